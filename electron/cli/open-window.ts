@@ -1,0 +1,22 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+
+import { electronFlags, findElectron } from '../../scripts/setup/electron-path.mjs';
+
+export async function openWindow(path: string | undefined): Promise<void> {
+  if (path !== undefined && !existsSync(path)) throw new Error(`${path}: no such file or directory`);
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    throw new Error('there is no display to open a window on; `warpline info` and `warpline export` need none');
+  }
+  const root = resolve(__dirname, '..');
+  const electron = findElectron(root);
+  if (!electron) throw new Error(`Electron is not installed; run \`npm run setup\` in ${root}`);
+  // Terminals inside editors that are built on Electron set this, and it would start plain Node instead.
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
+  const app = spawn(electron, [...electronFlags(), root, ...(path ? [resolve(path)] : [])], { stdio: 'inherit', env });
+  for (const name of ['SIGINT', 'SIGTERM'] as const) process.on(name, () => app.kill(name));
+  const [code] = await once(app, 'exit');
+  process.exitCode = code ?? 1;
+}

@@ -1,0 +1,46 @@
+import { SingleBar } from 'cli-progress';
+import type { Problem, Progress } from '../protocol/engine.ts';
+import { formatCount } from '../protocol/units.ts';
+
+/** Text from a trace or a file name, made unable to move the cursor or reorder a line. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}
+
+export function printProblems(problems: Problem[]): void {
+  for (const { title, count, first, explanation } of problems) {
+    const times = count === 1 ? 'at' : `${formatCount(count)} times, first at`;
+    process.stderr.write(`warning: ${title}, ${times} byte ${formatCount(first.byte)}. ${explanation}\n`);
+  }
+}
+
+const STAGE_NAMES: Record<Progress['stage'], string> = {
+  reading: 'Reading',
+  indexing: 'Indexing',
+  exporting: 'Exporting',
+};
+
+/** Runs `work` with a progress bar, if standard error is a terminal. */
+export async function withProgress<Result>(
+  work: (onProgress?: (progress: Progress) => void) => Promise<Result>,
+): Promise<Result> {
+  if (!process.stderr.isTTY) return work();
+  const bar = new SingleBar({
+    format: '{stage} {bar} {percent} {events} events',
+    barCompleteChar: '█',
+    barIncompleteChar: '░',
+    barsize: 30,
+    clearOnComplete: true,
+    linewrap: true,
+  });
+  try {
+    return await work(({ stage, fraction, events }) => {
+      const percent = fraction === undefined ? '' : `${Math.floor(fraction * 100)}%`.padStart(4);
+      const words = { stage: STAGE_NAMES[stage].padEnd(9), percent, events: formatCount(events) };
+      if (bar.isActive) bar.update(fraction ?? 0, words);
+      else bar.start(1, fraction ?? 0, words);
+    });
+  } finally {
+    bar.stop();
+  }
+}

@@ -1,0 +1,60 @@
+import { Role } from '../../protocol/roles.ts';
+import type { Classification, Dialect } from './dialect.ts';
+
+const RUNTIME_CALL = { role: Role.ApiCall, level: -1 };
+const DRIVER_CALL = { role: Role.ApiCall, level: -2 };
+
+/** By lower-case category. ROCm builds use the CUDA names; the one-word names are from 2021. */
+const CATEGORIES = new Map<string, Classification>([
+  ['cpu_op', { role: Role.FrameworkOp }],
+  ['operator', { role: Role.FrameworkOp }],
+  ['user_annotation', { role: Role.Annotation }],
+  ['python_function', { role: Role.PythonFunction }],
+  ['cuda_runtime', RUNTIME_CALL],
+  ['xpu_runtime', RUNTIME_CALL],
+  ['mtia_runtime', RUNTIME_CALL],
+  ['privateuse1_runtime', RUNTIME_CALL],
+  ['runtime', RUNTIME_CALL],
+  ['cuda_driver', DRIVER_CALL],
+  ['xpu_driver', DRIVER_CALL],
+  ['privateuse1_driver', DRIVER_CALL],
+  ['kernel', { role: Role.Kernel }],
+  ['gpu_memcpy', { role: Role.Copy }],
+  ['memcpy', { role: Role.Copy }],
+  ['gpu_memset', { role: Role.Fill }],
+  ['memset', { role: Role.Fill }],
+  ['cuda_sync', { role: Role.DeviceWait }],
+  ['gpu_user_annotation', { role: Role.Derived }],
+]);
+
+const STEP = /^ProfilerStep#\d+$/;
+const COLLECTIVE = /[nr]ccl/i;
+const BLOCKING = /^(cuda|cu|hip)((Device|Stream|Event|Ctx|Thread)Synchronize|Memcpy(?!.*Async))/;
+
+function classify(category: string, name: string): Classification | undefined {
+  const found = CATEGORIES.get(category.toLowerCase());
+  switch (found?.role) {
+    case Role.Annotation:
+    case Role.FrameworkOp:
+      return STEP.test(name) ? { role: Role.Step } : found;
+    case Role.Kernel:
+      return COLLECTIVE.test(name) ? { role: Role.Communication } : found;
+    case Role.ApiCall:
+      return BLOCKING.test(name) ? { ...found, role: Role.BlockingCall } : found;
+    default:
+      return found;
+  }
+}
+
+function readDeviceProperties(devices: unknown): [string, string][] {
+  if (!Array.isArray(devices)) return [];
+  return devices.flatMap((device) => (typeof device?.name === 'string' ? [[String(device.id), device.name]] : []));
+}
+
+/** PyTorch's profiler, Kineto. */
+export const pytorch: Dialect = {
+  classify,
+  correlationKeys: ['correlation'],
+  externalIdKeys: ['External id', 'external id'],
+  deviceNames: new Map([['deviceProperties', readDeviceProperties]]),
+};

@@ -1,0 +1,14 @@
+import { Role } from '../../protocol/roles.ts';
+import type { Classification, Dialect } from './dialect.ts';
+import { pytorch } from './pytorch.ts';
+
+export const DIALECTS: Dialect[] = [pytorch];
+
+/** The first dialect that knows a slice decides. */
+export function classify(category: string, name: string): Classification {
+  for (const dialect of DIALECTS) {
+    const found = dialect.classify(category, name);
+    if (found) return found;
+  }
+  return { role: Role.Other };
+}

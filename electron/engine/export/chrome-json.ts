@@ -1,0 +1,71 @@
+import type { Progress } from '../../protocol/engine.ts';
+import { addon } from '../import/addon.ts';
+import { type Block, Flag, NoteKind, REPAIRED, splitMember } from '../import/chrome/rows.ts';
+import { scanBlocks } from '../import/chrome/scan-blocks.ts';
+import type { ByteSource } from '../import/source/byte-source.ts';
+import { TraceError } from '../model/trace-error.ts';
+
+const SEPARATOR = ',\n';
+
+/**
+ * Streams a Chrome JSON source as strict JSON in object form. Events are scanned again and copied byte for
+ * byte, so digits, ids and members that the engine has no use for all survive. Only repaired ones are rewritten.
+ */
+export async function* chromeJson(
+  source: ByteSource,
+  onProgress?: (progress: Progress) => void,
+): AsyncGenerator<Buffer | string> {
+  await source.assertUnchanged();
+  const reader = source.readerAt(0);
+  const keys = new Set(['traceEvents']);
+  const members: { position: number; json: string }[] = [];
+  let events = 0;
+  // Members keep their side of the events, since streaming readers want the base time first if they can get it.
+  const opening = (before: number) => {
+    const leading = members.splice(0, members.findLastIndex(({ position }) => position < before) + 1);
+    return `{\n${leading.map(({ json }) => json + SEPARATOR).join('')}"traceEvents":[`;
+  };
+
+  for await (const block of scanBlocks(reader)) {
+    for (const note of block.notes) {
+      if (note.kind !== NoteKind.Member) continue;
+      const { key } = splitMember(note);
+      if (!keys.has(key)) members.push({ position: block.position + note.begin, json: note.json });
+      keys.add(key);
+    }
+    if (!block.length) continue;
+    if (!events) yield opening(block.position + block.begin(0));
+    yield copyEvents(block).subarray(events ? 0 : ','.length);
+    events += block.length;
+    onProgress?.({ stage: 'exporting', fraction: reader.fraction(), events });
+  }
+  if (!events) yield opening(Number.POSITIVE_INFINITY);
+  yield `\n]${members.map(({ json }) => SEPARATOR + json).join('')}\n}\n`;
+  await source.assertUnchanged();
+}
+
+/** Each event of a block, with a separator before it. */
+function copyEvents(block: Block): Buffer {
+  const rewritten = new Map<number, Buffer>();
+  let size = 0;
+  for (let row = 0; row < block.length; row++) {
+    let length = block.end(row) - block.begin(row);
+    if (block.flags(row) & (REPAIRED | Flag.QuotedTime) || block.hasInvalidUtf8(row)) {
+      const json = addon.rewriteEvent(block.window, block.begin(row));
+      if (json === undefined)
+        throw new TraceError(`the event at byte ${block.position + block.begin(row)} cannot be rewritten`);
+      const bytes = Buffer.from(json);
+      rewritten.set(row, bytes);
+      length = bytes.length;
+    }
+    size += SEPARATOR.length + length;
+  }
+
+  const out = Buffer.allocUnsafe(size);
+  let at = 0;
+  for (let row = 0; row < block.length; row++) {
+    for (let i = 0; i < SEPARATOR.length; i++) out[at++] = SEPARATOR.charCodeAt(i);
+    at += rewritten.get(row)?.copy(out, at) ?? block.window.bytes.copy(out, at, block.begin(row), block.end(row));
+  }
+  return out;
+}

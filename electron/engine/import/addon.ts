@@ -1,0 +1,59 @@
+import { createRequire } from 'node:module';
+
+/** `bytes` needs room for `addon.padding` more after `length`, which the addon overwrites. */
+export interface ByteWindow {
+  bytes: Buffer;
+  length: number;
+  endsFile: boolean;
+}
+
+export interface LinkKeys {
+  correlation: string[];
+  externalId: string[];
+}
+
+export interface Note {
+  kind: number;
+  begin: number;
+  json: string;
+  repairs: number;
+}
+
+/** See native/addon/scanner/scanner.h. The three dictionaries are JSON arrays of pairs of strings. */
+export interface Scan {
+  rows: ArrayBuffer;
+  rowCount: number;
+  args: Int32Array;
+  labels: string;
+  threads: string;
+  words: string;
+  notes: Note[];
+  first: number;
+  next: number;
+  state: number;
+}
+
+export interface Inflater {
+  /** One call at a time. After a gzip member ends, the next call expects another. */
+  inflate(
+    input: Uint8Array,
+    output: Uint8Array,
+  ): Promise<{ consumed: number; produced: number; status: 'more' | 'member-ended' | 'damaged' }>;
+}
+
+interface Addon {
+  padding: number;
+  maxDepth: number;
+  maxRecordBytes: number;
+  /** Runs on the thread pool. The rows go into `spare` if they fit. */
+  scan(window: ByteWindow, entryState: number, keys: LinkKeys, spare: ArrayBuffer): Promise<Scan>;
+  /** The same on this thread, for a few bytes that should not wait behind the pool's queue. */
+  scanNow(window: ByteWindow, entryState: number, keys: LinkKeys, spare: ArrayBuffer): Scan;
+  /** See native/addon/scanner/record.h. */
+  rewriteEvent(window: ByteWindow, begin: number): string | undefined;
+  listArgs(window: ByteWindow, begin: number): string | undefined;
+  Inflater: new (copyOf?: Inflater) => Inflater;
+}
+
+// package.json maps this name, so it resolves alike from the sources, the bundles and the packaged app.
+export const addon: Addon = createRequire(import.meta.url)('#addon');

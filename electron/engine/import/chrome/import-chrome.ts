@@ -1,0 +1,132 @@
+import { DIALECTS } from '../../dialects/registry.ts';
+import { TraceError } from '../../model/trace-error.ts';
+import type { Note } from '../addon.ts';
+import type { TraceBuilder } from '../builder.ts';
+import type { ByteReader } from '../source/byte-source.ts';
+import { EventDecoder } from './event-decoder.ts';
+import { reportAt, reportRepairs } from './report.ts';
+import { type Block, NoteKind, State, splitMember } from './rows.ts';
+import { scanBlocks } from './scan-blocks.ts';
+
+/** An array that has shown no event by here is taken to hold none. */
+const GIVE_UP_BYTES = 64 << 20;
+
+const NO_EVENTS = 'not a trace: nothing in it is an event with a "ph"';
+
+/** Decodes Chrome Trace Event JSON into the builder, and yields after each part of it. */
+export async function* importChrome(
+  reader: ByteReader,
+  builder: TraceBuilder,
+  chunkBytes?: number,
+): AsyncGenerator<void> {
+  const file = new ChromeFile(builder);
+  for await (const block of scanBlocks(reader, chunkBytes)) {
+    file.add(block);
+    if (block.window.endsFile) file.finish(block, reader);
+    yield;
+  }
+}
+
+/** What spans blocks: the origin, the top-level members, and whether this is a trace at all. */
+class ChromeFile {
+  private hasOrigin = false;
+  private hasPhase = false;
+  private hasEventsKey = false;
+  private readonly memberKeys = new Set<string>();
+
+  private readonly decoder: EventDecoder;
+
+  constructor(private readonly builder: TraceBuilder) {
+    this.decoder = new EventDecoder(builder);
+  }
+
+  add(block: Block): void {
+    for (const note of block.notes) this.addNote(block, note);
+    if (!this.hasOrigin) this.chooseOrigin(block);
+    for (let row = 0; row < block.length && !this.hasPhase; row++) this.hasPhase = block.phase(row) !== '\0';
+    if (!this.hasPhase && !this.memberKeys.size && block.position > GIVE_UP_BYTES) throw new TraceError(NO_EVENTS);
+    this.decoder.decode(block);
+    this.builder.trace.eventCount += block.length;
+  }
+
+  finish(last: Block, reader: ByteReader): void {
+    const { problems } = this.builder.trace;
+    const end = { byte: last.position + last.window.length };
+    const { state } = last.scan;
+    const defect = reader.defect();
+    if (defect) problems.add(defect, end);
+    // The format lets a bare array stay open, but not the object form.
+    const isObject = this.hasEventsKey || this.memberKeys.size > 0;
+    if (isObject && (state === State.Events || state === State.Members)) problems.add('cut-off', end);
+    if (!this.hasPhase) this.refuseUnlessEmptyTrace(state, defect !== undefined);
+  }
+
+  private refuseUnlessEmptyTrace(state: number, badGzip: boolean): void {
+    const { problems, eventCount } = this.builder.trace;
+    if (badGzip) throw new TraceError('the gzip stream is cut off or damaged before the first event');
+    if (state === State.Start) throw new TraceError('the file is empty');
+    if (problems.has('cut-off')) throw new TraceError('the file ends before its first whole event');
+    if (state === State.Ended && !this.hasEventsKey && !eventCount) {
+      throw new TraceError('not a trace: it is JSON, but has no "traceEvents" array');
+    }
+    if (eventCount || problems.has('damaged-record') || problems.has('text-after-end')) throw new TraceError(NO_EVENTS);
+  }
+
+  /** The median, so that one wild timestamp does not cost all the others their exactness. */
+  private chooseOrigin(block: Block): void {
+    const seconds = [];
+    for (let row = 0; row < block.length; row++) {
+      const isTimed = (block.seconds(row) || block.nanoseconds(row)) && block.phase(row) !== 'M';
+      if (isTimed) seconds.push(block.seconds(row));
+    }
+    const median = Float64Array.from(seconds).sort()[seconds.length >> 1];
+    this.hasOrigin = median !== undefined;
+    this.builder.trace.originSeconds = median ?? 0;
+  }
+
+  private addNote(block: Block, note: Note): void {
+    const { trace } = this.builder;
+    switch (note.kind) {
+      case NoteKind.Member:
+        this.addMember(block, note);
+        break;
+      case NoteKind.EventsBegin:
+        this.hasEventsKey = true;
+        break;
+      case NoteKind.Damaged:
+        reportAt(trace, 'damaged-record', block, note.begin);
+        break;
+      case NoteKind.CutOff:
+        reportAt(trace, 'cut-off', block, note.begin);
+        break;
+      case NoteKind.TextAfterEnd:
+        reportAt(trace, 'text-after-end', block, note.begin);
+        break;
+    }
+  }
+
+  private addMember(block: Block, note: Note): void {
+    const { builder } = this;
+    const { key, json } = splitMember(note);
+    reportRepairs(builder.trace, block, note.begin, note.repairs, false);
+    if (this.memberKeys.has(key)) return;
+    this.memberKeys.add(key);
+
+    if (key === 'baseTimeNanoseconds') {
+      const baseNs = parseWholeNumber(json);
+      if (baseNs === undefined) reportAt(builder.trace, 'bad-base-time', block, note.begin);
+      else builder.trace.clockOffsetNs = baseNs;
+    }
+    for (const { deviceNames } of DIALECTS) {
+      for (const [pid, name] of deviceNames.get(key)?.(JSON.parse(json)) ?? []) builder.process(pid).deviceName = name;
+    }
+  }
+}
+
+/** A JSON number or string of digits, exactly. Tools that rewrite traces give it an exponent. */
+function parseWholeNumber(json: string): bigint | undefined {
+  const [, whole, fraction = '', exponent = '0'] =
+    /^"?(-?\d{1,30})(?:\.(\d{1,30}))?(?:e\+?(\d\d?))?"?$/i.exec(json) ?? [];
+  if (whole === undefined) return undefined;
+  return (BigInt(whole + fraction) * 10n ** BigInt(exponent)) / 10n ** BigInt(fraction.length);
+}

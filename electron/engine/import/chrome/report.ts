@@ -1,0 +1,28 @@
+import type { ProblemKind } from '../../model/problems.ts';
+import type { Trace } from '../../model/trace.ts';
+import { type Block, Flag } from './rows.ts';
+
+const EXCERPT_BYTES = 160;
+
+/** Stray and missing commas lose nothing and change nothing, so they are no problem. */
+const REPAIRS: [number, ProblemKind][] = [
+  [Flag.Backslash, 'bare-backslash'],
+  [Flag.Quote, 'unescaped-quote'],
+  [Flag.ControlCharacter, 'control-character'],
+  [Flag.BareWord, 'bare-word'],
+  [Flag.BlankValue, 'blank-value'],
+];
+
+/** Reports a problem with the record at `begin` in a block's window. */
+export function reportAt({ problems }: Trace, kind: ProblemKind, { window, position }: Block, begin: number): void {
+  const end = Math.min(window.length, begin + EXCERPT_BYTES);
+  const excerpt = problems.has(kind) ? undefined : window.bytes.toString('utf8', begin, end).replace(/\s+/g, ' ');
+  problems.add(kind, { byte: position + begin, excerpt });
+}
+
+export function reportRepairs(trace: Trace, block: Block, begin: number, flags: number, invalidUtf8: boolean): void {
+  for (const [flag, kind] of REPAIRS) {
+    if (flags & flag) reportAt(trace, kind, block, begin);
+  }
+  if (invalidUtf8) reportAt(trace, 'invalid-utf8', block, begin);
+}

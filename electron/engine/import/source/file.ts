@@ -1,0 +1,40 @@
+import type { Stats } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
+import { TraceError } from '../../model/trace-error.ts';
+import { type ByteReader, type ByteSource, fill } from './byte-source.ts';
+
+/** Holds the file open, so it can be moved, deleted or replaced. Only writing into it spoils the source. */
+export class FileSource implements ByteSource {
+  constructor(
+    private readonly file: FileHandle,
+    private readonly opened: Stats,
+  ) {}
+
+  readerAt(start: number): ByteReader {
+    const { size } = this.opened;
+    let next = start;
+    // Each call claims its range at once, so that several can be under way.
+    const read = (target: Uint8Array) => {
+      const claimed = target.subarray(0, Math.max(0, size - next));
+      const end = next + claimed.length;
+      next = end;
+      return fill(claimed, async (rest) => (await this.file.read(rest, 0, rest.length, end - rest.length)).bytesRead);
+    };
+    return {
+      read,
+      fraction: () => next / Math.max(1, size),
+      defect: () => undefined,
+    };
+  }
+
+  async assertUnchanged(): Promise<void> {
+    const { size, mtimeMs } = await this.file.stat();
+    if (size !== this.opened.size || mtimeMs !== this.opened.mtimeMs) {
+      throw new TraceError('the trace file has changed on disk since it was opened');
+    }
+  }
+
+  close(): Promise<void> {
+    return this.file.close();
+  }
+}

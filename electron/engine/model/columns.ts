@@ -1,0 +1,64 @@
+// Columns grow by whole chunks, so nothing is copied and no one buffer nears Electron's 2 GiB limit. A row
+// that was never set reads as 0, and a chunk that was never set costs nothing.
+//
+// There is a class for each element type because V8 compiles a shared method for every type it has seen.
+// Optional chaining in `get` would box each number and triple its cost.
+
+const CHUNK_BITS = 16;
+const CHUNK_ROWS = 1 << CHUNK_BITS;
+/** Gives a row's place in its chunk. */
+export const ROW_MASK = CHUNK_ROWS - 1;
+const MAX_CHUNKS = 4096;
+
+/** No such row, or no id. */
+export const NONE = -1;
+
+const UNSET_FLOATS = new Float64Array(CHUNK_ROWS);
+const UNSET_INTS = new Int32Array(CHUNK_ROWS);
+
+export class Float64Column {
+  private readonly chunks: Float64Array[] = new Array(MAX_CHUNKS).fill(UNSET_FLOATS);
+
+  get(row: number): number {
+    return (this.chunks[row >> CHUNK_BITS] ?? UNSET_FLOATS)[row & ROW_MASK] ?? 0;
+  }
+
+  set(row: number, value: number): void {
+    this.chunkOf(row)[row & ROW_MASK] = value;
+  }
+
+  chunkOf(row: number): Float64Array {
+    const chunk = this.chunks[row >> CHUNK_BITS] ?? UNSET_FLOATS;
+    return chunk === UNSET_FLOATS ? addChunk(this.chunks, row, new Float64Array(CHUNK_ROWS)) : chunk;
+  }
+}
+
+export class Int32Column {
+  private readonly chunks: Int32Array[] = new Array(MAX_CHUNKS).fill(UNSET_INTS);
+
+  get(row: number): number {
+    return (this.chunks[row >> CHUNK_BITS] ?? UNSET_INTS)[row & ROW_MASK] ?? 0;
+  }
+
+  set(row: number, value: number): void {
+    this.chunkOf(row)[row & ROW_MASK] = value;
+  }
+
+  chunkOf(row: number): Int32Array {
+    const chunk = this.chunks[row >> CHUNK_BITS] ?? UNSET_INTS;
+    return chunk === UNSET_INTS ? addChunk(this.chunks, row, new Int32Array(CHUNK_ROWS)) : chunk;
+  }
+}
+
+function addChunk<Chunk>(chunks: Chunk[], row: number, chunk: Chunk): Chunk {
+  if (row >= MAX_CHUNKS * CHUNK_ROWS) throw new RangeError(`over ${MAX_CHUNKS * CHUNK_ROWS} events of one kind`);
+  chunks[row >> CHUNK_BITS] = chunk;
+  return chunk;
+}
+
+/** For an index that must be valid. */
+export function itemAt<Item>(items: ArrayLike<Item>, index: number): Item {
+  const item = items[index];
+  if (item === undefined) throw new RangeError(`No item ${index} among ${items.length}`);
+  return item;
+}

@@ -1,0 +1,162 @@
+import type { Problem, ProblemLocation } from '../../protocol/engine.ts';
+
+type Description = Pick<Problem, 'severity' | 'title' | 'explanation'>;
+
+/** Every kind of skip, repair and doubt. The keys are what `info --json` prints, so they never change. */
+export const PROBLEMS = {
+  'damaged-record': {
+    severity: 'loss',
+    title: 'Damaged record',
+    explanation: 'Text that is no whole record was skipped, and reading went on at the next one.',
+  },
+  'cut-off': {
+    severity: 'loss',
+    title: 'File is cut off',
+    explanation: 'The file ends before the trace does. Every whole event before that point was read.',
+  },
+  'gzip-cut-off': {
+    severity: 'loss',
+    title: 'Gzip stream is cut off',
+    explanation: 'The compressed data ends early. All of it that could be inflated was read.',
+  },
+  'gzip-damaged': {
+    severity: 'loss',
+    title: 'Gzip stream is damaged',
+    explanation: 'The compressed data is corrupt or fails its checksum. Events before that point may be wrong.',
+  },
+  'no-phase': {
+    severity: 'loss',
+    title: 'Event without a phase',
+    explanation: 'It has no "ph", so it cannot be drawn. It is kept for export.',
+  },
+  untimed: {
+    severity: 'loss',
+    title: 'Event without a time',
+    explanation:
+      'Its "ts" is missing, unreadable, or 0 in a trace of wall-clock times. It is kept for export, but not drawn or totalled.',
+  },
+  'stray-end': {
+    severity: 'loss',
+    title: 'End without a begin',
+    explanation: 'No slice was open for it to close. It is kept for export.',
+  },
+  'bad-counter-value': {
+    severity: 'loss',
+    title: 'Counter value is not a number',
+    explanation: 'It is left out of the plot, and kept for export.',
+  },
+  'flow-without-id': {
+    severity: 'loss',
+    title: 'Flow event without an id',
+    explanation: 'Nothing says what it connects to. It is kept for export.',
+  },
+  'bad-base-time': {
+    severity: 'loss',
+    title: 'Unreadable base time',
+    explanation: '"baseTimeNanoseconds" is not a whole number, so it was not added to the times.',
+  },
+  'bare-backslash': {
+    severity: 'repair',
+    title: 'Unescaped backslash',
+    explanation: 'A string with an invalid escape, such as a Windows path, was read literally.',
+  },
+  'unescaped-quote': {
+    severity: 'repair',
+    title: 'Unescaped or missing quote',
+    explanation: 'The end of a string was inferred from what follows it.',
+  },
+  'control-character': {
+    severity: 'repair',
+    title: 'Control character in a string',
+    explanation: 'It is kept, and escaped on export.',
+  },
+  'invalid-utf8': {
+    severity: 'repair',
+    title: 'Invalid UTF-8',
+    explanation: 'Bytes that are not UTF-8 were replaced with U+FFFD.',
+  },
+  'bare-word': {
+    severity: 'repair',
+    title: 'Value that is not JSON',
+    explanation:
+      'A bare word such as inf or NaN was read as text. True, False and None were read as Python means them.',
+  },
+  'blank-value': {
+    severity: 'repair',
+    title: 'Blank value',
+    explanation: 'A key has no value, and was read as null.',
+  },
+  duplicate: {
+    severity: 'repair',
+    title: 'Duplicate record',
+    explanation:
+      'It repeats the correlation id, track, name and times of another. It counts once in totals, and is kept for export.',
+  },
+  'text-after-end': {
+    severity: 'doubt',
+    title: 'Text after the end of the trace',
+    explanation: 'Any events in it were read as part of this trace, on the same clock and with the same ids.',
+  },
+  unfinished: {
+    severity: 'doubt',
+    title: 'Unfinished slice',
+    explanation:
+      'It has no end, or no usable duration. It is drawn to the end of the trace and adds no time to totals.',
+  },
+  'misnamed-end': {
+    severity: 'doubt',
+    title: 'End with another name',
+    explanation: 'No open slice has its name, so it closed the innermost one.',
+  },
+  'partial-overlap': {
+    severity: 'doubt',
+    title: 'Slices partly overlap',
+    explanation: 'Slices on a thread should nest. These do not, and are drawn in lanes of their own.',
+  },
+  'starts-before-launch': {
+    severity: 'doubt',
+    title: 'Device operation before its launch',
+    explanation: 'The host and device clocks disagree. The two are linked, and neither was moved.',
+  },
+  'shared-correlation': {
+    severity: 'doubt',
+    title: 'Correlation id used twice',
+    explanation: 'Separate calls carry one id, as in files joined by hand. Its device work is tied to the earliest.',
+  },
+  'distant-time': {
+    severity: 'doubt',
+    title: 'Time far from the rest',
+    explanation: 'It is over 104 days from the other events, so it is drawn rounded. The export keeps it exact.',
+  },
+} as const satisfies Record<string, Description>;
+
+export type ProblemKind = keyof typeof PROBLEMS;
+
+export class ProblemLog {
+  private readonly tallies = new Map<ProblemKind, { count: number; first: ProblemLocation }>();
+
+  add(kind: ProblemKind, location: ProblemLocation, count = 1): void {
+    const tally = this.tallies.get(kind) ?? { count: 0, first: location };
+    tally.count += count;
+    if (location.byte < tally.first.byte) tally.first = location;
+    this.tallies.set(kind, tally);
+  }
+
+  has(kind: ProblemKind): boolean {
+    return this.tallies.has(kind);
+  }
+
+  copy(): ProblemLog {
+    const copy = new ProblemLog();
+    for (const [kind, { first, count }] of this.tallies) copy.add(kind, first, count);
+    return copy;
+  }
+
+  /** In the catalogue's order, which puts the worst first. */
+  list(): Problem[] {
+    return Object.entries(PROBLEMS).flatMap(([kind, description]) => {
+      const tally = this.tallies.get(kind as ProblemKind);
+      return tally ? [{ kind, ...description, ...tally }] : [];
+    });
+  }
+}

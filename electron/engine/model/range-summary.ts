@@ -1,0 +1,133 @@
+import type { Float64Column } from './columns.ts';
+import type { RowList } from './row-list.ts';
+
+const FAN_OUT = 16;
+
+// A node is four numbers in its level's array.
+const SUM = 0;
+const MIN = 1;
+const MAX = 2;
+const MAX_ROW = 3;
+const NODE_SIZE = 4;
+
+/** The result of `RangeSummary.over`, which hot loops can pass in again. */
+export class Aggregate {
+  sum = Number.NaN;
+  min = Number.POSITIVE_INFINITY;
+  max = Number.NEGATIVE_INFINITY;
+  /** The first row that has the largest value. */
+  maxRow = 0;
+
+  reset(): this {
+    this.sum = 0;
+    this.min = Number.POSITIVE_INFINITY;
+    this.max = Number.NEGATIVE_INFINITY;
+    return this;
+  }
+
+  add(sum: number, min: number, max: number, maxRow: number): void {
+    this.sum += sum;
+    if (min < this.min) this.min = min;
+    if (max > this.max) {
+      this.max = max;
+      this.maxRow = maxRow;
+    }
+  }
+}
+
+/** Sums up any range of a list in logarithmic time, from a pyramid of sums over 16, 256, ... rows. */
+export class RangeSummary {
+  /** `levels[0]` sums up rows, and each later one the level before it. Only full groups have a node. */
+  private readonly levels: Float64Array[] = [];
+
+  constructor(
+    private readonly rows: RowList,
+    private readonly values: Float64Column,
+  ) {}
+
+  /** Catches up with a list that changed from this position on. */
+  update(fromPosition: number): void {
+    let from = Math.floor(fromPosition / FAN_OUT);
+    let count = Math.floor(this.rows.length / FAN_OUT);
+    for (let level = 0; count > 0; level++) {
+      const nodes = this.reserve(level, count);
+      if (level) this.sumUpNodes(level - 1, nodes, from, count);
+      else sumUpRows(this.rows.view(), this.values, nodes, from, count);
+      from = Math.floor(from / FAN_OUT);
+      count = Math.floor(count / FAN_OUT);
+    }
+  }
+
+  over(from: number, to: number, into = new Aggregate()): Aggregate {
+    this.addRange(-1, from, to, into.reset());
+    return into;
+  }
+
+  private sumUpNodes(level: number, nodes: Float64Array, from: number, to: number): void {
+    const aggregate = new Aggregate();
+    for (let node = from; node < to; node++) {
+      this.addItems(level, node * FAN_OUT, (node + 1) * FAN_OUT, aggregate.reset());
+      nodes.set([aggregate.sum, aggregate.min, aggregate.max, aggregate.maxRow], node * NODE_SIZE);
+    }
+  }
+
+  private addRange(level: number, from: number, to: number, into: Aggregate): void {
+    const firstGroup = Math.ceil(from / FAN_OUT);
+    const endGroup = Math.floor(to / FAN_OUT);
+    if (firstGroup >= endGroup) {
+      this.addItems(level, from, to, into);
+      return;
+    }
+    this.addItems(level, from, firstGroup * FAN_OUT, into);
+    this.addRange(level + 1, firstGroup, endGroup, into);
+    this.addItems(level, endGroup * FAN_OUT, to, into);
+  }
+
+  /** Level -1 is the rows themselves. */
+  private addItems(level: number, from: number, to: number, into: Aggregate): void {
+    const nodes = level < 0 ? undefined : this.levels[level];
+    if (nodes) {
+      for (let at = from * NODE_SIZE; at < to * NODE_SIZE; at += NODE_SIZE) {
+        into.add(nodes[at + SUM] ?? 0, nodes[at + MIN] ?? 0, nodes[at + MAX] ?? 0, nodes[at + MAX_ROW] ?? 0);
+      }
+      return;
+    }
+    for (let position = from; position < to; position++) {
+      const row = this.rows.at(position);
+      const value = this.values.get(row);
+      into.add(value, value, value, row);
+    }
+  }
+
+  private reserve(level: number, count: number): Float64Array {
+    const old = this.levels[level];
+    if (old && old.length >= count * NODE_SIZE) return old;
+    const nodes = new Float64Array(Math.max(count * NODE_SIZE, (old?.length ?? 0) * 2));
+    if (old) nodes.set(old);
+    this.levels[level] = nodes;
+    return nodes;
+  }
+}
+
+function sumUpRows(rows: Int32Array, values: Float64Column, nodes: Float64Array, from: number, to: number): void {
+  for (let node = from; node < to; node++) {
+    let sum = 0;
+    let min = Number.POSITIVE_INFINITY;
+    let max = Number.NEGATIVE_INFINITY;
+    let maxRow = 0;
+    for (let position = node * FAN_OUT; position < (node + 1) * FAN_OUT; position++) {
+      const row = rows[position] ?? 0;
+      const value = values.get(row);
+      sum += value;
+      if (value < min) min = value;
+      if (value > max) {
+        max = value;
+        maxRow = row;
+      }
+    }
+    nodes[node * NODE_SIZE + SUM] = sum;
+    nodes[node * NODE_SIZE + MIN] = min;
+    nodes[node * NODE_SIZE + MAX] = max;
+    nodes[node * NODE_SIZE + MAX_ROW] = maxRow;
+  }
+}

@@ -1,0 +1,77 @@
+import type { Nanoseconds } from '../../protocol/units.ts';
+import { type Float64Column, NONE } from './columns.ts';
+
+const EMPTY = new Int32Array(0);
+
+/** A growable list of row numbers. */
+export class RowList {
+  length = 0;
+  private rows: Int32Array = EMPTY;
+
+  at(position: number): number {
+    return this.rows[position] ?? NONE;
+  }
+
+  last(): number {
+    return this.length ? this.at(this.length - 1) : NONE;
+  }
+
+  push(row: number): void {
+    if (this.length === this.rows.length) this.reserve(Math.max(4, this.length * 2));
+    this.rows[this.length++] = row;
+  }
+
+  /** A view that is valid until the list changes. */
+  view(from = 0, to = this.length): Int32Array {
+    return this.rows.subarray(from, to);
+  }
+
+  /** Empties the list and hands over its rows. */
+  take(): Int32Array {
+    const rows = this.view();
+    this.rows = EMPTY;
+    this.length = 0;
+    return rows;
+  }
+
+  /** Replaces a range of positions. The list may keep `rows` as its own. */
+  replace(from: number, to: number, rows: Int32Array): void {
+    const length = this.length - (to - from) + rows.length;
+    if (length === rows.length) {
+      this.rows = rows;
+    } else {
+      if (length > this.rows.length) this.reserve(Math.max(length, Math.ceil(this.length * 1.5)));
+      this.rows.copyWithin(from + rows.length, to, this.length);
+      this.rows.set(rows, from);
+    }
+    this.length = length;
+  }
+
+  /** The first position whose time is `timeNs` or later. The list must be sorted by `times`. */
+  firstFrom(times: Float64Column, timeNs: Nanoseconds, from = 0, to = this.length): number {
+    return this.bisect(times, timeNs, false, from, to);
+  }
+
+  /** The first position whose time is later than `timeNs`. */
+  firstAfter(times: Float64Column, timeNs: Nanoseconds): number {
+    return this.bisect(times, timeNs, true, 0, this.length);
+  }
+
+  private bisect(times: Float64Column, timeNs: Nanoseconds, skipEqual: boolean, from: number, to: number): number {
+    let low = from;
+    let high = to;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const middleNs = times.get(this.at(middle));
+      if (middleNs < timeNs || (skipEqual && middleNs === timeNs)) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  private reserve(capacity: number): void {
+    const rows = new Int32Array(capacity);
+    rows.set(this.view());
+    this.rows = rows;
+  }
+}

@@ -1,0 +1,13 @@
+import { getSystemErrorMap } from 'node:util';
+
+/** A failure that is the input's or the machine's, not a bug. Its message is a cause that a user can act on. */
+export class TraceError extends Error {}
+
+/** The cause of any failure, to follow "FILE: ". */
+export function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const system = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0);
+  if (system) return system[1];
+  if (error instanceof RangeError) return `the trace is too large for this machine (${error.message})`;
+  return error.message;
+}

@@ -1,0 +1,112 @@
+import type { TrackKind } from '../../protocol/engine.ts';
+import type { SliceId, TrackId } from '../../protocol/units.ts';
+import { RangeSummary } from './range-summary.ts';
+import { RowList } from './row-list.ts';
+import type { EndTable, LinkId, SampleTable, SliceTable } from './tables.ts';
+import { TimeOrder } from './time-order.ts';
+
+/** The pid of what belongs to the whole trace. Importers give no process an empty one. */
+export const GLOBAL_PID = '';
+
+export class Process {
+  name = '';
+  readonly labels = new Set<string>();
+  sortIndex: number | undefined = undefined;
+  /** The model of the device that this pid stands for. */
+  deviceName = '';
+  readonly threads = new Map<string, Thread>();
+  /** Tracks that belong to no one thread, by kind and title. */
+  readonly tracks = new Map<string, Track>();
+
+  constructor(
+    readonly id: number,
+    readonly pid: string,
+  ) {}
+}
+
+class ThreadTracks implements Record<ThreadTrackKind, SliceTrack | undefined> {
+  thread: SliceTrack | undefined = undefined;
+  stream: SliceTrack | undefined = undefined;
+  derived: SliceTrack | undefined = undefined;
+  waits: SliceTrack | undefined = undefined;
+  duplicates: SliceTrack | undefined = undefined;
+}
+
+export class Thread {
+  name = '';
+  sortIndex: number | undefined = undefined;
+  readonly tracks = new ThreadTracks();
+
+  constructor(
+    readonly id: number,
+    readonly process: Process,
+    readonly tid: string,
+    readonly flowPoints: TimeOrder,
+  ) {}
+}
+
+export type SliceTrackKind = Exclude<TrackKind, 'counter'>;
+
+export type ThreadTrackKind = Exclude<SliceTrackKind, 'async' | 'instants'>;
+
+export type Track = SliceTrack | CounterTrack;
+
+/** One row of a track. Its slices are in time order and never overlap. */
+export class Lane {
+  readonly slices = new RowList();
+  readonly durations: RangeSummary;
+
+  constructor(table: SliceTable) {
+    this.durations = new RangeSummary(this.slices, table.durNs);
+  }
+}
+
+export class SliceTrack {
+  readonly order: TimeOrder;
+  readonly lanes: Lane[] = [];
+  /** The slices that found the lane below their parent taken, in time order. */
+  readonly displaced = new RowList();
+
+  constructor(
+    readonly id: TrackId,
+    readonly kind: SliceTrackKind,
+    readonly process: Process,
+    /** A thread, or the title of a track that has none. */
+    readonly owner: Thread | string,
+    table: SliceTable,
+  ) {
+    this.order = new TimeOrder(table);
+  }
+}
+
+export class CounterTrack {
+  readonly kind = 'counter';
+  readonly order: TimeOrder;
+  readonly values: RangeSummary;
+
+  constructor(
+    readonly id: TrackId,
+    readonly process: Process,
+    readonly owner: string,
+    table: SampleTable,
+  ) {
+    this.order = new TimeOrder(table);
+    this.values = new RangeSummary(this.order.sorted, table.value);
+  }
+}
+
+/** The begin and end events that can pair with each other: those of a thread, or of an async category. */
+export class Channel {
+  readonly begins: TimeOrder;
+  readonly ends: TimeOrder;
+  /** The slices that no end has closed yet, innermost last. */
+  readonly open = new Map<LinkId, SliceId[]>();
+  /** Rows of the end table. */
+  readonly strayEnds = new RowList();
+  readonly misnamedEnds = new RowList();
+
+  constructor(slices: SliceTable, ends: EndTable) {
+    this.begins = new TimeOrder(slices);
+    this.ends = new TimeOrder(ends);
+  }
+}

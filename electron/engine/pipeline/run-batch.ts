@@ -1,0 +1,66 @@
+import type { TimeRange, TrackId } from '../../protocol/units.ts';
+import type { Trace } from '../model/trace.ts';
+import type { Track } from '../model/tracks.ts';
+import { align } from './align.ts';
+import { correlate } from './correlate.ts';
+import { dedup } from './dedup.ts';
+import { indexCounter, indexLanes } from './index-lanes.ts';
+import { nest } from './nest.ts';
+import { pair } from './pair.ts';
+import { sliceTieBreak, sort } from './sort.ts';
+
+export interface BatchResult {
+  generation: number;
+  /** Tiles that touch none of these are still right. */
+  dirty: Map<TrackId, TimeRange>;
+  /** How many rows of earlier batches lie after this one's changes, and so were sorted, paired or indexed again. */
+  revisited: number;
+}
+
+/** Takes all that was built since the last batch through every stage. */
+export function runBatch(trace: Trace, { isLast }: { isLast: boolean }): BatchResult {
+  if (isLast) align(trace);
+  let revisited = 0;
+  for (const channel of trace.channels) {
+    if (channel.begins.needsSort || channel.ends.needsSort) revisited += pair(trace, channel);
+  }
+  for (const { flowPoints } of trace.threads) {
+    if (!flowPoints.needsSort) continue;
+    revisited -= flowPoints.arrived.length;
+    const { startNs } = sort(flowPoints);
+    revisited += flowPoints.sorted.length - flowPoints.firstFrom(startNs);
+  }
+
+  const dirty = new Map<TrackId, TimeRange>();
+  // Dedup feeds the tracks of duplicates, so they go second.
+  for (const duplicates of [false, true]) {
+    for (const track of trace.tracks) {
+      if (!track.order.needsSort || (track.kind === 'duplicates') !== duplicates) continue;
+      revisited -= track.order.arrived.length;
+      const changed = arrange(trace, track);
+      revisited += track.order.sorted.length - track.order.firstFrom(changed.startNs);
+      dirty.set(track.id, changed);
+    }
+  }
+  correlate(trace);
+
+  trace.settled.slices = trace.slices.length;
+  trace.settled.flows = trace.flows.length;
+  return { generation: ++trace.generation, dirty, revisited };
+}
+
+function arrange(trace: Trace, track: Track): TimeRange {
+  if (track.kind === 'counter') {
+    const sorted = sort(track.order);
+    indexCounter(track, sorted);
+    // A value holds until the next sample.
+    const next = track.order.firstAfter(sorted.endNs);
+    const endNs = next < track.order.sorted.length ? track.order.timeAt(next) : Number.POSITIVE_INFINITY;
+    return { startNs: sorted.startNs, endNs };
+  }
+  const sorted = sort(track.order, sliceTieBreak(trace));
+  dedup(trace, track, sorted);
+  const nesting = nest(trace, track, sorted);
+  indexLanes(nesting);
+  return nesting.changed;
+}

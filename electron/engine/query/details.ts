@@ -1,0 +1,109 @@
+import type { Arrow, SliceDetails, SliceList } from '../../protocol/engine.ts';
+import { isApiCall } from '../../protocol/roles.ts';
+import type { SliceId } from '../../protocol/units.ts';
+import { readArgs } from '../import/chrome/read-args.ts';
+import type { LoadedTrace } from '../load-trace.ts';
+import { NONE } from '../model/columns.ts';
+import type { Trace } from '../model/trace.ts';
+import { describeError, TraceError } from '../model/trace-error.ts';
+import { depthOf, selfTimeOf } from '../pipeline/nest.ts';
+import { flowSources, flowTargets } from './flows.ts';
+import { callsWithin, deviceWorkOf, isDeviceWork, launchOf, opOf } from './links.ts';
+import { sliceRef } from './slice-ref.ts';
+
+/** A step can launch a million kernels. The details list this many of them and count the rest. */
+const MAX_LISTED = 200;
+
+interface Chain {
+  op: SliceId;
+  launch: SliceId;
+  launches: SliceId[];
+  deviceOps: SliceId[];
+  links: [from: SliceId, to: SliceId][];
+}
+
+export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise<SliceDetails> {
+  const { trace } = loaded;
+  if (!(slice >= 0 && slice < trace.slices.length)) throw new TraceError(`there is no slice ${slice}`);
+  const ref = (id: SliceId) => (id === NONE ? undefined : sliceRef(trace, id));
+  const list = (ids: SliceId[]): SliceList => ({
+    slices: ids.slice(0, MAX_LISTED).map((id) => sliceRef(trace, id)),
+    total: ids.length,
+  });
+
+  const chain = findChain(trace, slice);
+  // PyTorch also writes each launch as a flow, which would show the same link twice.
+  const chained = new Set([chain.launch, ...chain.deviceOps]);
+  const flowsIn = flowSources(trace, slice).filter((id) => !chained.has(id));
+  const flowsOut = flowTargets(trace, slice).filter((id) => !chained.has(id));
+  const links = [
+    ...chain.links,
+    ...flowsIn.slice(0, MAX_LISTED).map((from) => [from, slice] as const),
+    ...flowsOut.slice(0, MAX_LISTED).map((to) => [slice, to] as const),
+  ];
+  const { name, category } = trace.labelOf(slice);
+  return {
+    slice: sliceRef(trace, slice),
+    fullName: name,
+    category,
+    selfNs: selfTimeOf(trace, slice),
+    depth: depthOf(trace, slice),
+    parent: ref(trace.slices.parent.get(slice)),
+    op: ref(chain.op),
+    launch: ref(chain.launch),
+    launches: list(chain.launches),
+    deviceOps: list(chain.deviceOps),
+    flowsIn: list(flowsIn),
+    flowsOut: list(flowsOut),
+    arrows: links
+      .filter(([from, to]) => from !== NONE && to !== NONE)
+      .map(([from, to]): Arrow => ({ from: sliceRef(trace, from), to: sliceRef(trace, to) })),
+    ...(await argsOf(loaded, slice)),
+  };
+}
+
+function findChain(trace: Trace, slice: SliceId): Chain {
+  const chain: Chain = { op: NONE, launch: NONE, launches: [], deviceOps: [], links: [] };
+  const { role } = trace.labelOf(slice);
+  if (isDeviceWork(role)) {
+    chain.op = opOf(trace, slice);
+    chain.launch = launchOf(trace, slice);
+    if (chain.launch === NONE) chain.links.push([chain.op, slice]);
+    else chain.links.push([chain.op, chain.launch], [chain.launch, slice]);
+    return chain;
+  }
+
+  const follow = (call: SliceId) => {
+    const launched = deviceWorkOf(trace, call);
+    if (launched.length && call !== slice) {
+      if (chain.deviceOps.length < MAX_LISTED) chain.links.push([slice, call]);
+      chain.launches.push(call);
+    }
+    for (const work of launched) {
+      if (chain.deviceOps.length < MAX_LISTED) chain.links.push([call, work]);
+      chain.deviceOps.push(work);
+    }
+  };
+  if (isApiCall(role)) {
+    chain.op = opOf(trace, slice);
+    chain.links.push([chain.op, slice]);
+    follow(slice);
+  }
+  for (const call of callsWithin(trace, slice)) follow(call);
+  return chain;
+}
+
+/** Those of the end event replace those of the begin event, as the format says. */
+async function argsOf(
+  { trace, source }: LoadedTrace,
+  slice: SliceId,
+): Promise<Pick<SliceDetails, 'args' | 'argsError'>> {
+  const end = trace.slices.pairing.get(slice) - 1;
+  try {
+    const args = await readArgs(source, trace.slices.record.get(slice));
+    if (end >= 0) args.push(...(await readArgs(source, trace.ends.record.get(end))));
+    return { args: [...new Map(args.map((arg) => [arg.key, arg])).values()] };
+  } catch (error) {
+    return { args: [], argsError: describeError(error) };
+  }
+}

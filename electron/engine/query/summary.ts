@@ -1,0 +1,115 @@
+import type { Problem, Totals } from '../../protocol/engine.ts';
+import type { SliceId, TimeRange } from '../../protocol/units.ts';
+import { NONE } from '../model/columns.ts';
+import type { ProblemKind, ProblemLog } from '../model/problems.ts';
+import { UNFINISHED } from '../model/tables.ts';
+import type { Trace } from '../model/trace.ts';
+import type { SliceTrack } from '../model/tracks.ts';
+import { launchOf } from './links.ts';
+
+export interface Summary {
+  totals: Totals;
+  /** Missing if nothing has a time. */
+  bounds?: TimeRange;
+  problems: Problem[];
+}
+
+/** Counts what a trace holds. What a later batch could change, such as a slice with no end, is judged here. */
+export function summarize(trace: Trace): Summary {
+  const problems = trace.problems.copy();
+  const totals = countEvents(trace);
+  for (const track of trace.tracks) {
+    if (track.kind !== 'counter') tallyTrack(trace, track, totals, problems);
+  }
+  reportEnds(trace, problems);
+  reportSharedIds(trace, problems);
+  return { totals, bounds: findBounds(trace), problems: problems.list() };
+}
+
+function report(trace: Trace, problems: ProblemLog, kind: ProblemKind, slice: SliceId): void {
+  problems.add(kind, { byte: trace.slices.record.get(slice), slice });
+}
+
+function countEvents(trace: Trace): Totals {
+  return {
+    events: trace.eventCount,
+    slices: trace.slices.length - trace.instantCount,
+    instants: trace.instantCount,
+    counterSamples: trace.samples.length,
+    flowEvents: trace.flows.length,
+    duplicates: 0,
+    deviceOps: 0,
+    linkedDeviceOps: 0,
+    deviceTimeNs: 0,
+    otherPhases: Object.fromEntries([...trace.otherPhases].sort()),
+  };
+}
+
+function tallyTrack(trace: Trace, track: SliceTrack, totals: Totals, problems: ProblemLog): void {
+  const rows = track.order.sorted.view();
+  if (track.kind === 'duplicates') {
+    totals.duplicates += rows.length;
+    for (const slice of rows) report(trace, problems, 'duplicate', slice);
+    return;
+  }
+  // A slice with no end keeps its lane for good.
+  for (const lane of track.lanes) {
+    if (trace.slices.durNs.get(lane.slices.last()) === UNFINISHED)
+      report(trace, problems, 'unfinished', lane.slices.last());
+  }
+  if (track.kind === 'thread') {
+    for (const slice of track.displaced.view()) report(trace, problems, 'partial-overlap', slice);
+  }
+  if (track.kind === 'stream') {
+    totals.deviceOps += rows.length;
+    tallyDeviceOps(trace, rows, totals, problems);
+  }
+}
+
+function tallyDeviceOps(trace: Trace, ops: Int32Array, totals: Totals, problems: ProblemLog): void {
+  const { timeNs, durNs } = trace.slices;
+  for (let i = 0; i < ops.length; i++) {
+    const op = ops[i] ?? 0;
+    if (durNs.get(op) !== UNFINISHED) totals.deviceTimeNs += durNs.get(op);
+    const launch = launchOf(trace, op);
+    if (launch === NONE) continue;
+    totals.linkedDeviceOps++;
+    if (timeNs.get(op) < timeNs.get(launch)) report(trace, problems, 'starts-before-launch', op);
+  }
+}
+
+function reportEnds({ channels, ends }: Trace, problems: ProblemLog): void {
+  for (const { strayEnds, misnamedEnds } of channels) {
+    for (const end of strayEnds.view()) problems.add('stray-end', { byte: ends.record.get(end) });
+    for (const end of misnamedEnds.view()) problems.add('misnamed-end', { byte: ends.record.get(end) });
+  }
+}
+
+/** A second call with a launch's id is in doubt only if the id has device work and the call is not part of it. */
+function reportSharedIds(trace: Trace, problems: ProblemLog): void {
+  const { slices } = trace;
+  for (const call of trace.outrankedLaunches) {
+    const id = slices.correlation.get(call);
+    const launch = trace.launchesByCorrelation.first(id);
+    const isPartOfIt =
+      trace.trackOf(call).owner === trace.trackOf(launch).owner && slices.timeNs.get(call) <= slices.endNs(launch);
+    if (!isPartOfIt && trace.deviceWorkByCorrelation.first(id) !== NONE)
+      report(trace, problems, 'shared-correlation', call);
+  }
+}
+
+function findBounds({ tracks, slices }: Trace): TimeRange | undefined {
+  let startNs = Number.POSITIVE_INFINITY;
+  let endNs = Number.NEGATIVE_INFINITY;
+  for (const track of tracks) {
+    const { order } = track;
+    if (!order.sorted.length) continue;
+    startNs = Math.min(startNs, order.timeAt(0));
+    endNs = Math.max(endNs, order.timeAt(order.sorted.length - 1));
+    for (const lane of track.kind === 'counter' ? [] : track.lanes) {
+      const laneEndNs = slices.endNs(lane.slices.last());
+      if (lane.slices.length && laneEndNs !== UNFINISHED) endNs = Math.max(endNs, laneEndNs);
+    }
+  }
+  return startNs <= endNs ? { startNs, endNs } : undefined;
+}

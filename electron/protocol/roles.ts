@@ -1,0 +1,39 @@
+/** What a slice is, whatever its vendor calls it. A dialect gives each slice one. */
+export enum Role {
+  Other = 0,
+  Step = 1,
+  Annotation = 2,
+  PythonFunction = 3,
+  FrameworkOp = 4,
+  ApiCall = 5,
+  BlockingCall = 6,
+  Kernel = 7,
+  Communication = 8,
+  Copy = 9,
+  Fill = 10,
+  DeviceWait = 11,
+  /** Computed by the profiler from other slices, so not work of its own. */
+  Derived = 12,
+  Instant = 13,
+}
+
+export const ROLE_NAMES: Record<Role, string> = {
+  [Role.Other]: 'Slice',
+  [Role.Step]: 'Step',
+  [Role.Annotation]: 'Annotation',
+  [Role.PythonFunction]: 'Python function',
+  [Role.FrameworkOp]: 'Op',
+  [Role.ApiCall]: 'API call',
+  [Role.BlockingCall]: 'Blocking call',
+  [Role.Kernel]: 'Kernel',
+  [Role.Communication]: 'Communication',
+  [Role.Copy]: 'Copy',
+  [Role.Fill]: 'Fill',
+  [Role.DeviceWait]: 'Device wait',
+  [Role.Derived]: 'Derived',
+  [Role.Instant]: 'Instant',
+};
+
+export const isDeviceOp = (role: Role): boolean => role >= Role.Kernel && role <= Role.Fill;
+
+export const isApiCall = (role: Role): boolean => role === Role.ApiCall || role === Role.BlockingCall;

@@ -1,0 +1,41 @@
+/** A row of the slice table. It never changes while a trace is open. */
+export type SliceId = number;
+
+export type TrackId = number;
+
+/** Whole nanoseconds: a duration, or an offset from the trace's origin. */
+export type Nanoseconds = number;
+
+export interface TimeRange {
+  startNs: Nanoseconds;
+  endNs: Nanoseconds;
+}
+
+const TIME_UNITS = [
+  { name: 's', ns: 1e9, digits: 9 },
+  { name: 'ms', ns: 1e6, digits: 6 },
+  { name: 'µs', ns: 1e3, digits: 3 },
+] as const;
+
+/** In the largest unit that fits, exact unless `maxDecimals` says otherwise. */
+export function formatDuration(ns: Nanoseconds, maxDecimals = 9): string {
+  if (ns < 0) return `−${formatDuration(-ns, maxDecimals)}`;
+  const unit = TIME_UNITS.find((candidate) => ns >= candidate.ns);
+  if (!unit) return `${Math.round(ns)} ns`;
+  const step = 10 ** Math.max(0, unit.digits - maxDecimals);
+  const rounded = Math.round(ns / step) * step;
+  const remainder = rounded % unit.ns;
+  const decimals = String(remainder).padStart(unit.digits, '0').replace(/0+$/, '');
+  return `${formatCount(Math.round((rounded - remainder) / unit.ns))}${decimals && '.'}${decimals} ${unit.name}`;
+}
+
+export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const countOf = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1e3) return `${bytes} B`;
+  if (bytes < 1e6) return `${Math.round(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;
+}

@@ -1,0 +1,30 @@
+{
+  "targets": [
+    {
+      "target_name": "warpline",
+      "sources": [
+        "addon.cc",
+        "inflater_binding.cc",
+        "scanner_binding.cc",
+        "json/loose_syntax.cc",
+        "json/writer.cc",
+        "scanner/decimal_time.cc",
+        "scanner/layouts.cc",
+        "scanner/record.cc",
+        "scanner/rows.cc",
+        "scanner/scanner.cc"
+      ],
+      "include_dirs": ["<!(node -p \"require('node-addon-api').include_dir\")"],
+      "defines": ["NAPI_VERSION=8", "NODE_ADDON_API_CPP_EXCEPTIONS", "NODE_ADDON_API_CPP_EXCEPTIONS_ALL"],
+      "libraries": ["-lz"],
+      "cflags_cc!": ["-fno-exceptions", "-std=gnu++17"],
+      "cflags_cc": ["-std=c++20", "-fexceptions", "-fvisibility=hidden", "-flto", "-Wall", "-Wextra"],
+      "ldflags": ["-O3", "-flto=auto"],
+      "xcode_settings": {
+        "CLANG_CXX_LANGUAGE_STANDARD": "c++20",
+        "GCC_ENABLE_CPP_EXCEPTIONS": "YES",
+        "MACOSX_DEPLOYMENT_TARGET": "12.0"
+      }
+    }
+  ]
+}

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "../json/writer.h"
+
+namespace warpline {
+
+// Numbers the distinct pairs of tokens in one scan, so that each crosses into JavaScript once.
+class Dictionary {
+ public:
+  int32_t intern(const Token& first, const Token& second) {
+    if (last_ < 0 || !same(entries_[last_].second, second) || !same(entries_[last_].first, first))
+      last_ = find(first, second);
+    return last_;
+  }
+
+  // A JSON array of strings, two for each entry.
+  std::string toJson() const {
+    std::string json = "[";
+    for (const Entry& entry : entries_) {
+      appendSeparator(json);
+      appendQuoted(json, entry.first);
+      json += ',';
+      appendQuoted(json, entry.second);
+    }
+    return json += ']';
+  }
+
+ private:
+  int32_t find(const Token& first, const Token& second) {
+    const uint64_t hash = mix(mix(0, first.text), second.text);
+    size_t slot = hash & (slots_.size() - 1);
+    for (; slots_[slot] >= 0; slot = (slot + 1) & (slots_.size() - 1)) {
+      const Entry& entry = entries_[slots_[slot]];
+      if (entry.hash == hash && same(entry.first, first) && same(entry.second, second)) return slots_[slot];
+    }
+    const auto index = static_cast<int32_t>(entries_.size());
+    slots_[slot] = index;
+    entries_.push_back({first, second, hash});
+    if (entries_.size() * 2 > slots_.size()) grow();
+    return index;
+  }
+
+  struct Entry {
+    Token first;
+    Token second;
+    uint64_t hash;
+  };
+
+  static bool same(const Token& a, const Token& b) {
+    return a.kind == b.kind && a.text.size() == b.text.size() &&
+           sameBytes(a.text.data(), b.text.data(), a.text.size());
+  }
+
+  // Reads up to eight bytes past the token, which the text's padding allows.
+  static uint64_t mix(uint64_t hash, std::string_view text) {
+    for (size_t i = 0; i < text.size(); i += 8) {
+      uint64_t word;
+      std::memcpy(&word, text.data() + i, 8);
+      if (text.size() - i < 8) word <<= 8 * (8 - (text.size() - i));
+      hash = (hash ^ word ^ word >> 32) * 0x9e3779b97f4a7c15u;
+      hash ^= hash >> 32;
+    }
+    return hash + text.size();
+  }
+
+  void grow() {
+    slots_.assign(slots_.size() * 4, -1);
+    for (size_t index = 0; index < entries_.size(); ++index) {
+      size_t slot = entries_[index].hash & (slots_.size() - 1);
+      while (slots_[slot] >= 0) slot = (slot + 1) & (slots_.size() - 1);
+      slots_[slot] = static_cast<int32_t>(index);
+    }
+  }
+
+  int32_t last_ = -1;
+  std::vector<Entry> entries_;
+  std::vector<int32_t> slots_ = std::vector<int32_t>(256, -1);
+};
+
+}  // namespace warpline

@@ -1,0 +1,73 @@
+#include "record.h"
+
+#include "../json/writer.h"
+
+namespace warpline {
+namespace {
+
+template <class R>
+bool appendTime(std::string& out, R& reader) {
+  if (*reader.position() != '"') return appendValue(out, reader);
+  Token time;
+  if (!reader.value(time)) return false;
+  if (findNumberEnd(time.text.data()) == time.text.data() + time.text.size())
+    time.kind = Token::Kind::kNumber;
+  appendScalar(out, time);
+  return true;
+}
+
+template <class R>
+bool appendArg(std::string& out, R& reader, const std::string& path) {
+  const char* begin = reader.position();
+  if (*begin == '{' && *skipSpace(begin + 1) != '}') {
+    return reader.object([&](const Token& key) {
+      std::string inner = path.empty() ? path : path + '.';
+      appendEscaped(inner, key);
+      return appendArg(out, reader, inner);
+    });
+  }
+  std::string json;
+  if (!appendValue(json, reader)) return false;
+  if (path.empty() && (json == "{}" || json == "null")) return true;
+  appendSeparator(out);
+  appendQuoted(out, {Token::Kind::kString, path});
+  out += ',';
+  if (json.front() == '"') {
+    out += json;
+  } else {
+    appendQuoted(out, {Token::Kind::kRawString, json});
+  }
+  return true;
+}
+
+// Writes `brackets` around what `onMember(out, reader, key)` appends for each member of the event.
+template <class OnMember>
+std::optional<std::string> decode(std::string_view bytes, bool endsFile, const char* brackets,
+                                  OnMember onMember) {
+  if (!bytes.starts_with('{')) return {};
+  Text text(bytes, endsFile);
+  std::string out;
+  const Reading reading = readEitherWay(text, text.begin(), [&](auto& reader) {
+    out.assign(1, brackets[0]);
+    return reader.object([&](const Token& key) { return onMember(out, reader, key); });
+  });
+  if (!reading.end || text.needsMore()) return {};
+  return out += brackets[1];
+}
+
+}  // namespace
+
+std::optional<std::string> rewriteEvent(std::string_view bytes, bool endsFile) {
+  return decode(bytes, endsFile, "{}", [](std::string& out, auto& reader, const Token& key) {
+    appendKey(out, key);
+    return key.text == "ts" || key.text == "dur" ? appendTime(out, reader) : appendValue(out, reader);
+  });
+}
+
+std::optional<std::string> listArgs(std::string_view bytes, bool endsFile) {
+  return decode(bytes, endsFile, "[]", [](std::string& out, auto& reader, const Token& key) {
+    return key.text == "args" ? appendArg(out, reader, "") : reader.skip();
+  });
+}
+
+}  // namespace warpline

@@ -1,0 +1,90 @@
+#include "rows.h"
+
+#include <cmath>
+
+#include "decimal_time.h"
+
+namespace warpline {
+namespace {
+
+// Tools that pass a trace through a data frame turn the id 7 into 7.0.
+Token wholeNumber(Token id) {
+  if (id.kind == Token::Kind::kNumber && id.text.ends_with(".0")) id.text.remove_suffix(2);
+  return id;
+}
+
+bool isSet(const Token& flag) { return flag.kind == Token::Kind::kTrue || flag.text == "1"; }
+
+uint32_t flagsOf(const Event& event) {
+  uint32_t flags = 0;
+  if (!event.phase.missing() && !event.phase.text.empty()) {
+    flags = static_cast<uint32_t>(event.phase.text.size() == 1 ? event.phase.text[0] & 0x7f : '?') << 24;
+  }
+  if (event.ts.kind == Token::Kind::kString || event.dur.kind == Token::Kind::kString) flags |= kQuotedTime;
+  if (event.bindPoint.text == "e") flags |= kBindsEnclosing;
+  if (event.instantScope.text == "p") flags |= kProcessScope;
+  if (event.instantScope.text == "g") flags |= kGlobalScope;
+  if (event.idIsLocal) flags |= kLocalId;
+  if (!event.bindId.missing()) {
+    if (isSet(event.flowIn)) flags |= kFlowIn;
+    if (isSet(event.flowOut)) flags |= kFlowOut;
+  }
+  return flags;
+}
+
+}  // namespace
+
+[[gnu::flatten]] void Rows::add(Text& text, const Event& event, const char* begin, const char* end,
+                                uint32_t repairs) {
+  Row& row = rows.emplace_back();
+  row.seconds = row.durNs = NAN;
+  if (const auto time = parseMicroseconds(event.ts.text)) {
+    row.seconds = static_cast<double>(time.seconds);
+    row.nanoseconds = static_cast<int32_t>(time.nanoseconds);
+  }
+  if (const auto time = parseMicroseconds(event.dur.text)) {
+    row.durNs = static_cast<double>(time.seconds) * 1e9 + static_cast<double>(time.nanoseconds);
+  }
+  row.flags = repairs | flagsOf(event);
+  row.begin = static_cast<uint32_t>(begin - text.begin());
+  row.end = static_cast<uint32_t>(end - text.begin());
+  row.label = labels.intern(event.category, event.name);
+  row.thread = threads.intern(wholeNumber(event.pid), wholeNumber(event.tid));
+  row.id = row.flags & (kFlowIn | kFlowOut) ? encodeId(event.bindId) : encodeId(event.id, event.idScope);
+  row.correlation = encodeId(event.correlation);
+  row.externalId = encodeId(event.externalId);
+
+  if (event.args && (event.phase.text == "C" || event.phase.text == "M")) {
+    const size_t before = args.size();
+    if (repairs & ~kNonAscii) {
+      addArgs(ForgivingReader(text, event.args));
+    } else {
+      addArgs(StrictReader(text, event.args));
+    }
+    row.argCount = static_cast<uint32_t>(args.size() - before);
+  }
+}
+
+int32_t Rows::encodeId(const Token& token, const Token& scope) {
+  if (token.missing() || token.text.empty()) return kNoId;
+  const Token id = wholeNumber(token);
+  bool small = scope.missing() && id.text.size() <= 10 && (id.text[0] != '0' || id.text.size() == 1);
+  int64_t value = 0;
+  for (size_t i = 0; small && i < id.text.size(); ++i) {
+    small = isDigit(id.text[i]);
+    value = value * 10 + (id.text[i] - '0');
+  }
+  return small && value <= INT32_MAX ? static_cast<int32_t>(value) : -2 - words.intern(id, scope);
+}
+
+template <class R>
+[[gnu::noinline]] void Rows::addArgs(R reader) {
+  reader.object([&](const Token& key) {
+    Token value;
+    if (!reader.value(value)) return false;
+    if (!value.isContainer()) args.push_back(words.intern(key, value));
+    return true;
+  });
+}
+
+}  // namespace warpline

@@ -1,0 +1,137 @@
+#include <cstring>
+
+#include "bindings.h"
+#include "scanner/record.h"
+#include "scanner/scanner.h"
+
+namespace warpline {
+namespace {
+
+struct Window {
+  std::string_view bytes;
+  bool endsFile;
+};
+
+// Takes { bytes, length, endsFile }, and writes the padding after `length`.
+Window readWindow(Napi::Value value) {
+  const auto window = value.As<Napi::Object>();
+  auto bytes = window.Get("bytes").As<Napi::Uint8Array>();
+  const size_t length = window.Get("length").As<Napi::Number>().Uint32Value();
+  if (length + kPadding > bytes.ByteLength()) {
+    throw Napi::RangeError::New(value.Env(), "A window needs room for its padding");
+  }
+  std::memset(bytes.Data() + length, 0, kPadding);
+  return {{reinterpret_cast<const char*>(bytes.Data()), length}, window.Get("endsFile").ToBoolean()};
+}
+
+std::vector<std::string> readStrings(Napi::Value value) {
+  const auto array = value.As<Napi::Array>();
+  std::vector<std::string> strings;
+  for (uint32_t i = 0; i < array.Length(); ++i) strings.push_back(array.Get(i).As<Napi::String>());
+  return strings;
+}
+
+class ScanCall {
+ public:
+  explicit ScanCall(const Napi::CallbackInfo& info)
+      : window_(readWindow(info[0])),
+        entry_(static_cast<State>(info[1].As<Napi::Number>().Int32Value())),
+        keys_{readStrings(info[2].As<Napi::Object>().Get("correlation")),
+              readStrings(info[2].As<Napi::Object>().Get("externalId"))} {}
+
+  void run() {
+    scan_ = scan(window_.bytes, window_.endsFile, entry_, keys_);
+    labels_ = scan_.events.labels.toJson();
+    threads_ = scan_.events.threads.toJson();
+    words_ = scan_.events.words.toJson();
+  }
+
+  Napi::Value result(Napi::ArrayBuffer spare) const {
+    const Napi::Env env = spare.Env();
+    const Rows& events = scan_.events;
+    Napi::Object out = Napi::Object::New(env);
+    out["rows"] = copyRows(spare);
+    out["rowCount"] = static_cast<double>(events.rows.size());
+    auto args = Napi::Int32Array::New(env, events.args.size());
+    std::copy(events.args.begin(), events.args.end(), args.Data());
+    out["args"] = args;
+    out["labels"] = labels_;
+    out["threads"] = threads_;
+    out["words"] = words_;
+    out["notes"] = copyNotes(env);
+    out["first"] = static_cast<double>(scan_.first);
+    out["next"] = static_cast<double>(scan_.next);
+    out["state"] = static_cast<int32_t>(scan_.state);
+    return out;
+  }
+
+ private:
+  // Electron refuses external buffers, so rows are copied: into the caller's spare buffer if they fit.
+  Napi::ArrayBuffer copyRows(Napi::ArrayBuffer buffer) const {
+    const std::vector<Row>& rows = scan_.events.rows;
+    const size_t size = rows.size() * sizeof(Row);
+    if (buffer.ByteLength() < size) buffer = Napi::ArrayBuffer::New(buffer.Env(), 2 * size);
+    if (size) std::memcpy(buffer.Data(), rows.data(), size);
+    return buffer;
+  }
+
+  Napi::Array copyNotes(Napi::Env env) const {
+    Napi::Array notes = Napi::Array::New(env);
+    for (const Note& note : scan_.notes) {
+      Napi::Object out = Napi::Object::New(env);
+      out["kind"] = static_cast<int32_t>(note.kind);
+      out["begin"] = note.begin;
+      out["json"] = note.json;
+      out["repairs"] = note.repairs;
+      notes[notes.Length()] = out;
+    }
+    return notes;
+  }
+
+  Window window_;
+  State entry_;
+  LinkKeys keys_;
+  Scan scan_;
+  std::string labels_, threads_, words_;
+};
+
+class ScanWorker : public PromiseWorker {
+ public:
+  explicit ScanWorker(const Napi::CallbackInfo& info) : PromiseWorker(info), call_(info) {}
+
+ private:
+  void Execute() override { call_.run(); }
+  Napi::Value result() override { return call_.result(argument(3).As<Napi::ArrayBuffer>()); }
+
+  ScanCall call_;
+};
+
+Napi::Value scanNow(const Napi::CallbackInfo& info) {
+  ScanCall call(info);
+  call.run();
+  return call.result(info[3].As<Napi::ArrayBuffer>());
+}
+
+Napi::Value startScan(const Napi::CallbackInfo& info) { return (new ScanWorker(info))->start(); }
+
+template <auto kDecode>
+Napi::Value decodeRecord(const Napi::CallbackInfo& info) {
+  const Window window = readWindow(info[0]);
+  const size_t begin = std::min<size_t>(info[1].As<Napi::Number>().Uint32Value(), window.bytes.size());
+  const std::optional<std::string> json = kDecode(window.bytes.substr(begin), window.endsFile);
+  return json ? Napi::String::New(info.Env(), *json) : info.Env().Undefined();
+}
+
+}  // namespace
+
+void exportScanner(Napi::Env env, Napi::Object exports) {
+  exports["padding"] = static_cast<double>(kPadding);
+  exports["maxDepth"] = kMaxDepth;
+  exports["maxRecordBytes"] = static_cast<double>(kMaxRecordBytes);
+  exports["scan"] = Napi::Function::New<startScan>(env);
+  exports["scanNow"] = Napi::Function::New<scanNow>(env);
+  exports["rewriteEvent"] = Napi::Function::New<decodeRecord<rewriteEvent>>(env);
+  exports["listArgs"] = Napi::Function::New<decodeRecord<listArgs>>(env);
+}
+
+}  // namespace warpline

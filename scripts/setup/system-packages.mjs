@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { ask, isOnPath, run, TaskError } from '../shell.mjs';
+
+/** @type {string | undefined} */
+let libraries;
+
+/** @param {string} name */
+function hasLibrary(name) {
+  libraries ??= ask('/sbin/ldconfig', ['-p']) ?? '';
+  return libraries.includes(`\t${name} `);
+}
+
+/** Debian's names for what each purpose needs, with a check that works on any Linux. */
+const NEEDS = {
+  build: {
+    'g++': () => isOnPath('g++'),
+    make: () => isOnPath('make'),
+    python3: () => isOnPath('python3'),
+    'zlib1g-dev': () => existsSync('/usr/include/zlib.h'),
+  },
+  window: {
+    'libgtk-3-0': () => hasLibrary('libgtk-3.so.0'),
+    libnss3: () => hasLibrary('libnss3.so'),
+    libasound2: () => hasLibrary('libasound.so.2'),
+    libgbm1: () => hasLibrary('libgbm.so.1'),
+    libgl1: () => hasLibrary('libGL.so.1'),
+    'libgl1-mesa-dri': () =>
+      !isOnPath('dpkg') || /Status: install ok/.test(ask('dpkg', ['-s', 'libgl1-mesa-dri']) ?? ''),
+  },
+  assembledRuntime: { libxnvctrl0: () => hasLibrary('libXNVCtrl.so.0') },
+  virtualDisplay: { xvfb: () => isOnPath('xvfb-run'), xauth: () => isOnPath('xauth') },
+  format: { 'clang-format': () => isOnPath('clang-format') },
+};
+
+/** @typedef {keyof typeof NEEDS} Purpose */
+
+export const canInstall = () => process.getuid?.() === 0 && isOnPath('apt-get');
+
+let updated = false;
+
+export function updatePackageLists() {
+  if (!updated) run('apt-get', ['update', '-qq']);
+  updated = true;
+}
+
+/**
+ * Installs what is missing as root, and otherwise names it in one line to paste.
+ * @param {Purpose[]} purposes
+ */
+export function ensureSystemPackages(purposes) {
+  if (process.platform !== 'linux') return;
+  const missing = purposes.flatMap((purpose) =>
+    Object.entries(NEEDS[purpose]).flatMap(([name, isPresent]) => (isPresent() ? [] : [name])),
+  );
+  if (!missing.length) return;
+  if (!isOnPath('apt-get'))
+    throw new TaskError(`Install your system's equivalents of these Debian packages: ${missing.join(' ')}`);
+
+  if (canInstall()) updatePackageLists();
+  // Newer releases renamed some libraries for 64-bit time.
+  const names = missing.map((name) => (ask('apt-cache', ['show', `${name}t64`]) ? `${name}t64` : name));
+  if (!canInstall()) {
+    throw new TaskError(
+      `Some system packages are missing. Run this, then try again:\n\n  sudo apt-get update && sudo apt-get install -y ${names.join(' ')}\n`,
+    );
+  }
+  run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...names], {
+    env: { DEBIAN_FRONTEND: 'noninteractive' },
+  });
+}

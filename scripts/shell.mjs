@@ -1,0 +1,69 @@
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = join(dirname(fileURLToPath(import.meta.url)), '..');
+export const CACHE = join(ROOT, '.cache');
+
+/** A failure whose message says all that the user needs. */
+export class TaskError extends Error {}
+
+/**
+ * Runs a program in the project's root, with its output shown and the project's tools on the path.
+ * @param {string} command
+ * @param {string[]} args
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
+ */
+export function run(command, args, options = {}) {
+  const PATH = [join(ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter);
+  const env = { ...process.env, PATH, ...options.env };
+  const { status, signal, error, stdout } = spawnSync(command, args, { cwd: ROOT, stdio: 'inherit', ...options, env });
+  if (status !== 0)
+    throw new TaskError(`${command} ${args[0] ?? ''} failed: ${error?.message ?? signal ?? `exit status ${status}`}`);
+  return String(stdout ?? '');
+}
+
+/**
+ * What a program prints, or nothing if it fails or is not installed.
+ * @param {string} command
+ * @param {string[]} args
+ */
+export function ask(command, args) {
+  const { status, stdout } = spawnSync(command, args, { encoding: 'utf8', maxBuffer: 64 << 20 });
+  return status === 0 ? stdout : undefined;
+}
+
+/** @param {string} command */
+export const isOnPath = (command) =>
+  (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, command)));
+
+/**
+ * The project's files under a folder whose paths match, without build output.
+ * @param {string} folder
+ * @param {RegExp} pattern
+ */
+export function filesIn(folder, pattern) {
+  return readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
+    .filter((path) => pattern.test(path) && !/(^|[\\/])build[\\/]/.test(path))
+    .map((path) => join(folder, path))
+    .sort();
+}
+
+/**
+ * Does `work` unless `stamp` shows that it was done for these very inputs.
+ * @param {string} stamp A file among the work's outputs, so that deleting them deletes it.
+ * @param {string[]} inputs
+ * @param {() => void} work
+ */
+export function unlessFresh(stamp, inputs, work) {
+  const hash = createHash('sha256').update(`${process.platform} ${process.arch}`);
+  for (const input of inputs) hash.update(readFileSync(join(ROOT, input)));
+  const digest = hash.digest('hex');
+  const path = join(ROOT, stamp);
+  if (existsSync(path) && readFileSync(path, 'utf8') === digest) return;
+  work();
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, digest);
+}
