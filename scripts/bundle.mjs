@@ -37,7 +37,14 @@ const forNode = ([name, input]) => ({
 const FOR_RENDERER = {
   root: join(ROOT, 'renderer'),
   base: './',
-  build: { outDir: join(ROOT, 'dist/renderer'), emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 2000 },
+  build: {
+    outDir: join(ROOT, 'dist/renderer'),
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 2000,
+    // Libraries mark modules for React's server components, which mean nothing here.
+    rolldownOptions: { onwarn: (warning, warn) => warning.code === 'MODULE_LEVEL_DIRECTIVE' || warn(warning) },
+  },
 };
 
 const CONFIGS = [...Object.entries(NODE_ENTRIES).map(forNode), FOR_RENDERER];

@@ -68,6 +68,11 @@ export class Trace {
     return BigInt(this.originSeconds) * 1_000_000_000n + this.clockOffsetNs;
   }
 
+  /** The offset of 0 on the source's own clock. */
+  get zeroNs(): Nanoseconds {
+    return 0 - this.originSeconds * 1e9;
+  }
+
   absoluteNs(offsetNs: Nanoseconds): bigint {
     return this.originNs + BigInt(offsetNs);
   }

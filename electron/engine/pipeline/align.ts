@@ -15,7 +15,7 @@ const MAX_QUIET_START_NS = 3_600e9;
 export function align(trace: Trace): void {
   const waiting = trace.unaligned.splice(0);
   if (!waiting.length) return;
-  const zeroNs = 0 - trace.originSeconds * 1e9;
+  const { zeroNs } = trace;
   const firstNs = findFirstTime(trace);
   const zeroIsUntimed =
     Number.isFinite(firstNs) && firstNs - zeroNs > MAX_QUIET_START_NS && trace.absoluteNs(firstNs) >= EPOCH_FROM_NS;

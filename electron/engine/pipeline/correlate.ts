@@ -60,7 +60,8 @@ function addLaunch(trace: Trace, call: SliceId): void {
 function outranks(trace: Trace, call: SliceId, holder: SliceId): boolean {
   const startNs = (slice: SliceId) => {
     const timeNs = trace.slices.timeNs.get(slice);
-    return Number.isFinite(timeNs) ? timeNs : Number.MAX_VALUE;
+    // The same before and after the align stage has settled it.
+    return Number.isFinite(timeNs) ? timeNs : trace.zeroNs;
   };
   return (startNs(call) - startNs(holder) || trace.labelOf(holder).level - trace.labelOf(call).level) < 0;
 }

@@ -104,7 +104,8 @@ class Scanner {
         return moveTo(p_, State::kEvents);
       }
     } else if (!guessing) {
-      if (*p_ == ']' && onlyMembersFollow(p_ + 1)) return moveTo(p_ + 1, State::kMembers);
+      if (*p_ == ']' && onlyMembersFollow(p_ + 1) && !eventStartsSoon())
+        return moveTo(p_ + 1, State::kMembers);
       if (text_.startsWith(p_, "\"traceEvents\":") || text_.startsWith(p_, "\"baseTimeNanoseconds\":")) {
         return moveTo(p_, State::kMembers);
       }

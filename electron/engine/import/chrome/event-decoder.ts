@@ -226,7 +226,9 @@ export class EventDecoder {
   }
 
   private asyncChannel(row: number): Channel {
-    return this.builder.channel(this.idSpace(row));
+    // The older phases do not nest, and tell slices with one id apart by name.
+    const name = 'SF'.includes(this.block.phase(row)) ? `\0${this.names.get(this.block.label(row)).name}` : '';
+    return this.builder.channel(this.idSpace(row) + name);
   }
 
   /** An async or flow id holds within its category and, if it is local, its process. */

@@ -45,7 +45,7 @@ export async function* scanBlocks(reader: ByteReader, chunkBytes = CHUNK_BYTES):
 
   for await (const { window, guess } of guessChunks(reader, chunkBytes)) {
     const bytes = window.bytes.subarray(0, window.length);
-    // A record that spans many chunks is tried again only when twice as much of it has come.
+    // A record that spans many chunks is tried again only when four times as much of it has come.
     if (leftOverBytes + bytes.length < retryBytes && !window.endsFile) {
       leftOver.push(Buffer.from(bytes));
       leftOverBytes += bytes.length;
@@ -67,7 +67,7 @@ export async function* scanBlocks(reader: ByteReader, chunkBytes = CHUNK_BYTES):
     refuseIfFatal(state, position);
     leftOverBytes = block.window.length - block.scan.next;
     leftOver = [Buffer.from(block.window.bytes.subarray(block.scan.next, block.window.length))];
-    retryBytes = Math.min(2 * leftOverBytes, addon.maxRecordBytes + 1);
+    retryBytes = Math.min(4 * leftOverBytes, addon.maxRecordBytes + 1);
     yield block;
   }
 }

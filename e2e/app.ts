@@ -1,0 +1,126 @@
+// Drives the real app as a user does. Only native dialogs are stood in for, since no page can reach them.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { _electron, test as base, expect } from 'playwright/test';
+import { PNG } from 'pngjs';
+import { electronFlags, findElectron } from '../scripts/setup/electron-path.mjs';
+
+export const ROOT = join(import.meta.dirname, '..');
+export const SAMPLE = join(ROOT, 'assets/sample.json.gz');
+
+const LANE_PX = 18;
+
+class App {
+  constructor(electron, page) {
+    this.electron = electron;
+    this.page = page;
+    this.canvas = page.locator('.timeline canvas');
+  }
+
+  /** Waits until the timeline shows sharp tiles of the present view. */
+  async drawn() {
+    await this.page.evaluate(() => new Promise(requestAnimationFrame));
+    await expect(this.canvas).toHaveAttribute('aria-busy', 'false');
+  }
+
+  /** In nanoseconds from the start of the trace. */
+  async view() {
+    await this.drawn();
+    const { startNs, endNs } = await this.canvas.evaluate(({ dataset }) => ({ ...dataset }));
+    return { startNs: Number(startNs), endNs: Number(endNs), spanNs: endNs - startNs };
+  }
+
+  header(track) {
+    return this.page
+      .locator('.track-header')
+      .filter({ has: this.page.getByRole('heading', { name: track, exact: true }) });
+  }
+
+  /** Where a time, in microseconds from the start of the trace, is drawn in a lane. */
+  async pointAt(track, microseconds, lane = 0) {
+    const { startNs, spanNs } = await this.view();
+    const [plot, header] = [await this.canvas.boundingBox(), await this.header(track).boundingBox()];
+    return [plot.x + ((microseconds * 1000 - startNs) / spanNs) * plot.width, header.y + 3 + (lane + 0.5) * LANE_PX];
+  }
+
+  async click(...where) {
+    await this.page.mouse.click(...(await this.pointAt(...where)));
+  }
+
+  /** The window's pixels, as a function from a point to "r,g,b". */
+  async pixels() {
+    await this.drawn();
+    const { data, width } = PNG.sync.read(await this.page.screenshot());
+    return (x, y) => {
+      const at = (Math.floor(y) * width + Math.floor(x)) * 4;
+      return data.subarray(at, at + 3).join();
+    };
+  }
+
+  /** The value of a field in the details. */
+  field(name) {
+    return this.page.locator('.details dt').getByText(name, { exact: true }).locator('+ dd');
+  }
+
+  get selectedName() {
+    return this.page.locator('.details h2');
+  }
+
+  menu(id) {
+    return this.electron.evaluate(({ Menu }, id) => {
+      const item = Menu.getApplicationMenu().getMenuItemById(id);
+      if (!item.enabled) throw new Error(`${id} is disabled`);
+      item.click();
+    }, id);
+  }
+
+  /** Makes the next file dialogs choose this path. */
+  choose(path) {
+    return this.electron.evaluate(({ dialog }, path) => {
+      dialog.showOpenDialog = async () => ({ filePaths: [path] });
+      dialog.showSaveDialog = async () => ({ filePath: path });
+    }, path);
+  }
+
+  async opened(name) {
+    await expect(this.page.getByRole('heading', { name, level: 1 })).toBeVisible();
+    await this.drawn();
+  }
+}
+
+export const test = base.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  writeTrace: ({}, use, testInfo) =>
+    use((name, content) => {
+      const path = testInfo.outputPath(name);
+      writeFileSync(path, typeof content === 'string' ? content : JSON.stringify(content));
+      return path;
+    }),
+
+  // biome-ignore lint/correctness/noEmptyPattern: as above.
+  launch: async ({}, use, testInfo) => {
+    const running = [];
+    const errors = [];
+    await use(async (path, { packaged = false, flags = [] } = {}) => {
+      const electron = await _electron.launch({
+        executablePath: packaged ? join(ROOT, 'release/linux-unpacked/warpline') : findElectron(ROOT),
+        args: [
+          ...electronFlags(),
+          ...flags,
+          `--user-data-dir=${testInfo.outputPath('user-data')}`,
+          ...(packaged ? [] : [ROOT]),
+          ...(path ? [path] : []),
+        ],
+        colorScheme: null,
+      });
+      running.push(electron);
+      const page = await electron.firstWindow();
+      page.on('pageerror', (error) => errors.push(error.stack));
+      return new App(electron, page);
+    });
+    for (const electron of running) await electron.close();
+    expect(errors).toEqual([]);
+  },
+});
+
+export { expect };

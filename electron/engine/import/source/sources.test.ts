@@ -1,0 +1,68 @@
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, renameSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { constants, gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { argsOf, open, openPath, tempPath, writeTemp, X } from '../../testing/traces.ts';
+
+const COUNT = 30_000;
+
+/** About 30 MB, which is several checkpoints and spill blocks. */
+const LARGE = JSON.stringify(
+  Array.from({ length: COUNT }, (_, i) => X(`s${i}`, i, 1, { args: { i, pad: `${i} `.repeat(160) } })),
+);
+
+async function expectLarge(trace) {
+  expect([trace.totals.slices, trace.problems]).toEqual([COUNT, {}]);
+  for (const i of [COUNT - 1, 0, 17_001, 9_000]) expect(argsOf(await trace.slice(`s${i}`)).i).toBe(String(i));
+}
+
+test('args come from anywhere in a gzip file', async () => expectLarge(await open(gzipSync(LARGE, { level: 1 }))));
+
+test('gzip members follow each other, and zeros may pad them', async () => {
+  const members = [LARGE.slice(0, 1001), '', LARGE.slice(1001)].map((part) => gzipSync(part, { level: 1 }));
+  await expectLarge(await open(Buffer.concat([...members, Buffer.alloc(512)])));
+});
+
+test.each([
+  ['plain', () => LARGE],
+  ['gzipped', () => gzipSync(LARGE, { level: 1 })],
+])('a %s pipe keeps its args', async (_, content) => {
+  const path = tempPath();
+  execFileSync('mkfifo', [path]);
+  const [trace] = await Promise.all([openPath(path), writeFile(path, content())]);
+  await expectLarge(trace);
+});
+
+test('a cut-off gzip file gives every whole event in it', async () => {
+  const text = JSON.stringify([X('a', 1, 1), X('b', 2, 1), X('lost', 3, 1)]);
+  const trace = await open(gzipSync(text.slice(0, -20), { finishFlush: constants.Z_SYNC_FLUSH }));
+  expect([trace.names, trace.problems]).toEqual([['a', 'b'], { 'gzip-cut-off': 1, 'cut-off': 1 }]);
+  await expect(open(gzipSync(text).subarray(0, 12))).rejects.toThrow('the gzip stream is cut off');
+});
+
+test('a wrong checksum is reported', async () => {
+  const file = gzipSync(JSON.stringify([X('a', 1, 1)]));
+  file[file.length - 6] ^= 1;
+  expect((await open(file)).problems).toEqual({ 'gzip-damaged': 1 });
+});
+
+test('an event beyond 4 GiB is found, and so are its args', async () => {
+  const blanks = gzipSync(Buffer.alloc(64 << 20, ' '));
+  const far = `${JSON.stringify(X('far', 2, 1, { args: { where: 'far' } }))},oops]`;
+  const trace = await open(
+    Buffer.concat([gzipSync(`[${JSON.stringify(X('near', 1, 1))},`), ...Array(65).fill(blanks), gzipSync(far)]),
+  );
+  expect(argsOf(await trace.slice('far'))).toEqual({ where: 'far' });
+  expect(trace.overview.problems[0].first.byte).toBeGreaterThan(65 * 2 ** 26);
+});
+
+test('a file that is replaced stays readable, and one that is written to says so', async () => {
+  const events = [X('a', 1, 1, { args: { run: 1 } })];
+  const [replaced, rewritten] = [writeTemp(events), writeTemp(events)];
+  const [first, second] = [await openPath(replaced), await openPath(rewritten)];
+  renameSync(writeTemp('[]'), replaced);
+  appendFileSync(rewritten, '\n');
+  expect(argsOf(await first.slice('a'))).toEqual({ run: '1' });
+  expect(await second.slice('a')).toMatchObject({ args: [], argsError: expect.stringContaining('changed on disk') });
+});

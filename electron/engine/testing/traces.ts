@@ -1,0 +1,105 @@
+// Opens traces the way users do, from files, and describes them through the engine's queries.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, afterEach } from 'vitest';
+import { Role } from '../../protocol/roles.ts';
+import { loadTrace } from '../load-trace.ts';
+import { answerQueries } from '../query/queries.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'warpline-test-'));
+const sources = [];
+let files = 0;
+afterEach(() => Promise.all(sources.splice(0).map((source) => source.close())));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+/** Names mean nothing, so formats must be told by content. */
+export const tempPath = (extension = '') => join(folder, `${files++}${extension}`);
+
+export function writeTemp(content) {
+  const path = tempPath();
+  writeFileSync(path, typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content));
+  return path;
+}
+
+export async function openPath(path, options) {
+  const loaded = await loadTrace(path, options);
+  sources.push(loaded.source);
+  const queries = answerQueries(loaded);
+  const overview = await queries.overview();
+  const tracks = new Map(
+    overview.groups.flatMap((group) => group.tracks.map((track) => [track.id, { ...track, group }])),
+  );
+  const ids = Array.from({ length: Math.min(loaded.trace.slices.length, 1e5) }, (_, id) => id);
+  const all = () => Promise.all(ids.map((id) => queries.details(id)));
+  return {
+    loaded,
+    queries,
+    overview,
+    tracks,
+    all,
+    totals: overview.totals,
+    problems: Object.fromEntries(overview.problems.map(({ kind, count }) => [kind, count])),
+    names: ids.map((id) => loaded.trace.labelOf(id).name).sort(),
+    absolute: (ns) => (Number.isNaN(ns) ? 'untimed' : String(BigInt(overview.originNs) + BigInt(ns))),
+    slice: (name) => queries.details(ids.find((id) => loaded.trace.labelOf(id).name === name)),
+  };
+}
+
+export const open = (content, options) => openPath(writeTemp(content), options);
+
+export const argsOf = (details) => Object.fromEntries(details.args.map(({ key, value }) => [key, value]));
+
+export const X = (name, ts, dur, more) => ({ ph: 'X', name, pid: 1, tid: 1, ts, dur, ...more });
+export const op = (name, ts, dur, more) => X(name, ts, dur, { cat: 'cpu_op', ...more });
+export const call = (name, ts, dur, correlation, more) =>
+  X(name, ts, dur, { cat: 'cuda_runtime', args: { correlation }, ...more });
+export const kernel = (name, ts, dur, correlation, more) =>
+  X(name, ts, dur, { cat: 'kernel', pid: 0, tid: 7, args: { correlation }, ...more });
+export const event = (ph, name, ts, more) => ({ ph, name, pid: 1, tid: 1, ts, ...more });
+
+/** A track as text: a line for each lane, and a slice's initial for each microsecond. */
+export async function draw(trace, trackName) {
+  const lanes = [];
+  const toColumn = (ns) => Number(trace.absolute(Math.min(ns, trace.overview.bounds.endNs))) / 1000;
+  for (const { slice } of await trace.all()) {
+    if (trace.tracks.get(slice.track)?.name !== trackName) continue;
+    lanes[slice.lane] ??= [];
+    const from = toColumn(slice.startNs);
+    const to = Math.max(from + 1, toColumn(slice.startNs + slice.durNs));
+    for (let column = from; column < to; column++)
+      lanes[slice.lane][column] = slice.role === Role.Instant ? '^' : slice.name[0];
+  }
+  return lanes.map((lane) => Array.from(lane, (cell) => cell ?? '.').join(''));
+}
+
+/** All that a user can learn about a trace, free of ids and of the origin, which depend on the order of events. */
+export async function describeTrace(trace) {
+  const place = (id) => `${trace.tracks.get(id)?.group.name}/${trace.tracks.get(id)?.name}`;
+  const ref = (slice) =>
+    slice &&
+    (Number.isNaN(slice.startNs)
+      ? slice.name
+      : `${slice.name} ${place(slice.track)}:${slice.lane} ${trace.absolute(slice.startNs)}+${slice.durNs}`);
+  const list = ({ slices }) => slices.map(ref).sort();
+  const slices = (await trace.all()).map((details) =>
+    JSON.stringify([
+      ref(details.slice),
+      details.slice.role,
+      details.category,
+      details.depth,
+      String(details.selfNs),
+      [details.parent, details.op, details.launch].map(ref),
+      [details.launches, details.deviceOps, details.flowsIn, details.flowsOut].map(list),
+      details.args,
+    ]),
+  );
+  const { bounds, groups } = trace.overview;
+  return {
+    totals: trace.totals,
+    problems: trace.problems,
+    bounds: groups.length ? [bounds.startNs, bounds.endNs].map(trace.absolute) : [],
+    tracks: [...trace.tracks.values()].map(({ id, kind, lanes, values }) => [place(id), kind, lanes, values]),
+    slices: slices.sort(),
+  };
+}

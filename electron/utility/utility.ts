@@ -1,0 +1,65 @@
+// The entry point of an engine's process, which holds one trace.
+import { createBirpc } from 'birpc';
+import type { MessagePortMain } from 'electron';
+import { exportTrace } from '../engine/export/export-trace.ts';
+import { type LoadedTrace, loadTrace } from '../engine/load-trace.ts';
+import { describeError } from '../engine/model/trace-error.ts';
+import { answerQueries } from '../engine/query/queries.ts';
+import type { Progress } from '../protocol/engine.ts';
+import type { EngineControl, EngineControlEvents } from '../protocol/engine-control.ts';
+
+/** Each report repaints the window, which without a GPU takes time from the load itself. */
+const PROGRESS_INTERVAL_MS = 300;
+
+let loaded: LoadedTrace | undefined;
+let exporting: { abort: AbortController; done: Promise<void> } | undefined;
+let reportedAt = 0;
+
+function openTrace(): LoadedTrace {
+  if (!loaded) throw new Error('no trace is loaded');
+  return loaded;
+}
+
+function onProgress(progress: Progress): void {
+  if (progress.stage !== 'indexing' && performance.now() - reportedAt < PROGRESS_INTERVAL_MS) return;
+  reportedAt = performance.now();
+  main.progress(progress);
+}
+
+/** An error loses its code on the way to another process, so it is put into words here. */
+function explain(error: unknown): never {
+  throw new Error(describeError(error));
+}
+
+const control: EngineControl = {
+  async load(path) {
+    loaded = await loadTrace(path, { onProgress }).catch(explain);
+  },
+  exportTo(path) {
+    const abort = new AbortController();
+    exporting = { abort, done: exportTrace(openTrace(), path, { onProgress, signal: abort.signal }) };
+    return exporting.done.then(
+      () => true,
+      (error) => (abort.signal.aborted ? false : explain(error)),
+    );
+  },
+  async cancelExport() {
+    exporting?.abort.abort();
+    await exporting?.done.catch(() => {});
+  },
+};
+
+function serve(port: MessagePortMain): void {
+  createBirpc(answerQueries(openTrace()), {
+    post: (message) => port.postMessage(message),
+    on: (listener) => port.on('message', ({ data }) => listener(data)),
+  });
+  port.start();
+}
+
+const main = createBirpc<EngineControlEvents, EngineControl>(control, {
+  post: (message) => process.parentPort.postMessage(message),
+  on: (listener) =>
+    process.parentPort.on('message', ({ data, ports: [port] }) => (port ? serve(port) : listener(data))),
+  eventNames: ['progress'],
+});

@@ -1,0 +1,30 @@
+import './DropTarget.css';
+import { useEffect, useState } from 'react';
+import { bridge } from '../state/shell.ts';
+
+/** Opens a file that is dropped anywhere on the window. */
+export function DropTarget() {
+  const [isOver, setOver] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    const on = (type: 'dragover' | 'dragleave' | 'drop', listener: (event: DragEvent) => void) =>
+      window.addEventListener(
+        type,
+        (event) => {
+          if (!event.dataTransfer?.types.includes('Files')) return;
+          event.preventDefault();
+          listener(event);
+        },
+        { signal: listening.signal },
+      );
+    on('dragover', () => setOver(true));
+    on('dragleave', (event) => setOver(event.relatedTarget !== null));
+    on('drop', (event) => {
+      setOver(false);
+      const file = event.dataTransfer?.files[0];
+      if (file) bridge.openDropped(file);
+    });
+    return () => listening.abort();
+  }, []);
+  return isOver && <div className="drop-target">Drop to open this trace</div>;
+}

@@ -1,0 +1,78 @@
+import './Messages.css';
+import { CircleAlert, CircleCheck, X } from 'lucide-react';
+import { useEffect } from 'react';
+import type { Notice, Task } from '../../electron/protocol/shell.ts';
+import { countOf } from '../../electron/protocol/units.ts';
+import { IconButton } from '../components/IconButton.tsx';
+import { shell, useShell } from '../state/shell.ts';
+
+const SUCCESS_SHOWN_MS = 6000;
+
+export function Messages() {
+  const task = useShell((state) => state.task);
+  const notice = useShell((state) => state.notice);
+  if (task) return <TaskCard task={task} />;
+  return notice && <NoticeCard notice={notice} />;
+}
+
+function TaskCard({ task: { kind, name, progress } }: { task: Task }) {
+  const title = `${kind === 'open' ? 'Opening' : 'Exporting'} ${name}`;
+  const percent = progress?.fraction === undefined ? '' : `${Math.floor(progress.fraction * 100)}% · `;
+  return (
+    <section className="message" aria-label={title}>
+      <div>
+        <strong className="ellipsis">{title}</strong>
+        <progress aria-label={title} value={progress ? progress.fraction : 0} />
+        <span className="muted number">
+          {progress
+            ? `${progress.stage === 'indexing' ? 'Indexing ' : percent}${countOf(progress.events, 'event')}`
+            : 'Starting'}
+        </span>
+      </div>
+      <button type="button" className="button outlined" onClick={() => shell.cancelTask()}>
+        Cancel
+      </button>
+    </section>
+  );
+}
+
+function NoticeCard({ notice: { kind, title, text } }: { notice: Notice }) {
+  useEffect(() => {
+    if (kind === 'error') return;
+    const timer = setTimeout(() => shell.dismissNotice(), SUCCESS_SHOWN_MS);
+    return () => clearTimeout(timer);
+  }, [kind]);
+  return (
+    <section className="message" role={kind === 'error' ? 'alert' : 'status'}>
+      {kind === 'error' ? (
+        <CircleAlert size={17} color="var(--loss)" />
+      ) : (
+        <CircleCheck size={17} color="var(--success)" />
+      )}
+      <div className="selectable">
+        <strong>{title}</strong>
+        {text}
+      </div>
+      <IconButton icon={X} label="Dismiss" onClick={() => shell.dismissNotice()} />
+    </section>
+  );
+}
+
+const BANNERS = {
+  'changed-on-disk': 'This file has changed on disk. The timeline shows it as it was.',
+  'engine-stopped':
+    'The engine stopped unexpectedly, perhaps for lack of memory. Nothing more can be drawn or selected.',
+};
+
+export function TraceBanner() {
+  const status = useShell((state) => state.trace?.status ?? 'ready');
+  if (status === 'ready') return null;
+  return (
+    <div className="banner" role="status">
+      {BANNERS[status]}
+      <button type="button" className="button outlined" onClick={() => shell.reload()}>
+        Reload
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import './Problems.css';
+import { CircleAlert, Info, Wrench } from 'lucide-react';
+import type { Overview, Problem } from '../../electron/protocol/engine.ts';
+import { formatCount } from '../../electron/protocol/units.ts';
+import { selectSlice } from '../state/selection.ts';
+
+const SEVERITY_ICONS = {
+  loss: <CircleAlert size={13} color="var(--loss)" aria-label="Something was left out" />,
+  repair: <Wrench size={13} color="var(--repair)" aria-label="Repaired" />,
+  doubt: <Info size={13} color="var(--muted)" aria-label="Note" />,
+};
+
+export function Problems({ overview: { problems, totals } }: { overview: Overview }) {
+  const otherPhases = Object.entries(totals.otherPhases);
+  if (!problems.length && !otherPhases.length)
+    return <p className="placeholder">No problems. Every event was read as it was written.</p>;
+  return (
+    <table className="problems selectable">
+      <thead>
+        <tr>
+          <th>Problem</th>
+          <th>Count</th>
+          <th>What it means</th>
+          <th>First</th>
+        </tr>
+      </thead>
+      <tbody>
+        {problems.map((problem) => (
+          <ProblemRow key={problem.kind} problem={problem} />
+        ))}
+        {otherPhases.map(([phase, count]) => (
+          <tr key={phase}>
+            <th>
+              {SEVERITY_ICONS.doubt}Events of phase “{phase}”
+            </th>
+            <td className="number">{formatCount(count)}</td>
+            <td colSpan={2}>
+              Nothing is wrong with them, but Warpline does not draw this phase. They are kept for export.
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function ProblemRow({ problem: { severity, title, count, explanation, first } }: { problem: Problem }) {
+  const { byte, slice, excerpt } = first;
+  return (
+    <tr>
+      <th>
+        {SEVERITY_ICONS[severity]}
+        {title}
+      </th>
+      <td className="number">{formatCount(count)}</td>
+      <td>{explanation}</td>
+      <td>
+        Byte {formatCount(byte)}{' '}
+        {slice !== undefined && (
+          <button type="button" className="link" onClick={() => selectSlice(slice, { reveal: true })}>
+            Show slice
+          </button>
+        )}
+        {excerpt && (
+          <code className="ellipsis" title={excerpt}>
+            {excerpt}
+          </code>
+        )}
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,51 @@
+import './StartScreen.css';
+import { FolderOpen } from 'lucide-react';
+import iconUrl from '../../assets/icon.svg';
+import { shell, useShell } from '../state/shell.ts';
+
+export function StartScreen() {
+  const recentPaths = useShell((state) => state.recentPaths);
+  return (
+    <main className="start-screen">
+      <header>
+        <img src={iconUrl} alt="" width={60} height={60} />
+        <div>
+          <h1>Warpline</h1>
+          <p className="muted">See what your CPU and GPU were doing, to the nanosecond.</p>
+        </div>
+      </header>
+      <div className="actions">
+        <button type="button" className="button primary" onClick={() => shell.chooseFile()}>
+          <FolderOpen size={15} />
+          Open a trace…
+        </button>
+        <button type="button" className="button outlined" onClick={() => shell.openSample()}>
+          Try the sample
+        </button>
+        <span className="muted">or drop a file on this window</span>
+      </div>
+      <p className="muted">
+        Opens Chrome Trace Event JSON, plain or gzipped: what PyTorch’s profiler writes, and Chrome, clang, Bazel and
+        VizTracer too.
+      </p>
+      {recentPaths.length > 0 && (
+        <section aria-label="Recent traces">
+          <h2>Recent</h2>
+          {recentPaths.map((path) => (
+            <RecentTrace key={path} path={path} />
+          ))}
+        </section>
+      )}
+    </main>
+  );
+}
+
+function RecentTrace({ path }: { path: string }) {
+  const nameStart = path.search(/[^\\/]*$/);
+  return (
+    <button type="button" className="recent" title={path} onClick={() => shell.openRecent(path)}>
+      <span className="ellipsis">{path.slice(nameStart)}</span>
+      <span className="ellipsis muted">{path.slice(0, nameStart)}</span>
+    </button>
+  );
+}

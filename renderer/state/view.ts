@@ -1,0 +1,71 @@
+import { create } from 'zustand';
+import type { SliceRef } from '../../electron/protocol/engine.ts';
+import type { Nanoseconds, TimeRange } from '../../electron/protocol/units.ts';
+import { onSessionChange } from './trace.ts';
+
+/** At the deepest zoom, a nanosecond is about a hundred pixels wide. */
+const MIN_SPAN_NS = 10;
+const MARGIN = 0.01;
+
+/** A slice narrower than this share of the view is zoomed to when it is revealed. */
+const MIN_REVEALED_SHARE = 1 / 300;
+
+interface View extends TimeRange {
+  bounds: TimeRange;
+}
+
+/** The time in view. It changes every frame, so the timeline subscribes to it outside React. */
+export const useView = create<View>(() => ({ startNs: 0, endNs: 1, bounds: { startNs: 0, endNs: 1 } }));
+
+onSessionChange((session) => {
+  if (session) useView.setState({ bounds: session.overview.bounds, ...limitsOf(session.overview.bounds) });
+});
+
+function limitsOf({ startNs, endNs }: TimeRange): TimeRange {
+  const marginNs = Math.max((endNs - startNs) * MARGIN, MIN_SPAN_NS);
+  return { startNs: startNs - marginNs, endNs: endNs + marginNs };
+}
+
+/** Shows a span with `anchorNs` at `anchorShare` of the width, as nearly as the limits allow. */
+function place(anchorNs: Nanoseconds, anchorShare: number, wantedSpanNs: Nanoseconds): void {
+  const limits = limitsOf(useView.getState().bounds);
+  // Far from the origin, doubles are too coarse for the deepest zoom.
+  const minSpanNs = Math.max(MIN_SPAN_NS, Math.abs(anchorNs) * Number.EPSILON * 256);
+  const spanNs = Math.min(Math.max(wantedSpanNs, minSpanNs), limits.endNs - limits.startNs);
+  const startNs = Math.max(limits.startNs, Math.min(anchorNs - anchorShare * spanNs, limits.endNs - spanNs));
+  useView.setState({ startNs, endNs: startNs + spanNs });
+}
+
+/** A factor above 1 zooms in. The time at `anchorShare` of the width stays put. */
+export function zoomBy(factor: number, anchorShare = 0.5): void {
+  const { startNs, endNs } = useView.getState();
+  place(startNs + anchorShare * (endNs - startNs), anchorShare, (endNs - startNs) / factor);
+}
+
+export function panBy(share: number): void {
+  const { startNs, endNs } = useView.getState();
+  place(startNs + share * (endNs - startNs), 0, endNs - startNs);
+}
+
+export function fitTrace(): void {
+  useView.setState(limitsOf(useView.getState().bounds));
+}
+
+export function fitRange({ startNs, endNs }: TimeRange): void {
+  place((startNs + endNs) / 2, 0.5, (endNs - startNs) * 1.25);
+}
+
+/** An unfinished slice is drawn to the end of the trace. */
+export function rangeOf({ startNs, durNs }: SliceRef): TimeRange {
+  return { startNs, endNs: Math.min(startNs + durNs, useView.getState().bounds.endNs) };
+}
+
+/** Changes the view as little as it takes for a range to be seen. */
+export function revealRange({ startNs, endNs }: TimeRange): void {
+  const view = useView.getState();
+  const spanNs = view.endNs - view.startNs;
+  const durNs = endNs - startNs;
+  if (durNs > 0 && durNs < spanNs * MIN_REVEALED_SHARE) place((startNs + endNs) / 2, 0.5, durNs * 25);
+  else if (endNs < view.startNs || startNs > view.endNs)
+    place(startNs, 0.5 - Math.min(0.4, durNs / spanNs / 2), spanNs);
+}

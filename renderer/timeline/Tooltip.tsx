@@ -1,0 +1,37 @@
+import { ROLE_NAMES, Role } from '../../electron/protocol/roles.ts';
+import { formatDuration } from '../../electron/protocol/units.ts';
+import { describeDuration } from '../components/durations.ts';
+import { useView } from '../state/view.ts';
+import { useHover } from './hover.ts';
+
+const OFFSET_PX = 14;
+
+export function Tooltip() {
+  const hit = useHover((state) => state.hit);
+  if (!hit) return null;
+  const { probe, track, clientX, clientY } = hit;
+  const at = (timeNs: number) => formatDuration(timeNs - useView.getState().bounds.startNs);
+  // It opens towards the middle of the window, so it always fits.
+  const style = {
+    ...(clientX < innerWidth * 0.6 ? { left: clientX + OFFSET_PX } : { right: innerWidth - clientX + OFFSET_PX }),
+    ...(clientY < innerHeight * 0.7 ? { top: clientY + OFFSET_PX } : { bottom: innerHeight - clientY + OFFSET_PX }),
+  };
+  return (
+    <div className="tooltip" role="tooltip" style={style}>
+      <p className="name">{probe.kind === 'slice' ? probe.slice.name || '(no name)' : track.name}</p>
+      {probe.kind === 'slice' ? (
+        <p className="number">
+          {probe.slice.role !== Role.Instant && <strong>{describeDuration(probe.slice.durNs)}</strong>}
+          <span className="muted">
+            {ROLE_NAMES[probe.slice.role]} at {at(probe.slice.startNs)}
+          </span>
+        </p>
+      ) : (
+        <p className="number">
+          <strong>{probe.value.toLocaleString('en', { maximumSignificantDigits: 15 })}</strong>
+          <span className="muted">since {at(probe.sinceNs)}</span>
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,143 @@
+import { Role } from '../../../electron/protocol/roles.ts';
+import type { SliceTile } from '../../../electron/protocol/tiles.ts';
+import { premultiplied } from '../palette.ts';
+import { LANE_PX } from '../rows.ts';
+import type { Color } from '../surface/instances.ts';
+import type { Piece } from '../tile-cache.ts';
+import type { Frame } from './frame.ts';
+
+/** From this many device pixels on, a span has edges of its own. Narrower ones share their pixels. */
+const MIN_BOX_PIXELS = 3;
+
+/** The faintest that a pixel with any work in it gets. */
+const MIN_ALPHA = 0.45;
+
+const EDGE_ALPHA = 0.35;
+const LABEL_PADDING_PX = 4;
+const MIN_LABEL_PX = 24;
+const MARKER_PX = 9;
+
+/** Turns the spans of a lane into its strip of pixels, its labels and its instants' markers. */
+export class LanePainter {
+  /** For the pixels that narrow spans share: how much of each is busy, and its largest span's share. */
+  private busy = new Float32Array(0);
+  private largest = new Float32Array(0);
+  private pixels: Uint32Array = new Uint32Array(0);
+  private middlePx = 0;
+  private lastMarkerPx = 0;
+  /** A slice can continue in the next tile, so its label waits. */
+  private readonly label = { slice: -1, name: '', leftPx: 0, rightPx: 0 };
+
+  paint(frame: Frame, pieces: Piece[], laneInBand: number, topPx: number): void {
+    this.pixels = frame.surface.strip(topPx, topPx + LANE_PX - 1);
+    if (this.busy.length !== this.pixels.length) {
+      this.busy = new Float32Array(this.pixels.length);
+      this.largest = new Float32Array(this.pixels.length);
+    }
+    this.middlePx = topPx + (LANE_PX - 1) / 2;
+    this.lastMarkerPx = Number.NEGATIVE_INFINITY;
+    for (const piece of pieces) {
+      if (piece.tile.kind === 'slices') this.paintPiece(frame, piece, piece.tile, laneInBand);
+    }
+    this.flushLabel(frame);
+    this.shadeSharedPixels();
+  }
+
+  private paintPiece(frame: Frame, piece: Piece, tile: SliceTile, lane: number): void {
+    const { scale } = frame.surface;
+    const { slices: colors, thinSlices } = frame.palette;
+    const origin = frame.xOf(piece.tileStartNs) * scale;
+    const perBucket = piece.bucketNs * frame.pxPerNs * scale;
+    const from = Math.max(0, frame.xOf(piece.startNs) * scale);
+    // An unfinished slice has no end of its own.
+    const to = Math.min(this.pixels.length, frame.xOf(Math.min(piece.endNs, frame.bounds.endNs)) * scale);
+
+    const end = tile.laneOffsets[lane + 1] ?? 0;
+    for (let span = tile.laneOffsets[lane] ?? end; span < end; span++) {
+      const left = origin + (tile.left[span] ?? 0) * perBucket;
+      const right = origin + (tile.right[span] ?? 0) * perBucket;
+      if (left > to + 0.5) break;
+      if (right < from) continue;
+      const tone = (tile.colorKey[span] ?? 0) % colors.length;
+      const color = colors[tone] ?? 0;
+      const busy = (tile.busy[span] ?? 0) / 255;
+      const shownLeft = Math.max(left, from);
+      const shownRight = Math.max(shownLeft, Math.min(right, to));
+      if (right - left >= MIN_BOX_PIXELS) this.paintBox(shownLeft, shownRight, right <= to, color, busy);
+      else this.share(shownLeft, shownRight, thinSlices[tone] ?? 0, busy);
+
+      if (tile.role[span] === Role.Instant) this.paintMarker(frame, left / scale, color);
+      const name = tile.name[span] ?? -1;
+      if (name >= 0)
+        this.extendLabel(frame, tile.slice[span] ?? 0, tile.names[name] ?? '', shownLeft / scale, shownRight / scale);
+    }
+  }
+
+  private paintBox(left: number, right: number, endsHere: boolean, color: Color, busy: number): void {
+    const first = Math.round(left);
+    const end = Math.round(right);
+    if (first === end) return;
+    this.pixels.fill(busy < 1 ? premultiplied(color, MIN_ALPHA + (1 - MIN_ALPHA) * busy) : color, first, end);
+    if (endsHere && busy === 1) this.pixels[end - 1] = premultiplied(color, EDGE_ALPHA);
+    this.largest[first] = 0;
+    this.busy[first] = 0;
+  }
+
+  private share(left: number, right: number, color: Color, busy: number): void {
+    const { largest } = this;
+    const end = Math.min(largest.length, Math.max(Math.ceil(right), Math.floor(left) + 1));
+    for (let x = Math.floor(left); x < end; x++) {
+      // Even a slice of no length shows.
+      const share = Math.max(1e-6, (Math.min(right, x + 1) - Math.max(left, x)) * busy);
+      const isInBox = !largest[x] && (this.pixels[x] ?? 0) >>> 24 === 255;
+      if (isInBox) continue;
+      this.busy[x] = (this.busy[x] ?? 0) + share;
+      if (share <= (largest[x] ?? 0)) continue;
+      largest[x] = share;
+      this.pixels[x] = color;
+    }
+  }
+
+  private shadeSharedPixels(): void {
+    const { pixels, busy } = this;
+    for (let x = 0; x < pixels.length; x++) {
+      const share = busy[x] ?? 0;
+      if (share > 0 && share < 1) pixels[x] = premultiplied(pixels[x] ?? 0, MIN_ALPHA + (1 - MIN_ALPHA) * share);
+    }
+    busy.fill(0);
+    this.largest.fill(0);
+  }
+
+  private paintMarker({ surface, palette }: Frame, xPx: number, color: Color): void {
+    if (xPx - this.lastMarkerPx < MARKER_PX / 2) return;
+    this.lastMarkerPx = xPx;
+    const topPx = this.middlePx - 7;
+    surface.line(xPx, topPx, xPx, topPx + 13, palette.muted, 0, MARKER_PX);
+    surface.line(xPx, topPx + 3, xPx, topPx + 12, color, 0, MARKER_PX - 3);
+  }
+
+  private extendLabel(frame: Frame, slice: number, name: string, leftPx: number, rightPx: number): void {
+    const { label } = this;
+    if (slice !== label.slice) {
+      this.flushLabel(frame);
+      label.slice = slice;
+      label.name = name;
+      label.leftPx = leftPx;
+    }
+    label.rightPx = rightPx;
+  }
+
+  private flushLabel({ surface, palette }: Frame): void {
+    const { slice, name, leftPx, rightPx } = this.label;
+    if (slice >= 0 && rightPx - leftPx >= MIN_LABEL_PX) {
+      surface.text(
+        name,
+        leftPx + LABEL_PADDING_PX,
+        this.middlePx,
+        palette.label,
+        rightPx - leftPx - 1.5 * LABEL_PADDING_PX,
+      );
+    }
+    this.label.slice = -1;
+  }
+}

@@ -1,0 +1,45 @@
+import { LANES_PER_BAND } from '../../../electron/protocol/tiles.ts';
+import { laneAt, laneTopPx, type Rows, type TrackRow } from '../rows.ts';
+import { type TileCache, zoomFor } from '../tile-cache.ts';
+import { drawCounter } from './counter.ts';
+import type { Frame } from './frame.ts';
+import { LanePainter } from './lane.ts';
+
+/** A scrolling list of rows, and where it lies on the surface. */
+export interface Pane {
+  rows: Rows;
+  topPx: number;
+  heightPx: number;
+  scrollPx: number;
+}
+
+const lanePainter = new LanePainter();
+
+export function drawTracks(frame: Frame, pane: Pane, tiles: TileCache): void {
+  const { surface, palette } = frame;
+  const shiftPx = pane.topPx - pane.scrollPx;
+  surface.clip(pane.topPx, pane.topPx + pane.heightPx);
+  for (const row of pane.rows.between(pane.scrollPx, pane.scrollPx + pane.heightPx)) {
+    const topPx = row.topPx + shiftPx;
+    const bottomPx = topPx + row.heightPx;
+    if (row.kind === 'group') surface.backdrop(0, topPx, surface.widthPx, bottomPx, palette.band);
+    else if (row.track.kind === 'counter')
+      drawCounter(frame, piecesOf(frame, tiles, row, 0), row.track, topPx, bottomPx);
+    else drawLanes(frame, pane, row, tiles);
+    surface.backdrop(0, bottomPx - 1, surface.widthPx, bottomPx, palette.line);
+  }
+}
+
+function drawLanes(frame: Frame, pane: Pane, row: TrackRow, tiles: TileCache): void {
+  const last = laneAt(row, pane.scrollPx + pane.heightPx);
+  for (let lane = laneAt(row, pane.scrollPx); lane <= last; ) {
+    const pieces = piecesOf(frame, tiles, row, Math.floor(lane / LANES_PER_BAND));
+    do {
+      lanePainter.paint(frame, pieces, lane % LANES_PER_BAND, laneTopPx(row, lane) + pane.topPx - pane.scrollPx);
+    } while (++lane <= last && lane % LANES_PER_BAND);
+  }
+}
+
+function piecesOf(frame: Frame, tiles: TileCache, row: TrackRow, band: number) {
+  return tiles.pieces(row.track.id, band, zoomFor(1 / frame.pxPerNs), frame.view);
+}

@@ -1,0 +1,137 @@
+import { BUCKETS_PER_TILE, bucketNs, type Tile, type TileKey, tileStartNs } from '../../electron/protocol/tiles.ts';
+import type { Nanoseconds, TimeRange, TrackId } from '../../electron/protocol/units.ts';
+
+const MAX_BYTES = 96 << 20;
+
+/** Few enough that the engine is never far behind a moving view. */
+const MAX_IN_FLIGHT = 12;
+
+/** How many zoom levels away a cached tile may be, to stand in until the right one comes. */
+const MAX_COARSER = 48;
+const MAX_FINER = 3;
+
+/** A tile, and the part of it to draw. */
+export interface Piece extends TimeRange {
+  tile: Tile;
+  tileStartNs: Nanoseconds;
+  bucketNs: Nanoseconds;
+}
+
+const nameOf = ({ track, band, zoom, index }: TileKey) => `${track} ${band} ${zoom} ${index}`;
+
+const tileNs = (zoom: number) => BUCKETS_PER_TILE * bucketNs({ zoom });
+
+/** The zoom whose buckets are between half a pixel and one pixel wide. */
+export const zoomFor = (nsPerPx: number): number => Math.max(0, Math.floor(Math.log2(nsPerPx)));
+
+export class TileCache {
+  /** Least recently drawn first. */
+  private readonly tiles = new Map<string, Tile>();
+  private bytes = 0;
+  private readonly inFlight = new Set<string>();
+  private missing: TileKey[] = [];
+  private ahead: TileKey[] = [];
+  private missingNames = new Set<string>();
+
+  constructor(
+    private readonly fetch: (key: TileKey) => Promise<Tile>,
+    private readonly onNeededTile: () => void,
+  ) {}
+
+  /** Whether every piece of this frame came from a tile of the right zoom. */
+  get isSharp(): boolean {
+    return this.missingNames.size === 0;
+  }
+
+  beginFrame(): void {
+    this.missing = [];
+    this.ahead = [];
+    this.missingNames = new Set();
+  }
+
+  /** The best that the cache has for a band of a track, in time order. */
+  pieces(track: TrackId, band: number, zoom: number, view: TimeRange): Piece[] {
+    const pieces: Piece[] = [];
+    const first = Math.floor(view.startNs / tileNs(zoom));
+    const last = Math.floor(view.endNs / tileNs(zoom));
+    for (let index = first; index <= last; index++) {
+      const key = { track, band, zoom, index };
+      if (this.addPiece(pieces, key, key)) continue;
+      this.missing.push(key);
+      this.missingNames.add(nameOf(key));
+      this.addStandIns(pieces, key);
+    }
+    // Coarser tiles around the view give a pan or a zoom out something to show at once.
+    for (let index = Math.floor((first - 2) / 4); index <= Math.floor((last + 2) / 4); index++) {
+      this.ahead.push({ track, band, zoom: zoom + 2, index });
+    }
+    return pieces;
+  }
+
+  /** Asks for what this frame lacked, and forgets what earlier ones did. */
+  endFrame(): void {
+    while (this.inFlight.size < MAX_IN_FLIGHT) {
+      // Guesses wait until the view is sharp, and go a few at a time so that they never hold it up.
+      const key = this.missing.shift() ?? (this.inFlight.size < 2 ? this.ahead.shift() : undefined);
+      if (!key) return;
+      const name = nameOf(key);
+      if (this.tiles.has(name) || this.inFlight.has(name)) continue;
+      this.inFlight.add(name);
+      this.fetch(key).then((tile) => this.store(name, tile));
+    }
+  }
+
+  private store(name: string, tile: Tile): void {
+    this.inFlight.delete(name);
+    this.tiles.set(name, tile);
+    this.bytes += sizeOf(tile);
+    for (const [oldName, old] of this.tiles) {
+      if (this.bytes <= MAX_BYTES) break;
+      this.tiles.delete(oldName);
+      this.bytes -= sizeOf(old);
+    }
+    if (!this.isSharp) this.onNeededTile();
+    this.endFrame();
+  }
+
+  private addStandIns(pieces: Piece[], key: TileKey): void {
+    const finer = this.finerPieces(key, MAX_FINER);
+    const coveredNs = finer.reduce((sum, piece) => sum + piece.endNs - piece.startNs, 0);
+    for (let levels = 1; levels <= MAX_COARSER && coveredNs < tileNs(key.zoom); levels++) {
+      if (this.addPiece(pieces, { ...key, zoom: key.zoom + levels, index: Math.floor(key.index / 2 ** levels) }, key))
+        return;
+    }
+    pieces.push(...finer);
+  }
+
+  private finerPieces(key: TileKey, levels: number): Piece[] {
+    const pieces: Piece[] = [];
+    for (const half of levels && key.zoom ? [0, 1] : []) {
+      const child = { ...key, zoom: key.zoom - 1, index: key.index * 2 + half };
+      if (!this.addPiece(pieces, child, child)) pieces.push(...this.finerPieces(child, levels - 1));
+    }
+    return pieces;
+  }
+
+  private addPiece(pieces: Piece[], key: TileKey, part: TileKey): boolean {
+    const name = nameOf(key);
+    const tile = this.tiles.get(name);
+    if (!tile) return false;
+    this.tiles.delete(name);
+    this.tiles.set(name, tile);
+    const startNs = tileStartNs(part);
+    pieces.push({
+      tile,
+      tileStartNs: tileStartNs(key),
+      bucketNs: bucketNs(key),
+      startNs,
+      endNs: startNs + tileNs(part.zoom),
+    });
+    return true;
+  }
+}
+
+function sizeOf(tile: Tile): number {
+  const nameBytes = tile.kind === 'slices' ? tile.names.reduce((sum, name) => sum + name.length, 0) : 0;
+  return 1024 + tile.left.length * 28 + nameBytes;
+}

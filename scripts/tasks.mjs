@@ -1,0 +1,92 @@
+// Every npm script. It runs on a bare Node, so whatever needs a dependency is imported after the set-up.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setUp } from './setup/setup.mjs';
+import { filesIn, ROOT, run, TaskError } from './shell.mjs';
+
+const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+
+/** @type {import('./setup/system-packages.mjs').Purpose[]} */
+const UNATTENDED_WINDOW = hasDisplay ? ['window'] : ['window', 'virtualDisplay'];
+
+/** Where `npm run` was typed, which is what the user's paths are relative to. */
+const userFolder = process.env.INIT_CWD ?? process.cwd();
+
+const cppSources = () => filesIn('native', /\.(cc|h)$/);
+
+/** @param {import('./setup/system-packages.mjs').Purpose[]} purposes */
+async function build(purposes) {
+  setUp(purposes);
+  await (await import('./bundle.mjs')).bundle();
+}
+
+/** @param {string[]} command */
+function runWithDisplay([program = '', ...args]) {
+  if (hasDisplay) run(program, args);
+  else run('xvfb-run', ['--auto-servernum', '--server-args=-screen 0 1920x1080x24', program, ...args]);
+}
+
+/** Public traces, with an independent reader that checks `info` and `export` on them. They are not in the project. */
+function checkPublicTraces() {
+  const shared = join(ROOT, '../shared');
+  const checker = join(shared, 'tools/check-traces.py');
+  if (existsSync(checker))
+    run('python3', [checker, 'node dist/cli.cjs', join(shared, 'traces'), join(shared, 'cases')]);
+  else console.log('Skipped: there are no public traces in ../shared to check.');
+}
+
+/** @param {string[]} args */
+async function endToEnd(args) {
+  await (await import('./package-app.mjs')).packageApp();
+  runWithDisplay(['playwright', 'test', '--config=e2e', ...args]);
+}
+
+/** @type {Record<string, (args: string[]) => unknown>} */
+const TASKS = {
+  setup: () => build(['window']),
+  build: () => build([]),
+  async start(args) {
+    await build(['window']);
+    run(process.execPath, [join(ROOT, 'dist/cli.cjs'), ...args], { cwd: userFolder });
+  },
+  async dev(args) {
+    setUp(['window']);
+    await (await import('./develop.mjs')).develop(args, userFolder);
+  },
+  format() {
+    setUp(['format']);
+    run('biome', ['check', '--write']);
+    run('clang-format', ['-i', ...cppSources()]);
+  },
+  async test() {
+    await build([...UNATTENDED_WINDOW, 'format']);
+    run('biome', ['ci', '--error-on-warnings']);
+    run('clang-format', ['--dry-run', '-Werror', ...cppSources()]);
+    run('tsc', []);
+    run('vitest', ['run']);
+    (await import('./fuzz.mjs')).fuzz();
+    checkPublicTraces();
+    await endToEnd([]);
+  },
+  async 'test:e2e'(args) {
+    await build(UNATTENDED_WINDOW);
+    await endToEnd(args);
+  },
+  async bench(args) {
+    await build(UNATTENDED_WINDOW);
+    runWithDisplay([process.execPath, 'e2e/bench/bench.mjs', `--cwd=${userFolder}`, ...args]);
+  },
+  async package(args) {
+    await build(['window']);
+    await (await import('./package-app.mjs')).packageApp(args);
+  },
+};
+
+const [task = '', ...args] = process.argv.slice(2);
+try {
+  await TASKS[task]?.(args);
+} catch (error) {
+  if (!(error instanceof TaskError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}
