@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { median, report } from './report.mjs';
 
-const RUNS = 7;
+const RUNS = 9;
 
 /**
  * Wall time and peak memory of a whole Node process.

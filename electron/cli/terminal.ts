@@ -1,4 +1,3 @@
-import { SingleBar } from 'cli-progress';
 import type { Problem, Progress } from '../protocol/engine.ts';
 import { formatCount } from '../protocol/units.ts';
 
@@ -25,6 +24,7 @@ export async function withProgress<Result>(
   work: (onProgress?: (progress: Progress) => void) => Promise<Result>,
 ): Promise<Result> {
   if (!process.stderr.isTTY) return work();
+  const { SingleBar } = await import('cli-progress');
   const bar = new SingleBar({
     format: '{stage} {bar} {percent} {events} events',
     barCompleteChar: '█',

@@ -8,7 +8,7 @@ import type { Trace } from './model/trace.ts';
 import { type BatchResult, runBatch } from './pipeline/run-batch.ts';
 
 /** Small batches run while the next chunks are scanned, on rows that are still in the cache. */
-const BATCH_EVENTS = 100_000;
+const BATCH_EVENTS = 40_000;
 
 export interface LoadedTrace {
   path: string;

@@ -1,6 +1,21 @@
 #include "bindings.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+// A load frees and allocates buffers of a megabyte or so all the time. By default glibc hands each back to
+// the kernel and faults it in again, which costs a tenth of the load.
+static void keepFreedMemory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TOP_PAD, 64 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
+}
+
 static Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+  keepFreedMemory();
   warpline::exportScanner(env, exports);
   warpline::exportInflater(env, exports);
   return exports;

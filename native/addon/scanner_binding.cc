@@ -1,6 +1,12 @@
+#ifdef __linux__
+#include <unistd.h>
+#endif
+
 #include <cstring>
+#include <span>
 
 #include "bindings.h"
+#include "scanner/columns.h"
 #include "scanner/record.h"
 #include "scanner/scanner.h"
 
@@ -37,20 +43,31 @@ class ScanCall {
       : window_(readWindow(info[0])),
         entry_(static_cast<State>(info[1].As<Napi::Number>().Int32Value())),
         keys_{readStrings(info[2].As<Napi::Object>().Get("correlation")),
-              readStrings(info[2].As<Napi::Object>().Get("externalId"))} {}
+              readStrings(info[2].As<Napi::Object>().Get("externalId"))},
+        spare_(static_cast<char*>(info[3].As<Napi::ArrayBuffer>().Data()),
+               info[3].As<Napi::ArrayBuffer>().ByteLength()) {}
 
   void run() {
     scan_ = scan(window_.bytes, window_.endsFile, entry_, keys_);
+    if (columnBytes() <= spare_.size()) groups_ = writeColumns(scan_.events.rows, spare_.data());
     labels_ = scan_.events.labels.toJson();
     threads_ = scan_.events.threads.toJson();
     words_ = scan_.events.words.toJson();
   }
 
-  Napi::Value result(Napi::ArrayBuffer spare) const {
-    const Napi::Env env = spare.Env();
+  Napi::Value result(Napi::ArrayBuffer columns) {
+    const Napi::Env env = columns.Env();
+    // Electron refuses external buffers, so only this thread can make a larger one.
+    if (columnBytes() > spare_.size()) {
+      columns = Napi::ArrayBuffer::New(env, 2 * columnBytes());
+      groups_ = writeColumns(scan_.events.rows, columns.Data());
+    }
     const Rows& events = scan_.events;
     Napi::Object out = Napi::Object::New(env);
-    out["rows"] = copyRows(spare);
+    out["columns"] = columns;
+    out["completeCount"] = groups_.complete;
+    out["flowCount"] = groups_.flows;
+    out["anyFlags"] = groups_.anyFlags;
     out["rowCount"] = static_cast<double>(events.rows.size());
     auto args = Napi::Int32Array::New(env, events.args.size());
     std::copy(events.args.begin(), events.args.end(), args.Data());
@@ -66,14 +83,7 @@ class ScanCall {
   }
 
  private:
-  // Electron refuses external buffers, so rows are copied: into the caller's spare buffer if they fit.
-  Napi::ArrayBuffer copyRows(Napi::ArrayBuffer buffer) const {
-    const std::vector<Row>& rows = scan_.events.rows;
-    const size_t size = rows.size() * sizeof(Row);
-    if (buffer.ByteLength() < size) buffer = Napi::ArrayBuffer::New(buffer.Env(), 2 * size);
-    if (size) std::memcpy(buffer.Data(), rows.data(), size);
-    return buffer;
-  }
+  size_t columnBytes() const { return scan_.events.rows.size() * kColumnBytesPerRow; }
 
   Napi::Array copyNotes(Napi::Env env) const {
     Napi::Array notes = Napi::Array::New(env);
@@ -91,16 +101,30 @@ class ScanCall {
   Window window_;
   State entry_;
   LinkKeys keys_;
+  std::span<char> spare_;
   Scan scan_;
+  Groups groups_;
   std::string labels_, threads_, words_;
 };
+
+// Every row passes through the one JavaScript thread, so with few cores a load is fastest when that thread
+// never waits for a scan's time slice. Linux sets this for the calling thread only.
+void yieldToJavaScript() {
+#ifdef __linux__
+  [[maybe_unused]] static thread_local const int niceness = nice(5);
+#endif
+}
 
 class ScanWorker : public PromiseWorker {
  public:
   explicit ScanWorker(const Napi::CallbackInfo& info) : PromiseWorker(info), call_(info) {}
 
  private:
-  void Execute() override { call_.run(); }
+  void Execute() override {
+    yieldToJavaScript();
+    call_.run();
+  }
+
   Napi::Value result() override { return call_.result(argument(3).As<Napi::ArrayBuffer>()); }
 
   ScanCall call_;

@@ -35,7 +35,10 @@ function buildAddon() {
     const prefix = join(process.execPath, '../..');
     const headers = existsSync(join(prefix, 'include/node/node_api.h')) ? [`--nodedir=${prefix}`] : [];
     // Another compiler may warn of new things, which must not stop a user's build.
-    const env = { MAKEFLAGS: '--silent', ...(process.env.CI ? { CXXFLAGS: '-Werror' } : {}) };
-    run('node-gyp', ['rebuild', '--directory=native/addon', '--jobs=max', '--loglevel=error', ...headers], { env });
+    const env = process.env.CI ? { CXXFLAGS: '-Werror' } : {};
+    run('node-gyp', ['rebuild', '--directory=native/addon', '--jobs=max', '--loglevel=error', ...headers], {
+      stdio: ['ignore', 'ignore', 'inherit'],
+      env,
+    });
   });
 }

@@ -34,7 +34,7 @@ export async function* chromeJson(
       keys.add(key);
     }
     if (!block.length) continue;
-    if (!events) yield opening(block.position + block.begin(0));
+    if (!events) yield opening(block.position + block.begin(block.columns.inFileOrder[0] ?? 0));
     yield copyEvents(block).subarray(events ? 0 : ','.length);
     events += block.length;
     onProgress?.({ stage: 'exporting', fraction: reader.fraction(), events });
@@ -63,7 +63,7 @@ function copyEvents(block: Block): Buffer {
 
   const out = Buffer.allocUnsafe(size);
   let at = 0;
-  for (let row = 0; row < block.length; row++) {
+  for (const row of block.columns.inFileOrder) {
     for (let i = 0; i < SEPARATOR.length; i++) out[at++] = SEPARATOR.charCodeAt(i);
     at += rewritten.get(row)?.copy(out, at) ?? block.window.bytes.copy(out, at, block.begin(row), block.end(row));
   }

@@ -19,10 +19,13 @@ export interface Note {
   repairs: number;
 }
 
-/** See native/addon/scanner/scanner.h. The three dictionaries are JSON arrays of pairs of strings. */
+/** See native/addon/scanner/scanner.h and columns.h. The three dictionaries are JSON arrays of pairs of strings. */
 export interface Scan {
-  rows: ArrayBuffer;
+  columns: ArrayBuffer;
   rowCount: number;
+  completeCount: number;
+  flowCount: number;
+  anyFlags: number;
   args: Int32Array;
   labels: string;
   threads: string;
@@ -45,7 +48,7 @@ interface Addon {
   padding: number;
   maxDepth: number;
   maxRecordBytes: number;
-  /** Runs on the thread pool. The rows go into `spare` if they fit. */
+  /** Runs on the thread pool. The columns go into `spare` if they fit. */
   scan(window: ByteWindow, entryState: number, keys: LinkKeys, spare: ArrayBuffer): Promise<Scan>;
   /** The same on this thread, for a few bytes that should not wait behind the pool's queue. */
   scanNow(window: ByteWindow, entryState: number, keys: LinkKeys, spare: ArrayBuffer): Scan;

@@ -2,12 +2,19 @@ import { isDeviceOp, Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import type { Classification } from '../dialects/dialect.ts';
 import { classify } from '../dialects/registry.ts';
-import { type LinkId, Pairing, UNFINISHED } from '../model/tables.ts';
+import { NONE } from '../model/columns.ts';
+import { type LinkId, Pairing, type TimedColumns, UNFINISHED } from '../model/tables.ts';
 import { TimeOrder } from '../model/time-order.ts';
 import { Label, Trace } from '../model/trace.ts';
 import { Channel, CounterTrack, Process, SliceTrack, Thread } from '../model/tracks.ts';
 
 const INSTANT: Classification = { role: Role.Instant, level: -100 };
+
+interface SliceColumns extends TimedColumns, Record<'thread' | 'label' | 'correlation' | 'externalId', Int32Array> {
+  durNs: Float64Array;
+}
+
+interface FlowColumns extends TimedColumns, Record<'thread' | 'id' | 'kind', Int32Array> {}
 
 type LabelsByCategory = Map<string, Map<string, Label>>;
 
@@ -94,10 +101,28 @@ export class TraceBuilder {
     correlation: LinkId,
     externalId: LinkId,
   ): SliceId {
-    const slice = this.trace.slices.append(startNs, durNs, record, label.id, track.id, correlation, externalId);
+    const { slices } = this.trace;
+    const slice = slices.append(startNs, record);
+    slices.durNs.set(slice, durNs);
+    slices.label.set(slice, label.id);
+    slices.track.set(slice, track.id);
+    slices.parent.set(slice, NONE);
+    slices.correlation.set(slice, correlation);
+    slices.externalId.set(slice, externalId);
     if (label.role === Role.Instant) this.trace.instantCount++;
     this.enqueue(track.order, slice, startNs);
     return slice;
+  }
+
+  /** Many slices of threads and streams at once. It overwrites the `thread` column. */
+  addSlices(columns: SliceColumns): void {
+    const { slices } = this.trace;
+    const first = slices.appendAll(columns);
+    for (const name of ['label', 'correlation', 'externalId'] as const) slices[name].setAll(first, columns[name]);
+    slices.durNs.setAll(first, columns.durNs);
+    this.assignTracks(first, columns.thread, columns.label, columns.timeNs);
+    slices.track.setAll(first, columns.thread);
+    slices.parent.setAll(first, columns.thread.fill(NONE));
   }
 
   /** Makes a slice wait for an end event with the same async id. Those of a thread all have the id 0. */
@@ -110,15 +135,51 @@ export class TraceBuilder {
   }
 
   addEnd(channel: Channel, process: Process, label: Label, timeNs: Nanoseconds, record: number, asyncId: LinkId): void {
-    this.enqueue(channel.ends, this.trace.ends.append(timeNs, record, label.id, process.id, asyncId), timeNs);
+    const { ends } = this.trace;
+    const end = ends.append(timeNs, record);
+    ends.label.set(end, label.id);
+    ends.process.set(end, process.id);
+    if (asyncId) ends.asyncId.set(end, asyncId);
+    this.enqueue(channel.ends, end, timeNs);
   }
 
   addSample(track: CounterTrack, timeNs: Nanoseconds, value: number, record: number): void {
-    this.enqueue(track.order, this.trace.samples.append(timeNs, record, value), timeNs);
+    const sample = this.trace.samples.append(timeNs, record);
+    this.trace.samples.value.set(sample, value);
+    this.enqueue(track.order, sample, timeNs);
   }
 
-  addFlowPoint(thread: Thread, scope: number, id: LinkId, flags: number, timeNs: Nanoseconds, record: number): void {
-    this.enqueue(thread.flowPoints, this.trace.flows.append(timeNs, record, thread.id, scope, id, flags), timeNs);
+  addFlowPoint(thread: Thread, kind: number, id: LinkId, timeNs: Nanoseconds, record: number): void {
+    const { flows } = this.trace;
+    const point = flows.append(timeNs, record);
+    flows.thread.set(point, thread.id);
+    flows.id.set(point, id);
+    flows.kind.set(point, kind);
+    this.enqueue(thread.flowPoints, point, timeNs);
+  }
+
+  addFlowPoints(columns: FlowColumns): void {
+    const { flows } = this.trace;
+    const first = flows.appendAll(columns);
+    for (const name of ['thread', 'id', 'kind'] as const) flows[name].setAll(first, columns[name]);
+    this.enqueueFlowPoints(first, columns.thread, columns.timeNs);
+  }
+
+  /** Replaces each thread's id by that of the slice's track. */
+  private assignTracks(first: SliceId, threadIds: Int32Array, labelIds: Int32Array, times: Float64Array): void {
+    const { threads, labels } = this.trace;
+    for (let i = 0; i < threadIds.length; i++) {
+      const track = this.trackFor(threads[threadIds[i] ?? 0] as Thread, labels[labelIds[i] ?? 0] as Label);
+      threadIds[i] = track.id;
+      this.enqueue(track.order, first + i, times[i] ?? 0);
+    }
+  }
+
+  private enqueueFlowPoints(first: number, threadIds: Int32Array, times: Float64Array): void {
+    const { threads } = this.trace;
+    for (let i = 0; i < threadIds.length; i++) {
+      this.enqueue((threads[threadIds[i] ?? 0] as Thread).flowPoints, first + i, times[i] ?? 0);
+    }
   }
 
   private enqueue(order: TimeOrder, row: number, timeNs: Nanoseconds): void {

@@ -6,8 +6,7 @@
 
 const CHUNK_BITS = 16;
 const CHUNK_ROWS = 1 << CHUNK_BITS;
-/** Gives a row's place in its chunk. */
-export const ROW_MASK = CHUNK_ROWS - 1;
+const ROW_MASK = CHUNK_ROWS - 1;
 const MAX_CHUNKS = 4096;
 
 /** No such row, or no id. */
@@ -27,6 +26,10 @@ export class Float64Column {
     this.chunkOf(row)[row & ROW_MASK] = value;
   }
 
+  setAll(firstRow: number, values: Float64Array): void {
+    copyInto(this, firstRow, values);
+  }
+
   chunkOf(row: number): Float64Array {
     const chunk = this.chunks[row >> CHUNK_BITS] ?? UNSET_FLOATS;
     return chunk === UNSET_FLOATS ? addChunk(this.chunks, row, new Float64Array(CHUNK_ROWS)) : chunk;
@@ -44,9 +47,30 @@ export class Int32Column {
     this.chunkOf(row)[row & ROW_MASK] = value;
   }
 
+  /** Sets a row and returns what it held. */
+  exchange(row: number, value: number): number {
+    const chunk = this.chunkOf(row);
+    const old = chunk[row & ROW_MASK] ?? 0;
+    chunk[row & ROW_MASK] = value;
+    return old;
+  }
+
+  setAll(firstRow: number, values: Int32Array): void {
+    copyInto(this, firstRow, values);
+  }
+
   chunkOf(row: number): Int32Array {
     const chunk = this.chunks[row >> CHUNK_BITS] ?? UNSET_INTS;
     return chunk === UNSET_INTS ? addChunk(this.chunks, row, new Int32Array(CHUNK_ROWS)) : chunk;
+  }
+}
+
+function copyInto(column: Float64Column | Int32Column, firstRow: number, values: Float64Array | Int32Array): void {
+  for (let done = 0; done < values.length; ) {
+    const at = (firstRow + done) & ROW_MASK;
+    const part = values.subarray(done, done + CHUNK_ROWS - at);
+    column.chunkOf(firstRow + done).set(part, at);
+    done += part.length;
   }
 }
 

@@ -17,7 +17,7 @@ export class RowList {
   }
 
   push(row: number): void {
-    if (this.length === this.rows.length) this.reserve(Math.max(4, this.length * 2));
+    if (this.length === this.rows.length) this.grow();
     this.rows[this.length++] = row;
   }
 
@@ -67,6 +67,11 @@ export class RowList {
       else high = middle;
     }
     return low;
+  }
+
+  /** Small lists are made anew for every batch, so they grow faster. */
+  private grow(): void {
+    this.reserve(this.length < 4096 ? 4 + this.length * 4 : this.length * 2);
   }
 
   private reserve(capacity: number): void {

@@ -69,27 +69,30 @@ class Placement {
 
   private placeAll(rows: Int32Array): void {
     const { open, nestsByTime } = this;
-    const { timeNs, durNs, parent: parents, lane: lanes } = this.slices;
+    const { timeNs, durNs } = this.slices;
     for (let i = 0; i < rows.length; i++) {
       const slice = rows[i] ?? 0;
       const startNs = timeNs.get(slice);
       if (startNs > this.untilNs) return;
       const endNs = startNs + durNs.get(slice);
       while (!contains(open.endsNs[open.depth] ?? 0, startNs, endNs)) open.depth--;
-      const parent = open.slices[open.depth] ?? NONE;
       const firstLane = (open.lanes[open.depth] ?? NONE) + 1;
       const lane = this.laneEnds.occupy(firstLane, startNs, endNs);
-
-      if (startNs <= this.newUntilNs || lane !== lanes.get(slice) || (nestsByTime && parent !== parents.get(slice))) {
-        if (endNs > this.untilNs) this.untilNs = endNs;
-        lanes.set(slice, lane);
-        if (nestsByTime) parents.set(slice, parent);
-      }
-      while (this.lanes.length <= lane) this.lanes.push(new RowList());
-      this.lanes[lane]?.push(slice);
-      if (nestsByTime && lane !== firstLane) this.displaced.push(slice);
+      const moved = this.store(slice, open.slices[open.depth] ?? NONE, lane, firstLane);
+      if (moved || startNs <= this.newUntilNs) this.untilNs = Math.max(this.untilNs, endNs);
       if (nestsByTime && endNs > startNs) this.enter(slice, lane, endNs);
     }
+  }
+
+  /** Returns whether the slice was somewhere else before. It takes no times, which a call would have to box. */
+  private store(slice: SliceId, parent: SliceId, lane: number, firstLane: number): boolean {
+    const { slices, lanes } = this;
+    while (lanes.length <= lane) lanes.push(new RowList());
+    (lanes[lane] as RowList).push(slice);
+    const changedLane = slices.lane.exchange(slice, lane) !== lane;
+    if (!this.nestsByTime) return changedLane;
+    if (lane !== firstLane) this.displaced.push(slice);
+    return slices.parent.exchange(slice, parent) !== parent || changedLane;
   }
 
   private enter(slice: SliceId, lane: number, endNs: Nanoseconds): void {

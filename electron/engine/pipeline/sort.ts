@@ -26,10 +26,9 @@ export function sort(order: TimeOrder, tieBreak = fileOrder(order)): Sorted {
   const endNs = Math.max(order.staleToNs, fresh.times.at(-1) ?? Number.NEGATIVE_INFINITY);
   order.staleFromNs = Number.POSITIVE_INFINITY;
   order.staleToNs = Number.NEGATIVE_INFINITY;
-  if (startNs > endNs) return { startNs, endNs, rows: fresh.rows, times: fresh.times };
 
   const from = order.firstFrom(startNs);
-  const to = order.firstAfter(endNs);
+  const to = Math.max(from, order.firstAfter(endNs));
   let merged = fresh;
   if (from < to) {
     const rows = new Int32Array(to - from + fresh.rows.length);
@@ -93,18 +92,13 @@ function precedes({ rows, times }: Keyed, a: number, b: number, tieBreak: TieBre
 }
 
 function merge(source: Keyed, target: Keyed, from: number, middle: number, to: number, tieBreak: TieBreak): void {
-  let left = from;
-  let right = middle;
   const { rows, times } = source;
   const { rows: targetRows, times: targetTimes } = target;
-  for (let at = from; at < to; at++) {
-    let takeRight = left === middle;
-    if (!takeRight && right < to) {
-      const differenceNs = (times[right] ?? 0) - (times[left] ?? 0);
-      takeRight = differenceNs < 0 || (differenceNs === 0 && precedes(source, right, left, tieBreak));
-    }
-    const next = takeRight ? right++ : left++;
-    targetRows[at] = rows[next] ?? 0;
-    targetTimes[at] = times[next] ?? 0;
+  for (let at = from, left = from, right = middle; at < to; at++) {
+    const leftNs = left < middle ? (times[left] ?? 0) : Number.POSITIVE_INFINITY;
+    const rightNs = right < to ? (times[right] ?? 0) : Number.POSITIVE_INFINITY;
+    const takeRight = rightNs < leftNs || (rightNs === leftNs && precedes(source, right, left, tieBreak));
+    targetRows[at] = rows[takeRight ? right++ : left++] ?? 0;
+    targetTimes[at] = takeRight ? rightNs : leftNs;
   }
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <random>
 
+#include "../scanner/columns.h"
 #include "../scanner/record.h"
 #include "../scanner/scanner.h"
 
@@ -86,6 +87,8 @@ std::string describe(const std::string& input, size_t step) {
     const bool endsFile = end >= input.size();
     const Padded window(std::string_view(input).substr(position, end - position));
     const Scan result = scan(window.view(), endsFile, state, kKeys);
+    std::vector<char> columns(result.events.rows.size() * kColumnBytesPerRow);
+    writeColumns(result.events.rows, columns.data());
     for (const Row& row : result.events.rows) {
       const std::string_view record = window.view().substr(row.begin);
       const auto json = rewriteEvent(record, endsFile);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #if (defined(__x86_64__) || defined(_M_X64)) && !defined(WARPLINE_PORTABLE)
 #define WARPLINE_SSE2
@@ -85,5 +86,35 @@ inline bool sameBytes(const char* a, const char* b, size_t count) {
   return !count || std::memcmp(a, b, count) == 0;
 #endif
 }
+
+// Up to kPadding bytes, none of them zero, that a text can be tested for without a loop or a bounds check.
+class Literal {
+ public:
+  Literal() = default;
+  explicit Literal(std::string_view text) : size_(static_cast<uint32_t>(text.copy(bytes_, kPadding))) {
+    mask_ = static_cast<uint32_t>((uint64_t{1} << size_) - 1);
+  }
+
+  bool operator==(const Literal&) const = default;
+  size_t size() const { return size_; }
+
+  bool isAt(const char* p) const {
+#ifdef WARPLINE_SSE2
+    const auto equal = [&](int at) {
+      return static_cast<uint32_t>(
+          _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(p + at)),
+                                           _mm_load_si128(reinterpret_cast<const __m128i*>(bytes_ + at)))));
+    };
+    return (~(equal(0) | equal(16) << 16) & mask_) == 0;
+#else
+    return std::memcmp(p, bytes_, size_) == 0;
+#endif
+  }
+
+ private:
+  alignas(16) char bytes_[kPadding] = {};
+  uint32_t size_ = 0;
+  uint32_t mask_ = 0;
+};
 
 }  // namespace warpline

@@ -1,14 +1,12 @@
 #include "decimal_time.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "../json/byte_search.h"
+#include "digits.h"
 
 namespace warpline {
 namespace {
-
-static_assert(std::endian::native == std::endian::little);
 
 constexpr int64_t kNanosecondsPerSecond = 1'000'000'000;
 constexpr int64_t kMaxSeconds = 1'000'000'000'000'000;
@@ -29,25 +27,14 @@ bool take(std::string_view& text, char c) {
 
 int64_t takeSign(std::string_view& text) { return take(text, '+') || !take(text, '-') ? 1 : -1; }
 
-// Combines neighbouring digits into pairs, then fours, then eights, all within one little-endian word.
-uint64_t parseEightDigits(const char* p) {
-  uint64_t word;
-  std::memcpy(&word, p, 8);
-  word &= 0x0f0f0f0f0f0f0f0fu;
-  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffu;
-  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffu;
-  return (word * 10000 + (word >> 32)) & 0xffffffffu;
-}
-
 // Digits, perhaps with a fraction, that fit 64 bits of nanoseconds: what nearly every trace has.
 Time parsePlain(std::string_view text) {
   const char* p = text.data();
   const char* end = p + text.size();
   const char* point = std::min(end, skipDigits(p));
   if (point == p || point - p > 16) return kNoTime;
-  uint64_t ns = 0;
-  for (; point - p >= 8; p += 8) ns = ns * 100'000'000 + parseEightDigits(p);
-  for (; p < point; ++p) ns = ns * 10 + static_cast<uint64_t>(*p - '0');
+  uint64_t ns = parseDigits(p, static_cast<size_t>(point - p));
+  p = point;
   if (p < end && *p++ != '.') return kNoTime;
   for (int place = 0; place < 3; ++place) {
     ns = ns * 10 + (p < end && isDigit(*p) ? static_cast<uint64_t>(*p++ - '0') : 0);

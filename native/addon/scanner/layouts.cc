@@ -1,5 +1,7 @@
 #include "layouts.h"
 
+#include <vector>
+
 namespace warpline {
 namespace {
 
@@ -40,39 +42,36 @@ void Layouts::learn(Text& text, const char* p, const LinkKeys& keys) {
   if (!readEvent(witness, keys, event) || witness.repairs() || event.idIsLocal || event.empty) return;
   if (witness.values.size() > kMaxValues) return;
 
-  const auto stepTo = [&](const char* end, Then then, Token Event::*member) {
-    Step step;
-    step.literal = {p, end};
-    step.member = member;
-    step.argsOffset =
-        event.args && event.args > p && event.args < end ? static_cast<uint32_t>(event.args - p) : 0;
-    step.then = then;
-    return step;
+  Step** choices = &first_;
+  const auto addStepsTo = [&](const char* end, Then then, Token Event::*member) {
+    while (choices && p < end) {
+      Step step;
+      step.literal = Literal({p, end});
+      const char* next = p + step.literal.size();
+      if (event.args && event.args >= p && event.args < next)
+        step.argsOffset = static_cast<int32_t>(event.args - p);
+      step.then = next == end ? then : Then::kLiteral;
+      step.member = next == end ? member : nullptr;
+      choices = add(choices, step);
+      p = next;
+    }
   };
-  int32_t parent = 0;
   for (const Value& value : witness.values) {
-    if (!add(parent,
-             stepTo(value.begin, *value.begin == '{' ? Then::kObjectValue : Then::kValue, value.member)))
-      return;
+    addStepsTo(value.begin, *value.begin == '{' ? Then::kObjectValue : Then::kValue, value.member);
     p = value.end;
   }
-  add(parent, stepTo(witness.position(), Then::kEnd, nullptr));
+  addStepsTo(witness.position(), Then::kEnd, nullptr);
 }
 
-// Moves `parent` to its child that equals `step`, which is added if there is room.
-bool Layouts::add(int32_t& parent, const Step& step) {
-  int32_t* link = &steps_[parent].firstChild;
-  for (int siblings = 0; *link; link = &steps_[*link].nextSibling) {
-    const Step& known = steps_[*link];
-    if (known.literal == step.literal && known.then == step.then && known.argsOffset == step.argsOffset) {
-      parent = *link;
-      return true;
-    }
-    if (++siblings == kMaxSiblings) return false;
+// Finds `step` among the choices or adds it, and returns the choices after it. Null if there is no room.
+Layouts::Step** Layouts::add(Step** choices, const Step& step) {
+  for (int siblings = 0; *choices; choices = &(*choices)->nextSibling) {
+    Step& known = **choices;
+    if (known.literal == step.literal && known.then == step.then) return &known.firstChild;
+    if (++siblings == kMaxSiblings) return nullptr;
   }
-  parent = *link = static_cast<int32_t>(steps_.size());
-  steps_.push_back(step);
-  return true;
+  *choices = &steps_.emplace_back(step);
+  return &(*choices)->firstChild;
 }
 
 }  // namespace warpline

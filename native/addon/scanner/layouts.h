@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <deque>
 
 #include "event.h"
 
@@ -15,21 +15,20 @@ class Layouts {
   [[gnu::flatten]] Reading read(Text& text, const char* p, Event& event) const {
     StrictReader reader(text, p, /*depth=*/2);  // as inside args
     Token ignored;
-    for (int32_t index = steps_[0].firstChild; index;) {
-      const Step& step = steps_[index];
+    for (const Step* step = first_; step;) {
       const char* at = reader.position();
-      if (!step.matches(at, text.end())) {
-        index = step.nextSibling;
+      if (!step->literal.isAt(at) || !step->allows(at[step->literal.size()])) {
+        step = step->nextSibling;
         continue;
       }
-      if (step.argsOffset) event.args = at + step.argsOffset;
-      reader.pass(step.literal.size());
-      if (step.then == Then::kEnd) {
+      if (step->argsOffset >= 0) event.args = at + step->argsOffset;
+      reader.pass(step->literal.size());
+      if (step->then == Then::kEnd) {
         event.empty = false;
         return {reader.position(), reader.repairs(), false};
       }
-      if (!reader.value(step.member ? event.*step.member : ignored)) break;
-      index = step.firstChild;
+      if (step->then != Then::kLiteral && !reader.value(step->member ? event.*step->member : ignored)) break;
+      step = step->firstChild;
     }
     return {nullptr, 0, false};
   }
@@ -38,28 +37,27 @@ class Layouts {
   void learn(Text& text, const char* p, const LinkKeys& keys);
 
  private:
-  enum class Then : uint8_t { kValue, kObjectValue, kEnd };
+  enum class Then : uint8_t { kValue, kObjectValue, kLiteral, kEnd };
 
-  // Some literal text, and the value after it. Steps form a tree, since layouts start alike.
+  // Some literal text, and what comes after it. Steps form a tree, since layouts start alike.
   struct Step {
-    std::string_view literal;
+    Literal literal;
     Token Event::*member = nullptr;
-    int32_t firstChild = 0;
-    int32_t nextSibling = 0;
-    uint32_t argsOffset = 0;  // where in the literal the args object opens, if it does
+    Step* firstChild = nullptr;
+    Step* nextSibling = nullptr;
+    int32_t argsOffset = -1;  // where in the literal the args object opens, if it does
     Then then = Then::kEnd;
 
-    bool matches(const char* at, const char* end) const {
-      if (static_cast<size_t>(end - at) < literal.size() || !sameBytes(at, literal.data(), literal.size()))
-        return false;
-      const char next = at[literal.size()];
-      return then == Then::kEnd || (next > ' ' && (next == '{') == (then == Then::kObjectValue));
+    bool allows(char next) const {
+      if (then == Then::kValue) return next > ' ' && next != '{';
+      return then != Then::kObjectValue || next == '{';
     }
   };
 
-  bool add(int32_t& parent, const Step& step);
+  Step** add(Step** choices, const Step& step);
 
-  std::vector<Step> steps_ = std::vector<Step>(1);
+  std::deque<Step> steps_;
+  Step* first_ = nullptr;
   int lessonsLeft_ = 256;
 };
 

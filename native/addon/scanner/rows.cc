@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "decimal_time.h"
+#include "digits.h"
 
 namespace warpline {
 namespace {
@@ -37,13 +38,16 @@ uint32_t flagsOf(const Event& event) {
 [[gnu::flatten]] void Rows::add(Text& text, const Event& event, const char* begin, const char* end,
                                 uint32_t repairs) {
   Row& row = rows.emplace_back();
-  row.seconds = row.durNs = NAN;
+  row.seconds = NAN;
+  row.durNs = INFINITY;
   if (const auto time = parseMicroseconds(event.ts.text)) {
     row.seconds = static_cast<double>(time.seconds);
     row.nanoseconds = static_cast<int32_t>(time.nanoseconds);
   }
   if (const auto time = parseMicroseconds(event.dur.text)) {
-    row.durNs = static_cast<double>(time.seconds) * 1e9 + static_cast<double>(time.nanoseconds);
+    const double durNs = static_cast<double>(time.seconds) * 1e9 + static_cast<double>(time.nanoseconds);
+    // An end before the start, subtracted unsigned, gives a duration of centuries.
+    if (durNs >= 0 && durNs < 0x1p53) row.durNs = durNs;
   }
   row.flags = repairs | flagsOf(event);
   row.begin = static_cast<uint32_t>(begin - text.begin());
@@ -68,13 +72,14 @@ uint32_t flagsOf(const Event& event) {
 int32_t Rows::encodeId(const Token& token, const Token& scope) {
   if (token.missing() || token.text.empty()) return kNoId;
   const Token id = wholeNumber(token);
-  bool small = scope.missing() && id.text.size() <= 10 && (id.text[0] != '0' || id.text.size() == 1);
-  int64_t value = 0;
-  for (size_t i = 0; small && i < id.text.size(); ++i) {
-    small = isDigit(id.text[i]);
-    value = value * 10 + (id.text[i] - '0');
+  const size_t length = id.text.size();
+  const char* digits = id.text.data();
+  if (scope.missing() && length <= 10 && skipDigits(digits) == digits + length &&
+      (*digits != '0' || length == 1)) {
+    const uint64_t value = parseDigits(digits, length);
+    if (value <= INT32_MAX) return static_cast<int32_t>(value);
   }
-  return small && value <= INT32_MAX ? static_cast<int32_t>(value) : -2 - words.intern(id, scope);
+  return -2 - words.intern(id, scope);
 }
 
 template <class R>

@@ -1,4 +1,4 @@
-// What a scan produces. electron/engine/import/chrome/rows.ts reads this layout.
+// The events that a scan found.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +25,7 @@ enum RowFlag : uint32_t {
 
 struct Row {
   double seconds;  // NaN without a usable "ts"
-  double durNs;    // NaN without a usable "dur"
+  double durNs;    // infinite without a usable "dur"
   int32_t nanoseconds;
   uint32_t flags;
   uint32_t begin;
@@ -37,7 +37,6 @@ struct Row {
   int32_t externalId;
   uint32_t argCount;  // how many entries of `args` are this row's; only counters and metadata have any
 };
-static_assert(sizeof(Row) == 56);
 
 class Rows {
  public:

@@ -3,7 +3,7 @@ import { TraceError } from '../../model/trace-error.ts';
 import type { Note } from '../addon.ts';
 import type { TraceBuilder } from '../builder.ts';
 import type { ByteReader } from '../source/byte-source.ts';
-import { EventDecoder } from './event-decoder.ts';
+import { decodeBlock } from './decode-block.ts';
 import { reportAt, reportRepairs } from './report.ts';
 import { type Block, NoteKind, State, splitMember } from './rows.ts';
 import { scanBlocks } from './scan-blocks.ts';
@@ -34,18 +34,14 @@ class ChromeFile {
   private hasEventsKey = false;
   private readonly memberKeys = new Set<string>();
 
-  private readonly decoder: EventDecoder;
-
-  constructor(private readonly builder: TraceBuilder) {
-    this.decoder = new EventDecoder(builder);
-  }
+  constructor(private readonly builder: TraceBuilder) {}
 
   add(block: Block): void {
     for (const note of block.notes) this.addNote(block, note);
     if (!this.hasOrigin) this.chooseOrigin(block);
     for (let row = 0; row < block.length && !this.hasPhase; row++) this.hasPhase = block.phase(row) !== '\0';
     if (!this.hasPhase && !this.memberKeys.size && block.position > GIVE_UP_BYTES) throw new TraceError(NO_EVENTS);
-    this.decoder.decode(block);
+    decodeBlock(this.builder, block);
     this.builder.trace.eventCount += block.length;
   }
 
@@ -74,12 +70,9 @@ class ChromeFile {
 
   /** The median, so that one wild timestamp does not cost all the others their exactness. */
   private chooseOrigin(block: Block): void {
-    const seconds = [];
-    for (let row = 0; row < block.length; row++) {
-      const isTimed = (block.seconds(row) || block.nanoseconds(row)) && block.phase(row) !== 'M';
-      if (isTimed) seconds.push(block.seconds(row));
-    }
-    const median = Float64Array.from(seconds).sort()[seconds.length >> 1];
+    const { seconds, nanoseconds } = block.columns;
+    const timed = seconds.filter((second, row) => (second || nanoseconds[row]) && block.phase(row) !== 'M');
+    const median = timed.sort()[timed.length >> 1];
     this.hasOrigin = median !== undefined;
     this.builder.trace.originSeconds = median ?? 0;
   }

@@ -1,5 +1,6 @@
-// Mirrors native/addon/scanner/rows.h, scanner.h and json/token.h.
+// Mirrors native/addon/scanner/rows.h, columns.h, scanner.h and json/token.h.
 import { isUtf8 } from 'node:buffer';
+import { NONE } from '../../model/columns.ts';
 import type { ByteWindow, Note, Scan } from '../addon.ts';
 
 export enum State {
@@ -42,15 +43,29 @@ export enum Flag {
 /** The flags of a record that was not valid JSON. */
 export const REPAIRED = Flag.NonAscii - 1;
 
-const ROW_FLOATS = 7;
-const ROW_INTS = 14;
+const FLOAT_COLUMNS = ['seconds', 'durNs'] as const;
+const INT_COLUMNS = [
+  'nanoseconds',
+  'flags',
+  'begin',
+  'end',
+  'label',
+  'thread',
+  'id',
+  'correlation',
+  'externalId',
+  'argCount',
+  'inFileOrder',
+] as const;
+
+/** `inFileOrder` lists the rows as they stand in the file. */
+type Columns = Record<(typeof FLOAT_COLUMNS)[number], Float64Array> & Record<(typeof INT_COLUMNS)[number], Int32Array>;
 
 /** The events and notes of one window. It is valid until the next block is asked for. */
 export class Block {
   readonly length: number;
   readonly notes: Note[];
-  private readonly floats: Float64Array;
-  private readonly ints: Int32Array;
+  readonly columns: Columns;
 
   constructor(
     readonly scan: Scan,
@@ -58,26 +73,20 @@ export class Block {
     /** Where the window starts in the source. */
     readonly position: number,
   ) {
-    this.length = scan.rowCount;
+    const { columns: buffer, rowCount: rows } = scan;
+    this.length = rows;
     this.notes = scan.notes;
-    this.floats = new Float64Array(scan.rows, 0, scan.rowCount * ROW_FLOATS);
-    this.ints = new Int32Array(scan.rows, 0, scan.rowCount * ROW_INTS);
-  }
-
-  seconds(row: number): number {
-    return this.floats[row * ROW_FLOATS] ?? Number.NaN;
-  }
-
-  durNs(row: number): number {
-    return this.floats[row * ROW_FLOATS + 1] ?? Number.NaN;
-  }
-
-  nanoseconds(row: number): number {
-    return this.int(row, 4);
+    this.columns = Object.fromEntries([
+      ...FLOAT_COLUMNS.map((name, index) => [name, new Float64Array(buffer, index * 8 * rows, rows)]),
+      ...INT_COLUMNS.map((name, index) => [
+        name,
+        new Int32Array(buffer, (FLOAT_COLUMNS.length * 8 + index * 4) * rows, rows),
+      ]),
+    ]);
   }
 
   flags(row: number): number {
-    return this.int(row, 5);
+    return this.columns.flags[row] ?? 0;
   }
 
   /** The character, or NUL if there is none. */
@@ -86,45 +95,25 @@ export class Block {
   }
 
   begin(row: number): number {
-    return this.int(row, 6);
+    return this.columns.begin[row] ?? 0;
   }
 
   end(row: number): number {
-    return this.int(row, 7);
+    return this.columns.end[row] ?? 0;
   }
 
   label(row: number): number {
-    return this.int(row, 8);
-  }
-
-  thread(row: number): number {
-    return this.int(row, 9);
+    return this.columns.label[row] ?? 0;
   }
 
   id(row: number): number {
-    return this.int(row, 10);
-  }
-
-  correlation(row: number): number {
-    return this.int(row, 11);
-  }
-
-  externalId(row: number): number {
-    return this.int(row, 12);
-  }
-
-  argCount(row: number): number {
-    return this.int(row, 13);
+    return this.columns.id[row] ?? NONE;
   }
 
   hasInvalidUtf8(row: number): boolean {
     return (
       (this.flags(row) & Flag.NonAscii) !== 0 && !isUtf8(this.window.bytes.subarray(this.begin(row), this.end(row)))
     );
-  }
-
-  private int(row: number, field: number): number {
-    return this.ints[row * ROW_INTS + field] ?? 0;
   }
 }
 

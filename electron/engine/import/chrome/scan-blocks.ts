@@ -8,7 +8,7 @@ import { Block, State } from './rows.ts';
 const CHUNK_BYTES = 2 << 20;
 
 /** Enough to keep the thread pool busy while the caller decodes a block or runs a batch. */
-const CHUNKS_IN_FLIGHT = 6;
+const CHUNKS_IN_FLIGHT = 12;
 
 const LINK_KEYS: LinkKeys = {
   correlation: DIALECTS.flatMap((dialect) => dialect.correlationKeys),
@@ -92,7 +92,7 @@ async function* guessChunks(reader: ByteReader, chunkBytes: number): AsyncGenera
       const chunk = await next;
       yield chunk;
       if (chunk.window.endsFile) return;
-      queue.push(start(chunk.window.bytes, chunk.guess.rows));
+      queue.push(start(chunk.window.bytes, chunk.guess.columns));
     }
   } finally {
     await Promise.allSettled(queue);

@@ -1,0 +1,23 @@
+// Lays rows out as the columns that electron/engine/import/chrome/rows.ts reads, so that the engine can copy
+// most of them into its tables whole.
+#pragma once
+
+#include <vector>
+
+#include "rows.h"
+
+namespace warpline {
+
+constexpr size_t kColumnBytesPerRow = 2 * sizeof(double) + 11 * sizeof(int32_t);
+
+// The columns start with the complete slices and then the flow points that need no special care. Within each
+// group, and among the rest, file order is kept.
+struct Groups {
+  uint32_t complete = 0;
+  uint32_t flows = 0;
+  uint32_t anyFlags = 0;  // every flag that some row has
+};
+
+Groups writeColumns(const std::vector<Row>& rows, void* out);
+
+}  // namespace warpline
