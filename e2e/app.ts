@@ -8,6 +8,8 @@ import { electronFlags, findElectron } from '../scripts/setup/electron-path.mjs'
 export const ROOT = join(import.meta.dirname, '..');
 export const SAMPLE = join(ROOT, 'assets/sample.json.gz');
 
+export const WHITE = '255,255,255';
+
 const LANE_PX = 18;
 
 class App {
@@ -47,6 +49,51 @@ class App {
     await this.page.mouse.click(...(await this.pointAt(...where)));
   }
 
+  async drag(from, to) {
+    const { mouse } = this.page;
+    await mouse.move(...from);
+    await mouse.down();
+    await mouse.move(...to, { steps: 4 });
+    await mouse.up();
+  }
+
+  get trackNames() {
+    return this.page.locator('.track-header h3');
+  }
+
+  button(name, within = this.page) {
+    return within.getByRole('button', { name, exact: true });
+  }
+
+  /** The rows of the open table, with their cells joined by " | ". */
+  rows() {
+    return this.page
+      .locator('[role=tabpanel] tbody tr')
+      .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent).join(' | ')));
+  }
+
+  /** What "Copy as CSV" puts on the clipboard, as lines. */
+  async copiedCsv() {
+    await this.electron.evaluate(({ clipboard }) => clipboard.clear());
+    await this.button('Copy as CSV').click();
+    const read = () => this.electron.evaluate(({ clipboard }) => clipboard.readText());
+    await expect.poll(read).not.toBe('');
+    return (await read()).trimEnd().split('\r\n');
+  }
+
+  /** The pids of the engines' processes. */
+  engines() {
+    return this.electron.evaluate(({ app }) =>
+      app.getAppMetrics().flatMap(({ name, pid }) => (name === 'Warpline engine' ? [pid] : [])),
+    );
+  }
+
+  /** Another window of the same app, which `open` makes. */
+  async newWindow(open) {
+    const [page] = await Promise.all([this.electron.waitForEvent('window'), open()]);
+    return new App(this.electron, page);
+  }
+
   /** The window's pixels, as a function from a point to "r,g,b". */
   async pixels() {
     await this.drawn();
@@ -76,9 +123,10 @@ class App {
 
   /** Makes the next file dialogs choose this path. */
   choose(path) {
-    return this.electron.evaluate(({ dialog }, path) => {
+    return this.electron.evaluate(({ dialog, session }, path) => {
       dialog.showOpenDialog = async () => ({ filePaths: [path] });
       dialog.showSaveDialog = async () => ({ filePath: path });
+      session.defaultSession.once('will-download', (_event, item) => item.setSavePath(path));
     }, path);
   }
 

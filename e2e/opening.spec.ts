@@ -1,13 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { expect, test } from './app.ts';
 import { TRAINING } from './traces.ts';
-
-const engines = (app) =>
-  app.electron.evaluate(({ app }) =>
-    app.getAppMetrics().flatMap(({ name, pid }) => (name === 'Warpline engine' ? [pid] : [])),
-  );
 
 test('the start screen opens the sample, a chosen file, and next time a recent one', async ({ launch, writeTrace }) => {
   const first = await launch();
@@ -17,7 +11,7 @@ test('the start screen opens the sample, a chosen file, and next time a recent o
   await first.choose(writeTrace('training.json', TRAINING));
   await first.menu('open');
   await first.opened('training.json');
-  await expect.poll(() => engines(first)).toHaveLength(1);
+  await expect.poll(() => first.engines()).toHaveLength(1);
   await first.electron.close();
 
   const second = await launch();
@@ -69,7 +63,7 @@ test('loading shows progress and can be cancelled', async ({ launch, writeTrace 
   await expect(card).toContainText(/[\d,]+ events?/);
   await card.getByRole('button', { name: 'Cancel' }).click();
   await expect(card).toBeHidden();
-  await expect.poll(() => engines(app)).toHaveLength(1);
+  await expect.poll(() => app.engines()).toHaveLength(1);
   await pipe.close();
   await app.click('stream 7', 500);
   await expect(app.selectedName).toHaveText('gemm');
@@ -91,35 +85,9 @@ test('problems are listed, and lead to their slices', async ({ launch, writeTrac
   await expect(app.header('stream 7 · duplicates')).toBeVisible();
 });
 
-test('a file that changes on disk, or an engine that dies, offers a reload', async ({ launch, writeTrace }) => {
-  const path = writeTrace('training.json', TRAINING);
-  const app = await launch(path);
-  await app.opened('training.json');
-  writeFileSync(path, JSON.stringify(TRAINING).replace('gemm', 'gemm_v2'));
-  await expect(app.page.locator('.banner')).toContainText('changed on disk');
-  await app.page.getByRole('button', { name: 'Reload' }).click();
-  await expect(app.page.locator('.banner')).toBeHidden();
-  await expect.poll(() => engines(app)).toHaveLength(1);
-
-  process.kill((await engines(app))[0], 'SIGKILL');
-  await expect(app.page.locator('.banner')).toContainText('The engine stopped unexpectedly');
-  await app.page.getByRole('button', { name: 'Reload' }).click();
-  await expect(app.page.locator('.banner')).toBeHidden();
-  await expect(async () => {
-    await app.click('stream 7', 500);
-    await expect(app.selectedName).toHaveText('gemm_v2', { timeout: 1000 });
-  }).toPass();
-});
-
-test('a trace’s text stays text, in a page that can reach nothing', async ({ launch, writeTrace }) => {
-  const html = '<img src=x onerror="document.title=1">';
-  const app = await launch(
-    writeTrace('html.json', [{ ph: 'X', name: html, pid: 1, tid: html, ts: 0, dur: 10, args: { [html]: html } }]),
-  );
-  await app.click(html, 5);
-  await expect(app.selectedName).toHaveText(html);
-  await expect(app.field(html)).toHaveText(html);
-  await expect(app.page.locator('img')).toHaveCount(0);
+test('the page can reach neither Node, nor files, nor other windows', async ({ launch }) => {
+  const app = await launch();
+  await expect(app.page.getByText('drop a file')).toBeVisible();
   const reach = await app.page.evaluate(async () => [
     typeof require,
     typeof process,

@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from './app.ts';
+import { expect, test, WHITE } from './app.ts';
 import { TRAINING } from './traces.ts';
-
-const WHITE = '255,255,255';
 
 test('opens a trace, draws it, zooms, selects a kernel, follows it to its op and exports', async ({
   launch,
@@ -27,7 +25,7 @@ test('opens a trace, draws it, zooms, selects a kernel, follows it to its op and
     const label = Array.from({ length: 40 }, (_, i) => Number.parseInt(pixel(x + i + 2, y), 10));
     expect(Math.min(...label), 'dark text').toBeLessThan(80);
     const [markerX, markerY] = await app.pointAt('main', 850, 1);
-    expect(pixel(markerX + 2, markerY + 4), 'the instant’s marker').not.toBe(WHITE);
+    expect(pixel(markerX + 2, markerY + 6), 'the instant’s marker').not.toBe(WHITE);
     expect([await at('memory', 250), await at('memory', 750)], 'the counter is low, then high').toEqual([
       WHITE,
       expect.not.stringMatching(WHITE),
@@ -48,7 +46,7 @@ test('opens a trace, draws it, zooms, selects a kernel, follows it to its op and
 
   await test.step('a kernel shows its details and an arrow from its launch', async () => {
     const [[x0, y0], [x1, y1]] = [await app.pointAt('main', 200, 2), await app.pointAt('stream 7', 420)];
-    const middle = (pixel) => [-1, 0, 1].map((dy) => pixel((x0 + x1 - 7) / 2, (y0 + y1) / 2 + dy));
+    const middle = (pixel) => [-1, 0, 1].map((dy) => pixel((x0 + x1) / 2, (y0 + y1) / 2 + dy));
     const before = middle(await app.pixels());
     await app.click('stream 7', 500);
     await expect(app.selectedName).toHaveText('gemm');
@@ -80,7 +78,7 @@ test('opens a trace, draws it, zooms, selects a kernel, follows it to its op and
 
 test('W, A, S, D and dragging move the view', async ({ launch, writeTrace }) => {
   const app = await launch(writeTrace('training.json', TRAINING));
-  const { keyboard, mouse } = app.page;
+  const { keyboard } = app.page;
   const whole = await app.view();
   const after = async (key) => {
     await keyboard.press(key);
@@ -98,13 +96,16 @@ test('W, A, S, D and dragging move the view', async ({ launch, writeTrace }) => 
   const wider = await after('s');
   expect(wider.spanNs).toBeGreaterThan(zoomed.spanNs);
 
-  await mouse.move(900, 400);
-  await mouse.down();
-  await mouse.move(700, 400, { steps: 4 });
-  await mouse.up();
+  await keyboard.down('Shift');
+  await app.drag([900, 400], [700, 400]);
+  await keyboard.up('Shift');
   const draggedPx =
     (((await app.view()).startNs - wider.startNs) / wider.spanNs) * (await app.canvas.boundingBox()).width;
   expect(draggedPx).toBeCloseTo(200, 0);
+  await app.button('Dragging Pans').click();
+  await expect(app.button('Dragging Pans')).toHaveAttribute('aria-pressed', 'true');
+  await app.drag([700, 400], [900, 400]);
+  expect((await app.view()).startNs).toBeCloseTo(wider.startNs, -1);
   expect(await after('0')).toEqual(whole);
 });
 

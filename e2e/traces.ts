@@ -34,3 +34,35 @@ export const TRAINING = {
     ].map(([ts, value]) => ({ ph: 'C', name: 'memory', pid: 0, ts, args: { value } })),
   ],
 };
+
+const GEMM = 'void blas::detail::gemm_kernel<blas::Tile128, float>(blas::Params<float>)';
+
+/** Four steps of a millisecond. Each step's gemm takes 100 µs, but the third step's takes 400. */
+export const STEPS = {
+  traceEvents: [
+    named('process_name', 10, 0, { name: 'python' }),
+    ...[
+      [10, 10, 'main'],
+      [10, 5, 'loader'],
+      [0, 7, 'compute'],
+      [0, 3, 'network'],
+      [0, 1, 'copies'],
+    ].map(([pid, tid, name]) => named('thread_name', pid, tid, { name })),
+    named('process_labels', 0, 0, { labels: 'GPU 0' }),
+    named('process_labels', 1, 0, { labels: 'GPU 1' }),
+    ...[0, 1, 2, 3].flatMap((step) => {
+      const at = step * 1000;
+      return [
+        host('user_annotation', `ProfilerStep#${step}`, at, 1000),
+        host('cpu_op', 'aten::mm', at + 100, 200, { dtype: step === 1 ? 'bfloat16' : 'float' }),
+        host('cuda_runtime', 'cudaLaunchKernel', at + 150, 50, { correlation: step + 1 }),
+        host('cpu_op', 'aten::relu', at + 600, 100),
+        { ...host('cpu_op', 'decode', at + 50, 300), tid: 5 },
+        kernel(GEMM, at + 420, step === 2 ? 400 : 100, step + 1),
+        { ...kernel('ncclKernel_AllReduce', at + 850, 100, 90 + step), tid: 3 },
+        { ...kernel('Memcpy HtoD', at + 20, 60, 80 + step), cat: 'gpu_memcpy', tid: 1 },
+        { ...kernel(`ProfilerStep#${step}`, at + 420, 400), cat: 'gpu_user_annotation' },
+      ];
+    }),
+  ],
+};

@@ -1,12 +1,14 @@
 import './App.css';
-import { Group, Panel, Separator } from 'react-resizable-panels';
+import { useState } from 'react';
+import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { DropTarget } from './components/DropTarget.tsx';
+import { Dialogs } from './dialogs/Dialogs.tsx';
 import { BottomPanel } from './panels/BottomPanel.tsx';
 import { Messages, TraceBanner } from './panels/Messages.tsx';
 import { StartScreen } from './panels/StartScreen.tsx';
 import { StatusBar } from './panels/StatusBar.tsx';
 import { Toolbar } from './panels/Toolbar.tsx';
-import { useShell } from './state/shell.ts';
+import { shell, useShell } from './state/shell.ts';
 import { type TraceSession, useTrace } from './state/trace.ts';
 import { Timeline } from './timeline/Timeline.tsx';
 
@@ -16,6 +18,7 @@ export function App() {
   return (
     <div className="app">
       {session ? <Workbench session={session} /> : !isConnecting && <StartScreen />}
+      <Dialogs />
       <Messages />
       <DropTarget />
     </div>
@@ -23,17 +26,23 @@ export function App() {
 }
 
 function Workbench({ session }: { session: TraceSession }) {
+  const panel = usePanelRef();
+  const [panelPx] = useState(() => useShell.getState().settings.panelPx);
+  const keepSize = (_layout: unknown, { isUserInteraction }: { isUserInteraction: boolean }) => {
+    if (isUserInteraction && panel.current)
+      shell.changeSettings({ panelPx: Math.round(panel.current.getSize().inPixels) });
+  };
   return (
     <>
       <Toolbar session={session} />
       <TraceBanner />
-      <Group className="workbench" orientation="vertical">
-        <Panel minSize={120}>
+      <Group className="workbench" orientation="vertical" onLayoutChanged={keepSize}>
+        <Panel minSize={140}>
           <Timeline key={session.id} session={session} />
         </Panel>
         <Separator className="splitter" aria-label="Resize the panel" />
-        <Panel defaultSize={250} minSize={31} groupResizeBehavior="preserve-pixel-size">
-          <BottomPanel session={session} />
+        <Panel panelRef={panel} defaultSize={panelPx} minSize={31} groupResizeBehavior="preserve-pixel-size">
+          <BottomPanel key={session.id} session={session} />
         </Panel>
       </Group>
       <StatusBar session={session} />

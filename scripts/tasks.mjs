@@ -1,4 +1,5 @@
 // Every npm script. It runs on a bare Node, so whatever needs a dependency is imported after the set-up.
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setUp } from './setup/setup.mjs';
@@ -47,7 +48,8 @@ const TASKS = {
   build: () => build([]),
   async start(args) {
     await build(['window']);
-    run(process.execPath, [join(ROOT, 'dist/cli.cjs'), ...args], { cwd: userFolder });
+    const cli = [join(ROOT, 'dist/cli.cjs'), ...args];
+    process.exitCode = spawnSync(process.execPath, cli, { cwd: userFolder, stdio: 'inherit' }).status ?? 1;
   },
   async dev(args) {
     setUp(['window']);

@@ -5,7 +5,15 @@ import { resolve } from 'node:path';
 
 import { electronFlags, findElectron } from '../../scripts/setup/electron-path.mjs';
 
+/** Without a desktop session, Chromium logs errors about D-Bus and Vulkan that mean nothing. */
+const ONLY_FATAL_LOGS = '--log-level=3';
+
 export async function openWindow(path: string | undefined): Promise<void> {
+  if (path === '-' || /^\/(dev\/(fd|stdin)|proc\/self)/.test(path ?? '')) {
+    throw new Error(
+      `${path}: the window cannot read this process's pipes; save the trace to a file, or use a named pipe`,
+    );
+  }
   if (path !== undefined && !existsSync(path)) throw new Error(`${path}: no such file or directory`);
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     throw new Error('there is no display to open a window on; `warpline info` and `warpline export` need none');
@@ -15,7 +23,10 @@ export async function openWindow(path: string | undefined): Promise<void> {
   if (!electron) throw new Error(`Electron is not installed; run \`npm run setup\` in ${root}`);
   // Terminals inside editors that are built on Electron set this, and it would start plain Node instead.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
-  const app = spawn(electron, [...electronFlags(), root, ...(path ? [resolve(path)] : [])], { stdio: 'inherit', env });
+  const app = spawn(electron, [...electronFlags(), ONLY_FATAL_LOGS, root, ...(path ? [resolve(path)] : [])], {
+    stdio: 'inherit',
+    env,
+  });
   for (const name of ['SIGINT', 'SIGTERM'] as const) process.on(name, () => app.kill(name));
   const [code] = await once(app, 'exit');
   process.exitCode = code ?? 1;

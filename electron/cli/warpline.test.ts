@@ -48,6 +48,19 @@ test('export writes the file and prints nothing', () => {
   expect(JSON.parse(readFileSync(output, 'utf8'))).toEqual({ traceEvents: EVENTS.slice(0, 2) });
 });
 
+test('export --from --to keeps what overlaps that time, and refuses a time past the end', () => {
+  const [input, output] = [writeTemp(EVENTS), tempPath('.json')];
+  const names = (...range) =>
+    warpline('export', input, '-o', output, ...range).status ||
+    JSON.parse(readFileSync(output, 'utf8')).traceEvents.map(({ name }) => name);
+  expect([names('--from', '5us'), names('--to', '4.001us'), names('--from', '4us', '--to', '0.006ms')]).toEqual([
+    ['k', 'orphan'],
+    ['launch', 'k'],
+    ['k'],
+  ]);
+  expect([names('--from', '1s'), names('--from', '5'), names('--from', '2us', '--to', '1us')]).toEqual([1, 2, 2]);
+});
+
 test('a terminal gets a progress bar', () => {
   const command = `'${process.execPath}' ${manifest.bin.warpline} export assets/sample.json.gz -o '${tempPath('.json')}'`;
   const { stdout } = spawnSync('python3', ['-c', 'import pty, sys; pty.spawn(["sh", "-c", sys.argv[1]])', command], {

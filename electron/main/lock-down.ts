@@ -13,5 +13,7 @@ export function lockDown(): void {
   defaultSession.setPermissionRequestHandler((_contents, permission, grant) =>
     grant(permission === 'clipboard-sanitized-write'),
   );
-  defaultSession.webRequest.onBeforeRequest(({ url }, respond) => respond({ cancel: !/^(file|devtools):/.test(url) }));
+  defaultSession.webRequest.onBeforeRequest(({ url }, respond) =>
+    respond({ cancel: !/^(file|blob|devtools):/.test(url) }),
+  );
 }

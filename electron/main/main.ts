@@ -1,9 +1,7 @@
-import { join, resolve } from 'node:path';
-import { app, Menu } from 'electron';
+import { resolve } from 'node:path';
+import { app, session } from 'electron';
 import { lockDown } from './lock-down.ts';
-import { buildMenu } from './menu.ts';
-import { RecentFiles } from './recent-files.ts';
-import { TraceWindow } from './trace-window.ts';
+import { Windows } from './windows.ts';
 
 // Remote desktops have only Mesa's software OpenGL. Chromium blocks it, though it is several times faster than
 // Chromium's own fallback.
@@ -11,40 +9,30 @@ if (process.platform === 'linux') {
   app.commandLine.appendSwitch('use-angle', 'gl');
   app.commandLine.appendSwitch('ignore-gpu-blocklist');
 }
+// With no OpenGL at all, that fallback is what is left. It counts as unsafe for web pages' shaders, and ours are our own.
+app.commandLine.appendSwitch('enable-unsafe-swiftshader');
 
 /** From a checkout, the first argument that is no flag is the app's own folder. */
 const operands = process.argv.slice(1).filter((argument) => !argument.startsWith('-'));
 let pathToOpen = operands[app.isPackaged ? 0 : 1];
-let window: TraceWindow | undefined;
+let windows: Windows | undefined;
 
 app.on('open-file', (event, path) => {
   event.preventDefault();
-  if (window) window.open(path);
+  if (windows) (windows.focused ?? windows.create()).open(path);
   else pathToOpen = path;
 });
 
 app.whenReady().then(() => {
   lockDown();
-  const recent = new RecentFiles(join(app.getPath('userData'), 'recent.json'), () => window?.publish());
-  let menuState = '';
-  const updateMenu = () => {
-    if (!window) return;
-    const { trace, task, recentPaths } = window.state();
-    // Replacing the menu closes it, so progress alone must not.
-    const state = JSON.stringify([trace?.status, task?.kind, recentPaths]);
-    if (state !== menuState) Menu.setApplicationMenu(buildMenu(window, recent));
-    menuState = state;
-  };
-  window = new TraceWindow(recent, updateMenu);
-  updateMenu();
-  if (pathToOpen) window.open(resolve(pathToOpen));
+  windows = new Windows();
+  const first = windows.create();
+  if (pathToOpen) first.open(resolve(pathToOpen));
+  session.defaultSession.on('will-download', (_event, item, contents) => {
+    [...(windows?.all ?? [])].find(({ window }) => window.webContents === contents)?.saveDownload(item);
+  });
 });
 
-app.on('window-all-closed', () => app.quit());
-
-// An export that is under way removes its partial file first.
-app.on('will-quit', (event) => {
-  if (window?.session.task?.kind !== 'export') return;
-  event.preventDefault();
-  window.session.close().then(() => app.exit());
-});
+// Quitting waits until every window has cleaned up after itself, and the last of them asks again.
+app.on('window-all-closed', () => {});
+app.on('will-quit', (event) => windows?.all.size && event.preventDefault());

@@ -1,79 +1,67 @@
 import { Menu, type MenuItemConstructorOptions } from 'electron';
-import type { ViewCommand } from '../protocol/shell.ts';
-import type { RecentFiles } from './recent-files.ts';
+import { COMMANDS, type CommandId, isChecked, MENUS } from '../protocol/commands.ts';
 import type { TraceWindow } from './trace-window.ts';
 
-export function buildMenu(target: TraceWindow, recent: RecentFiles): Menu {
-  const { trace, task, engine } = target.session;
-  const paths = recent.list();
-  const view = (label: string, command: ViewCommand, accelerator?: string): MenuItemConstructorOptions => ({
-    id: command,
-    label,
-    accelerator,
-    enabled: Boolean(trace),
-    click: () => target.renderer.run(command),
-  });
-  const separator: MenuItemConstructorOptions = { type: 'separator' };
+const SEPARATOR: MenuItemConstructorOptions = { type: 'separator' };
+const IS_MAC = process.platform === 'darwin';
+
+/** The menus for the window that has the focus. Its renderer runs the commands, and handles their keys. */
+export function buildMenu(target: TraceWindow, clearRecent: () => void): Menu {
+  const { trace, settings, recentPaths } = target.state();
+  const item = (id: CommandId): MenuItemConstructorOptions => {
+    const command = COMMANDS[id];
+    const key = command.keys?.[0];
+    return {
+      id,
+      label: command.label,
+      type: command.choice ? 'radio' : command.toggle ? 'checkbox' : 'normal',
+      checked: isChecked(command, settings),
+      enabled: Boolean(command.always || trace),
+      // macOS registers every accelerator, and would take plain keys away from text fields.
+      accelerator: IS_MAC && (id === 'select-all' || !key?.includes('CmdOrCtrl')) ? undefined : key,
+      registerAccelerator: false,
+      click: () => target.renderer.run(id),
+    };
+  };
+
+  const recent: MenuItemConstructorOptions = {
+    id: 'open-recent',
+    label: 'Open Recent',
+    enabled: recentPaths.length > 0,
+    submenu: [
+      // A single ampersand would mark a mnemonic.
+      ...recentPaths.map((path) => ({ label: path.replaceAll('&', '&&'), click: () => target.open(path) })),
+      SEPARATOR,
+      { label: 'Clear', click: clearRecent },
+    ],
+  };
+  const extras: Record<string, MenuItemConstructorOptions[]> = {
+    File: IS_MAC ? [] : [{ role: 'quit' }],
+    Edit: [
+      SEPARATOR,
+      { role: 'cut' },
+      { role: 'copy' },
+      { role: 'paste' },
+      ...(IS_MAC ? [{ role: 'selectAll' } as const] : []),
+    ],
+    View: [
+      SEPARATOR,
+      { role: 'togglefullscreen' },
+      ...(process.env.WARPLINE_DEVTOOLS ? [{ role: 'toggleDevTools' } as const] : []),
+    ],
+  };
 
   return Menu.buildFromTemplate([
-    ...(process.platform === 'darwin' ? [{ role: 'appMenu' } as const] : []),
-    {
-      label: '&File',
+    ...(IS_MAC ? [{ role: 'appMenu' } as const] : []),
+    ...Object.entries(MENUS).map(([name, groups]) => ({
+      label: `&${name}`,
       submenu: [
-        { id: 'open', label: 'Open…', accelerator: 'CmdOrCtrl+O', click: () => target.chooseFile() },
-        {
-          id: 'open-recent',
-          label: 'Open Recent',
-          enabled: paths.length > 0,
-          submenu: [
-            // A single ampersand would mark a mnemonic.
-            ...paths.map((path) => ({ label: path.replaceAll('&', '&&'), click: () => target.open(path) })),
-            separator,
-            { label: 'Clear', click: () => recent.clear() },
-          ],
-        },
-        { id: 'open-sample', label: 'Open Sample', click: () => target.openSample() },
-        {
-          id: 'reload',
-          label: 'Reload',
-          accelerator: 'CmdOrCtrl+R',
-          enabled: Boolean(trace),
-          click: () => target.reload(),
-        },
-        separator,
-        {
-          id: 'export',
-          label: 'Export…',
-          accelerator: 'CmdOrCtrl+E',
-          enabled: Boolean(engine) && !task,
-          click: () => target.exportTrace(),
-        },
-        separator,
-        {
-          id: 'close-trace',
-          label: 'Close Trace',
-          accelerator: 'CmdOrCtrl+W',
-          enabled: Boolean(trace),
-          click: () => target.session.close(),
-        },
-        { role: 'quit' },
+        ...groups.flatMap((ids, index) => [
+          ...(index ? [SEPARATOR] : []),
+          ...ids.flatMap((id) => (id === 'open-sample' ? [recent, item(id)] : item(id))),
+        ]),
+        ...(extras[name] ?? []),
       ],
-    },
-    { label: '&Edit', submenu: [{ role: 'copy' }, { role: 'selectAll' }] },
-    {
-      label: '&View',
-      submenu: [
-        view('Zoom In', 'zoom-in', 'CmdOrCtrl+='),
-        view('Zoom Out', 'zoom-out', 'CmdOrCtrl+-'),
-        view('Fit Whole Trace', 'fit-trace', 'CmdOrCtrl+0'),
-        view('Fit Selection', 'fit-selection'),
-        separator,
-        view('Problems', 'show-problems'),
-        view('Show or Hide Duplicates', 'toggle-duplicates'),
-        separator,
-        { role: 'togglefullscreen' },
-        ...(process.env.WARPLINE_DEVTOOLS ? [{ role: 'toggleDevTools' } as const] : []),
-      ],
-    },
+    })),
   ]);
 }

@@ -1,10 +1,12 @@
-import { type Stats, unwatchFile, watchFile } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
+import type { Selection } from '../protocol/analysis.ts';
 import type { Notice, OpenTrace, Task } from '../protocol/shell.ts';
 import { EngineProcess } from './engine-process.ts';
+import { watchForChange } from './file-watch.ts';
 
-const WATCH_INTERVAL_MS = 1000;
+/** An engine that dies again this soon would only keep dying, so the user is asked instead. */
+const RESTART_INTERVAL_MS = 60_000;
 
 let lastTraceId = 0;
 
@@ -17,7 +19,13 @@ export class Session {
   private loading: EngineProcess | undefined;
   private stopWatching = () => {};
 
-  constructor(private readonly onChange: () => void) {}
+  private isReloadDue = false;
+  private restartedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    private readonly onChange: () => void,
+    private readonly reloadsByItself: () => boolean,
+  ) {}
 
   /** Resolves to whether the trace is now open. */
   async open(path: string): Promise<boolean> {
@@ -32,36 +40,57 @@ export class Session {
     this.loading = engine;
     this.update({ task: { kind: 'open', name }, notice: undefined });
     try {
-      const [stats] = await Promise.all([stat(path).catch(() => undefined), engine.control.load(path)]);
+      const [stats, fingerprint] = await Promise.all([stat(path).catch(() => undefined), engine.control.load(path)]);
       if (engine !== this.loading) return false;
       this.release();
       this.engine = engine;
       this.loading = undefined;
-      if (stats?.isFile()) this.watch(path, stats);
+      if (stats?.isFile())
+        this.stopWatching = watchForChange(path, stats, (hasSettled) => this.fileChanged(hasSettled));
       const loadMs = performance.now() - startedAt;
-      const trace: OpenTrace = { id: ++lastTraceId, path, name, bytes: stats?.size ?? 0, loadMs, status: 'ready' };
+      const trace: OpenTrace = {
+        id: ++lastTraceId,
+        fingerprint,
+        path,
+        name,
+        bytes: stats?.size ?? 0,
+        loadMs,
+        status: 'ready',
+      };
       this.update({ trace, task: undefined });
       return true;
     } catch (error) {
       if (engine !== this.loading) return false;
       engine.stop();
       this.loading = undefined;
-      this.update({ task: undefined, notice: failure(`Cannot open ${name}`, error) });
+      this.update({ task: undefined, notice: failure(`Cannot open ${name}`, (error as Error).message) });
       return false;
     }
   }
 
-  async exportTo(path: string): Promise<void> {
+  async reload(): Promise<boolean> {
+    return this.trace !== undefined && this.open(this.trace.path);
+  }
+
+  async exportTo(path: string, selection?: Selection): Promise<void> {
     const { engine } = this;
-    if (!engine || this.task) return;
+    if (!engine || this.task) {
+      this.reportSaved(path, engine ? 'other work is still under way' : 'the trace must be reloaded first');
+      return;
+    }
+    this.update({ task: { kind: 'export', name: basename(path) }, notice: undefined });
+    const outcome = await engine.control.exportTo(path, selection).catch((error: Error) => error.message);
+    this.update({ task: undefined });
+    if (outcome) this.reportSaved(path, outcome === true ? undefined : outcome);
+  }
+
+  reportSaved(path: string, failureCause?: string): void {
     const name = basename(path);
-    this.update({ task: { kind: 'export', name }, notice: undefined });
-    const notice = await engine.control.exportTo(path).then(
-      (finished): Notice | undefined =>
-        finished ? { kind: 'success', title: `Exported ${name}`, text: path } : undefined,
-      (error) => failure(`Cannot export ${name}`, error),
+    this.setNotice(
+      failureCause
+        ? failure(`Cannot export ${name}`, failureCause)
+        : { kind: 'success', title: `Exported ${name}`, text: path },
     );
-    this.update({ task: undefined, notice });
   }
 
   async cancelTask(): Promise<void> {
@@ -74,8 +103,8 @@ export class Session {
     }
   }
 
-  dismissNotice(): void {
-    this.update({ notice: undefined });
+  setNotice(notice?: Notice): void {
+    this.update({ notice });
   }
 
   async close(): Promise<void> {
@@ -90,20 +119,29 @@ export class Session {
     this.stopWatching();
   }
 
-  private engineDied(): void {
+  private async engineDied(): Promise<void> {
+    // A pipe cannot be read again, and a changed file is another trace.
+    const canRestart = this.trace?.status === 'ready' && this.trace.bytes > 0 && !this.task;
     this.release();
     this.setStatus('engine-stopped');
+    if (!canRestart || performance.now() - this.restartedAt < RESTART_INTERVAL_MS) return;
+    if (await this.reload()) {
+      this.setNotice({
+        kind: 'success',
+        title: 'Recovered',
+        text: 'The engine stopped unexpectedly, so the trace was loaded again.',
+      });
+    }
+    this.restartedAt = performance.now();
   }
 
-  /** Polling also works on the network file systems of clusters. A deleted file stays readable, so it is no change. */
-  private watch(path: string, loaded: Stats): void {
-    const compare = (now: Stats) => {
-      if (now.isFile() && (now.mtimeMs !== loaded.mtimeMs || now.size !== loaded.size))
-        this.setStatus('changed-on-disk');
-    };
-    watchFile(path, { interval: WATCH_INTERVAL_MS }, compare);
-    stat(path).then(compare, () => {});
-    this.stopWatching = () => unwatchFile(path, compare);
+  private fileChanged(hasSettled: boolean): void {
+    if (this.trace?.status === 'ready') this.setStatus('changed-on-disk');
+    // A reload that failed or was cancelled is not tried again until the file changes once more.
+    this.isReloadDue ||= !hasSettled;
+    if (!this.isReloadDue || !hasSettled || this.task || !this.reloadsByItself()) return;
+    this.isReloadDue = false;
+    this.reload();
   }
 
   private setStatus(status: OpenTrace['status']): void {
@@ -116,7 +154,6 @@ export class Session {
   }
 }
 
-function failure(title: string, error: unknown): Notice {
-  const cause = (error as Error).message;
+function failure(title: string, cause: string): Notice {
   return { kind: 'error', title, text: `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.` };
 }

@@ -1,27 +1,37 @@
-import { dirname, join } from 'node:path';
+import { rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { type BirpcReturn, createBirpc } from 'birpc';
-import { app, BrowserWindow, dialog, nativeTheme } from 'electron';
+import { app, BrowserWindow, type DownloadItem, dialog, nativeTheme, type Rectangle } from 'electron';
+import type { Selection } from '../protocol/analysis.ts';
 import { CHANNELS, type ShellActions, type ShellEvents, type WindowState } from '../protocol/shell.ts';
-import type { RecentFiles } from './recent-files.ts';
+import { askToOpen, saveOptions } from './file-dialogs.ts';
 import { Session } from './session.ts';
-
-const TRACE_FILTERS = [
-  { name: 'Traces', extensions: ['json', 'gz'] },
-  { name: 'All files', extensions: ['*'] },
-];
+import type { UserData } from './user-data.ts';
 
 // The engine reads by file handle, which a file inside the app's archive does not have.
 const asset = (name: string) => join(app.getAppPath().replace(/app\.asar$/, 'app.asar.unpacked'), 'assets', name);
 
+const SAMPLE = asset('sample.json.gz');
+
+/** What a window needs of the rest of the app. */
+interface Host {
+  userData: UserData;
+  create(): TraceWindow;
+  updateMenu(): void;
+}
+
 /** A window, its session, and the calls between it and its renderer. */
-export class TraceWindow implements ShellActions {
-  readonly session = new Session(() => this.publish());
+export class TraceWindow {
+  readonly session = new Session(
+    () => this.publish(),
+    () => this.host.userData.settings.autoReload,
+  );
   readonly renderer: BirpcReturn<ShellEvents, ShellActions>;
   readonly window = new BrowserWindow({
     width: 1440,
     height: 900,
-    minWidth: 760,
-    minHeight: 480,
+    minWidth: 900,
+    minHeight: 520,
     title: 'Warpline',
     icon: asset('icon.png'),
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#17191d' : '#ffffff',
@@ -33,35 +43,27 @@ export class TraceWindow implements ShellActions {
     },
   });
 
-  constructor(
-    private readonly recent: RecentFiles,
-    private readonly onChange: () => void,
-  ) {
+  constructor(private readonly host: Host) {
     const { webContents } = this.window;
-    const actions: ShellActions = {
-      state: () => this.state(),
-      connect: (traceId) => this.connect(traceId),
-      chooseFile: () => this.chooseFile(),
-      openSample: () => this.openSample(),
-      openRecent: (path) => this.openRecent(path),
-      reload: () => this.reload(),
-      exportTrace: () => this.exportTrace(),
-      cancelTask: () => this.cancelTask(),
-      dismissNotice: () => this.dismissNotice(),
-    };
-    this.renderer = createBirpc<ShellEvents, ShellActions>(actions, {
+    this.renderer = createBirpc<ShellEvents, ShellActions>(this.actions(), {
       post: (message) => webContents.isDestroyed() || webContents.send(CHANNELS.calls, message),
       on: (listener) => webContents.ipc.on(CHANNELS.calls, (_event, message) => listener(message)),
       eventNames: ['stateChanged', 'run'],
     });
     webContents.ipc.on(CHANNELS.dropped, (_event, path: string) => path && this.open(path));
+    // The engine outlives its page, so a crashed page comes back without loading the trace again.
+    webContents.on('render-process-gone', (_event, { reason }) => {
+      if (['crashed', 'oom', 'killed'].includes(reason))
+        setTimeout(() => webContents.isDestroyed() || webContents.reload(), 500);
+    });
     this.window.on('page-title-updated', (event) => event.preventDefault());
     this.window.loadFile(join(__dirname, 'renderer', 'index.html'));
   }
 
   state(): WindowState {
     const { trace, task, notice } = this.session;
-    return { trace, task, notice, recentPaths: this.recent.list() };
+    const { userData } = this.host;
+    return { trace, task, notice, recentPaths: userData.recentPaths(), settings: userData.settings };
   }
 
   publish(): void {
@@ -69,63 +71,78 @@ export class TraceWindow implements ShellActions {
     const { trace } = this.session;
     this.window.setTitle(trace ? `${trace.name} – Warpline` : 'Warpline');
     this.renderer.stateChanged(this.state());
-    this.onChange();
-  }
-
-  connect(traceId: number): void {
-    const { trace, engine } = this.session;
-    if (engine && trace?.id === traceId)
-      this.window.webContents.postMessage(CHANNELS.enginePort, traceId, [engine.connect()]);
+    this.host.updateMenu();
   }
 
   async open(path: string): Promise<void> {
-    if ((await this.session.open(path)) && path !== asset('sample.json.gz')) this.recent.add(path);
+    if ((await this.session.open(path)) && path !== SAMPLE) this.host.userData.addRecent(path);
   }
 
-  async chooseFile(): Promise<void> {
-    const [last] = this.recent.list();
-    const { filePaths } = await dialog.showOpenDialog(this.window, {
-      title: 'Open a trace',
-      defaultPath: last && dirname(last),
-      filters: TRACE_FILTERS,
-      properties: ['openFile'],
+  /** The page hands over a table as a download, which Chromium keeps off the heap and writes whole or not at all. */
+  saveDownload(item: DownloadItem): void {
+    item.setSaveDialogOptions(this.saveOptions(basename(item.getFilename(), '.csv'), 'csv'));
+    item.once('done', (_event, state) => {
+      if (state !== 'cancelled')
+        this.session.reportSaved(item.getSavePath(), state === 'completed' ? undefined : 'it could not be written');
     });
-    if (filePaths[0]) await this.open(filePaths[0]);
   }
 
-  openSample(): void {
-    this.open(asset('sample.json.gz'));
+  private actions(): ShellActions {
+    const { session, host } = this;
+    const { userData } = host;
+    return {
+      state: () => this.state(),
+      connect: (traceId) => {
+        const { trace, engine } = session;
+        if (engine && trace?.id === traceId)
+          this.window.webContents.postMessage(CHANNELS.enginePort, traceId, [engine.connect()]);
+      },
+      chooseFile: async (where) => {
+        const path = await askToOpen(this.window, userData.recentPaths()[0]);
+        if (path) (where === 'new-window' ? host.create() : this).open(path);
+      },
+      openSample: () => void this.open(SAMPLE),
+      openRecent: (path) => void (userData.recentPaths().includes(path) && this.open(path)),
+      reload: () => void session.reload(),
+      closeTrace: () => void session.close(),
+      newWindow: () => void host.create(),
+      closeWindow: () => this.window.close(),
+      exportTrace: (selection) => void this.exportTrace(selection),
+      exportPng: (area) => void this.exportPng(area),
+      cancelTask: () => void session.cancelTask(),
+      setNotice: (notice) => session.setNotice(notice),
+      changeSettings: (change) => userData.changeSettings(change),
+      loadNotes: (fingerprint) => userData.notes(fingerprint).read(),
+      saveNotes: (fingerprint, notes) => userData.notes(fingerprint).write(notes),
+    };
   }
 
-  openRecent(path: string): void {
-    if (this.recent.list().includes(path)) this.open(path);
-  }
-
-  reload(): void {
-    if (this.session.trace) this.open(this.session.trace.path);
-  }
-
-  async exportTrace(): Promise<void> {
+  private async exportTrace(selection?: Selection): Promise<void> {
     const { trace } = this.session;
-    if (!trace) return;
-    const folder = trace.path === asset('sample.json.gz') ? app.getPath('home') : dirname(trace.path);
-    const { filePath } = await dialog.showSaveDialog(this.window, {
-      title: 'Export as Chrome JSON',
-      defaultPath: join(folder, `${trace.name.replace(/(\.json)?(\.gz)?$/i, '')}.export.json`),
-      filters: [
-        { name: 'Chrome JSON', extensions: ['json'] },
-        { name: 'Gzipped Chrome JSON', extensions: ['json.gz'] },
-      ],
-      properties: ['showOverwriteConfirmation', 'createDirectory'],
-    });
-    if (filePath && trace.id === this.session.trace?.id) await this.session.exportTo(filePath);
+    const { filePath } = await dialog.showSaveDialog(
+      this.window,
+      this.saveOptions(selection ? 'selection' : 'export', 'json'),
+    );
+    if (filePath && trace?.id === this.session.trace?.id) await this.session.exportTo(filePath, selection);
   }
 
-  cancelTask(): void {
-    this.session.cancelTask();
+  private async exportPng(area: Rectangle): Promise<void> {
+    const image = await this.window.webContents.capturePage(area);
+    const { filePath } = await dialog.showSaveDialog(this.window, this.saveOptions('view', 'png'));
+    if (!filePath) return;
+    const partial = `${filePath}.partial`;
+    try {
+      await writeFile(partial, image.toPNG());
+      await rename(partial, filePath);
+      this.session.reportSaved(filePath);
+    } catch (error) {
+      await rm(partial, { force: true });
+      this.session.reportSaved(filePath, (error as Error).message);
+    }
   }
 
-  dismissNotice(): void {
-    this.session.dismissNotice();
+  private saveOptions(part: string, type: 'json' | 'png' | 'csv'): Electron.SaveDialogOptions {
+    const path = this.session.trace?.path ?? SAMPLE;
+    return saveOptions(path === SAMPLE ? app.getPath('home') : dirname(path), basename(path), part, type);
   }
 }

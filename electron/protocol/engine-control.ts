@@ -1,10 +1,12 @@
+import type { Selection } from './analysis.ts';
 import type { Progress } from './engine.ts';
 
 /** What the main process asks of an engine's process. Only it may name files. Failures carry a cause for users. */
 export interface EngineControl {
-  load(path: string): Promise<void>;
+  /** Gives the trace's fingerprint. */
+  load(path: string): Promise<string>;
   /** False if it was cancelled. */
-  exportTo(path: string): Promise<boolean>;
+  exportTo(path: string, selection?: Selection): Promise<boolean>;
   /** Resolves once the partial file is gone. */
   cancelExport(): Promise<void>;
 }

@@ -1,14 +1,64 @@
+import type {
+  FlameGraph,
+  FlameRequest,
+  Histogram,
+  SearchQuery,
+  SearchStatus,
+  Selection,
+  Sort,
+  TableRow,
+  TableSpec,
+} from './analysis.ts';
 import type { Role } from './roles.ts';
 import type { Tile, TileKey } from './tiles.ts';
 import type { Nanoseconds, SliceId, TimeRange, TrackId } from './units.ts';
 
-/** What a window may ask of the engine that holds its trace. Any transport with structured cloning will do. */
+/**
+ * What a window may ask of the engine that holds its trace. Any transport with structured cloning will do. Long
+ * work lets tiles through, and gives nothing if a later call of the same kind overtakes it.
+ */
 export interface EngineQueries {
   overview(): Overview;
   tile(key: TileKey): Tile;
+  minimap(): Minimap;
   /** What is drawn at a time in a lane, or else nearest to it within `slackNs`. */
-  probe(track: TrackId, lane: number, timeNs: number, slackNs: number): Probe | undefined;
+  probe(track: TrackId, lane: number | 'innermost', timeNs: number, slackNs: number): Probe | undefined;
   details(slice: SliceId): Promise<SliceDetails>;
+  relative(slice: SliceId, relation: Relation): Promise<SliceId | undefined>;
+  /** Launches and flows with an end in the selection. If there are too many, an even sample. */
+  arrows(selection: Required<Selection>): { arrows: Arrow[]; isSample: boolean };
+  histogram(slice: SliceId): Promise<Histogram | undefined>;
+
+  /** Starts a search, or ends the last one. Its progress comes as events, and tiles show its matches. */
+  search(query: SearchQuery | undefined): Promise<void>;
+  /** Keeps what has been found. */
+  stopSearch(): void;
+  /** The match after or before a slice or a time, wrapping around, with its place among all from 1. */
+  stepMatch(
+    from: { slice: SliceId } | { timeNs: number },
+    direction: 1 | -1,
+  ): Promise<{ slice: SliceId; place: number } | undefined>;
+
+  /** Prepares the one table of its kind. Its rows can be read until the next is opened. */
+  openTable(spec: TableSpec, sort: Sort): Promise<{ id: number; rowCount: number } | undefined>;
+  tableRows(id: number, from: number, to: number, names: 'short' | 'full'): TableRow[] | undefined;
+  flameGraph(request: FlameRequest): Promise<FlameGraph | undefined>;
+}
+
+export interface EngineEvents {
+  searchChanged(status: SearchStatus): void;
+}
+
+export type Relation = 'parent' | 'child' | 'previous-sibling' | 'next-sibling' | 'previous-namesake' | 'next-namesake';
+
+export const MINIMAP_BINS = 1024;
+
+/** Activity over the whole trace, in equal bins from 0 to 1. */
+export interface Minimap {
+  /** How many host slices start in the bin, on a logarithmic scale. */
+  host: Float32Array;
+  /** The share of the time that devices were busy. Missing if there are none. */
+  device?: Float32Array;
 }
 
 export interface Overview {
@@ -35,19 +85,25 @@ export interface Totals {
 }
 
 export interface TrackGroup {
+  /** Keys stay the same when a trace is opened again, or its program is run again. */
+  key: string;
   name: string;
   detail: string;
   isDevice: boolean;
   tracks: TrackInfo[];
 }
 
-export type TrackKind = 'thread' | 'stream' | 'waits' | 'derived' | 'async' | 'instants' | 'duplicates' | 'counter';
+export type TrackKind =
+  'steps' | 'thread' | 'stream' | 'waits' | 'derived' | 'async' | 'instants' | 'duplicates' | 'counter';
 
 export interface TrackInfo {
   id: TrackId;
+  key: string;
   kind: TrackKind;
   name: string;
   lanes: number;
+  /** The same thread without its Python frames, if it has any. It may have no lanes. */
+  folded?: { id: TrackId; lanes: number };
   /** The smallest and largest value of a counter. */
   values?: { min: number; max: number };
 }
@@ -76,6 +132,8 @@ export interface SliceRef {
   role: Role;
   track: TrackId;
   lane: number;
+  /** Its lane in the folded track, if it is in one. */
+  foldedLane?: number;
   /** NaN if it is untimed. */
   startNs: Nanoseconds;
   /** Infinite if it is unfinished. */
@@ -88,6 +146,8 @@ export type Probe = { kind: 'slice'; slice: SliceRef } | { kind: 'counter'; sinc
 export interface SliceList {
   slices: SliceRef[];
   total: number;
+  /** Whether counting stopped early, so that there may be more than `total`. */
+  isPartial?: boolean;
 }
 
 export interface Arrow {

@@ -1,4 +1,7 @@
+import type { Selection } from './analysis.ts';
+import type { CommandId } from './commands.ts';
 import type { Progress } from './engine.ts';
+import type { Notes, Settings } from './stored.ts';
 
 /** What the main process knows about one window. The renderer only mirrors it. */
 export interface WindowState {
@@ -6,11 +9,14 @@ export interface WindowState {
   task?: Task;
   notice?: Notice;
   recentPaths: string[];
+  settings: Settings;
 }
 
 export interface OpenTrace {
   /** Changes with each load, also of the same file. */
   id: number;
+  /** The same for the same text. Notes are stored under it. */
+  fingerprint: string;
   path: string;
   name: string;
   bytes: number;
@@ -36,22 +42,26 @@ export interface ShellActions {
   state(): WindowState;
   /** Asks for a port to the open trace's engine. It arrives as a window message. */
   connect(traceId: number): void;
-  chooseFile(): void;
+  chooseFile(where: 'here' | 'new-window'): Promise<void>;
   openSample(): void;
   openRecent(path: string): void;
   reload(): void;
-  exportTrace(): void;
+  closeTrace(): void;
+  newWindow(): void;
+  closeWindow(): void;
+  exportTrace(selection?: Selection): void;
+  exportPng(area: Record<'x' | 'y' | 'width' | 'height', number>): void;
   cancelTask(): void;
-  dismissNotice(): void;
+  setNotice(notice?: Notice): void;
+  changeSettings(change: Partial<Settings>): void;
+  loadNotes(fingerprint: string): Notes | undefined;
+  /** Gives the cause if it fails. */
+  saveNotes(fingerprint: string, notes: Notes): string | undefined;
 }
-
-/** Menu items that the renderer carries out. */
-export type ViewCommand =
-  'zoom-in' | 'zoom-out' | 'fit-trace' | 'fit-selection' | 'toggle-duplicates' | 'show-problems';
 
 export interface ShellEvents {
   stateChanged(state: WindowState): void;
-  run(command: ViewCommand): void;
+  run(command: CommandId): void;
 }
 
 /** What the preload script puts on `window.warpline`. */

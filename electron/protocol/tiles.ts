@@ -37,6 +37,8 @@ export interface SliceTile {
   /** An index into `names`, or -1 for a span too narrow for a label. */
   name: Int16Array;
   names: string[];
+  /** During a search, 1 for each span with a match in it. A match then stands for its span. */
+  match?: Uint8Array;
 }
 
 /** A step is the samples of one bucket. Its `last` value holds until the next step. */

@@ -39,3 +39,34 @@ export function formatBytes(bytes: number): string {
   if (bytes < 1e6) return `${Math.round(bytes / 1e3)} kB`;
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;
 }
+
+const UNIT_DIGITS = new Map([
+  ['ns', 0],
+  ['us', 3],
+  ['µs', 3],
+  ['μs', 3],
+  ['ms', 6],
+  ['s', 9],
+]);
+
+export const TIME_HELP = 'a number and a unit, such as 250ns, 40us, 1.5ms or 2s';
+
+/** Reads what `formatDuration` writes, exactly. Only 0 may go without a unit, and commas only group thousands. */
+export function parseDuration(text: string): bigint | undefined {
+  const [, whole = '', fraction = '', unit = ''] =
+    /^(\d{1,3}(?:,\d{3})+|\d*)(?:\.(\d*))?\s*(\D*)$/.exec(text.trim()) ?? [];
+  if (!whole && !fraction) return undefined;
+  const scaled = BigInt(whole.replaceAll(',', '') + fraction);
+  const digits = UNIT_DIGITS.get(unit.toLowerCase()) ?? (scaled || unit ? undefined : 0);
+  if (digits === undefined) return undefined;
+  const divisor = 10n ** BigInt(fraction.length);
+  return (scaled * 10n ** BigInt(digits) + divisor / 2n) / divisor;
+}
+
+/** A time that a user typed counts from the start of the trace, unless it only makes sense as a timestamp. */
+export function resolveTime(typedNs: bigint, originNs: bigint, bounds: TimeRange): Nanoseconds {
+  const asTimestampNs = Number(typedNs - originNs);
+  const isTimestamp =
+    typedNs > bounds.endNs - bounds.startNs && asTimestampNs >= bounds.startNs && asTimestampNs <= bounds.endNs;
+  return isTimestamp ? asTimestampNs : bounds.startNs + Number(typedNs);
+}

@@ -1,11 +1,14 @@
 // The entry point of an engine's process, which holds one trace.
 import { createBirpc } from 'birpc';
 import type { MessagePortMain } from 'electron';
+import { answerQueries } from '../engine/answer-queries.ts';
 import { exportTrace } from '../engine/export/export-trace.ts';
+import { fingerprintOf } from '../engine/import/source/fingerprint.ts';
 import { type LoadedTrace, loadTrace } from '../engine/load-trace.ts';
 import { describeError } from '../engine/model/trace-error.ts';
-import { answerQueries } from '../engine/query/queries.ts';
-import type { Progress } from '../protocol/engine.ts';
+import { layOutTracks } from '../engine/query/layout.ts';
+import { summarize } from '../engine/query/summary.ts';
+import type { EngineEvents, EngineQueries, Progress } from '../protocol/engine.ts';
 import type { EngineControl, EngineControlEvents } from '../protocol/engine-control.ts';
 
 /** Each report repaints the window, which without a GPU takes time from the load itself. */
@@ -34,10 +37,14 @@ function explain(error: unknown): never {
 const control: EngineControl = {
   async load(path) {
     loaded = await loadTrace(path, { onProgress }).catch(explain);
+    // The window shows the old trace until it has these, so they count as part of the load.
+    summarize(loaded.trace);
+    layOutTracks(loaded.trace);
+    return fingerprintOf(loaded.source, loaded.trace.sourceBytes).catch(explain);
   },
-  exportTo(path) {
+  exportTo(path, selection) {
     const abort = new AbortController();
-    exporting = { abort, done: exportTrace(openTrace(), path, { onProgress, signal: abort.signal }) };
+    exporting = { abort, done: exportTrace(openTrace(), path, { onProgress, signal: abort.signal, selection }) };
     return exporting.done.then(
       () => true,
       (error) => (abort.signal.aborted ? false : explain(error)),
@@ -50,7 +57,9 @@ const control: EngineControl = {
 };
 
 function serve(port: MessagePortMain): void {
-  createBirpc(answerQueries(openTrace()), {
+  const events: EngineEvents = { searchChanged: (status) => renderer.searchChanged(status) };
+  const renderer = createBirpc<EngineEvents, EngineQueries>(answerQueries(openTrace(), events), {
+    eventNames: ['searchChanged'],
     post: (message) => port.postMessage(message),
     on: (listener) => port.on('message', ({ data }) => listener(data)),
   });

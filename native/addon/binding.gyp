@@ -8,6 +8,7 @@
         "scanner_binding.cc",
         "json/loose_syntax.cc",
         "json/writer.cc",
+        "scanner/args.cc",
         "scanner/columns.cc",
         "scanner/decimal_time.cc",
         "scanner/layouts.cc",

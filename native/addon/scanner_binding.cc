@@ -44,11 +44,12 @@ class ScanCall {
         entry_(static_cast<State>(info[1].As<Napi::Number>().Int32Value())),
         keys_{readStrings(info[2].As<Napi::Object>().Get("correlation")),
               readStrings(info[2].As<Napi::Object>().Get("externalId"))},
+        wantsArgLines_(info[2].As<Napi::Object>().Get("argLines").ToBoolean()),
         spare_(static_cast<char*>(info[3].As<Napi::ArrayBuffer>().Data()),
                info[3].As<Napi::ArrayBuffer>().ByteLength()) {}
 
   void run() {
-    scan_ = scan(window_.bytes, window_.endsFile, entry_, keys_);
+    scan_ = scan(window_.bytes, window_.endsFile, entry_, keys_, wantsArgLines_);
     if (columnBytes() <= spare_.size()) groups_ = writeColumns(scan_.events.rows, spare_.data());
     labels_ = scan_.events.labels.toJson();
     threads_ = scan_.events.threads.toJson();
@@ -75,6 +76,7 @@ class ScanCall {
     out["labels"] = labels_;
     out["threads"] = threads_;
     out["words"] = words_;
+    out["argLines"] = events.argLines;
     out["notes"] = copyNotes(env);
     out["first"] = static_cast<double>(scan_.first);
     out["next"] = static_cast<double>(scan_.next);
@@ -101,6 +103,7 @@ class ScanCall {
   Window window_;
   State entry_;
   LinkKeys keys_;
+  bool wantsArgLines_;
   std::span<char> spare_;
   Scan scan_;
   Groups groups_;

@@ -7,11 +7,11 @@ interface Props extends ComponentProps<'button'> {
   shortcut?: string;
 }
 
-export function IconButton({ icon: Icon, label, shortcut, ...button }: Props) {
+export function IconButton({ icon: Icon, label, shortcut, className = '', ...button }: Props) {
   return (
     <button
       type="button"
-      className="button icon"
+      className={`button icon ${className}`}
       aria-label={label}
       title={shortcut ? `${label} (${shortcut})` : label}
       {...button}

@@ -1,31 +1,44 @@
 import './BottomPanel.css';
 import * as Tabs from '@radix-ui/react-tabs';
-import { type Tab, usePanels } from '../state/panels.ts';
-import type { TraceSession } from '../state/trace.ts';
+import type { ComponentType } from 'react';
+import { formatCount } from '../../electron/protocol/units.ts';
+import { useMarkers } from '../state/markers.ts';
+import { showTab, type Tab, usePanels } from '../state/panels.ts';
+import { problemCount, type TraceSession } from '../state/trace.ts';
 import { Details } from './Details.tsx';
+import { FlameGraph } from './FlameGraph.tsx';
+import { Markers } from './Markers.tsx';
 import { Problems } from './Problems.tsx';
+import { Slices, Statistics } from './Tables.tsx';
+
+const TABS: Record<Tab, [title: string, content: ComponentType<{ session: TraceSession }>]> = {
+  details: ['Details', Details],
+  statistics: ['Statistics', Statistics],
+  flame: ['Flame graph', FlameGraph],
+  slices: ['Slices', Slices],
+  markers: ['Markers', Markers],
+  problems: ['Problems', Problems],
+};
 
 export function BottomPanel({ session }: { session: TraceSession }) {
   const tab = usePanels((state) => state.tab);
-  const { problems } = session.overview;
+  const counts: Record<string, number> = {
+    markers: useMarkers((state) => state.markers.length),
+    problems: problemCount(session),
+  };
+  const [, Content] = TABS[tab];
   return (
-    <Tabs.Root
-      className="bottom-panel"
-      value={tab}
-      onValueChange={(value) => usePanels.setState({ tab: value as Tab })}
-    >
+    <Tabs.Root className="bottom-panel" value={tab} onValueChange={(value) => showTab(value as Tab)}>
       <Tabs.List>
-        <Tabs.Trigger value="details">Details</Tabs.Trigger>
-        <Tabs.Trigger value="problems">
-          Problems
-          {problems.length > 0 && <span className="count">{problems.length}</span>}
-        </Tabs.Trigger>
+        {Object.entries(TABS).map(([value, [title]]) => (
+          <Tabs.Trigger key={value} value={value}>
+            {title}
+            {Boolean(counts[value]) && <span className="count">{formatCount(counts[value] ?? 0)}</span>}
+          </Tabs.Trigger>
+        ))}
       </Tabs.List>
-      <Tabs.Content value="details">
-        <Details session={session} />
-      </Tabs.Content>
-      <Tabs.Content value="problems">
-        <Problems overview={session.overview} />
+      <Tabs.Content value={tab} tabIndex={-1}>
+        <Content session={session} />
       </Tabs.Content>
     </Tabs.Root>
   );

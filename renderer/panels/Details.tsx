@@ -1,12 +1,16 @@
 import './Details.css';
+import { ChevronsLeft, ChevronsRight } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import type { SliceDetails, SliceList, SliceRef } from '../../electron/protocol/engine.ts';
 import { isApiCall, isDeviceOp, ROLE_NAMES, Role } from '../../electron/protocol/roles.ts';
 import { formatCount, formatDuration } from '../../electron/protocol/units.ts';
+import { CommandButton } from '../components/CommandButton.tsx';
+import { SmallCsvButtons } from '../components/CsvButtons.tsx';
 import { describeDuration } from '../components/durations.ts';
 import { SliceLink } from '../components/SliceLink.tsx';
 import { useSelection } from '../state/selection.ts';
 import type { TraceSession } from '../state/trace.ts';
+import { Histogram } from './Histogram.tsx';
 
 /** Laying out more text than this takes long enough to feel, so it waits for a click. */
 const MAX_SHOWN_CHARACTERS = 4000;
@@ -16,17 +20,26 @@ export function Details({ session }: { session: TraceSession }) {
   const details = useSelection((state) => state.details);
   if (!details)
     return <p className="placeholder">Click a slice to see its details. Click a kernel to see which op launched it.</p>;
+  const isShortened = details.slice.name !== details.fullName && !details.slice.name.endsWith('…');
   return (
-    <div className="details" key={details.slice.id}>
+    <div className="details">
       <header>
         <span className="role">{ROLE_NAMES[details.slice.role]}</span>
-        <h2 className="selectable">
-          <LongText text={details.fullName || '(no name)'} />
-        </h2>
+        <div className="title selectable" key={details.slice.id}>
+          <h2>{isShortened ? details.slice.name : <LongText text={details.fullName || '(no name)'} />}</h2>
+          {isShortened && (
+            <p className="muted">
+              <LongText text={details.fullName} />
+            </p>
+          )}
+        </div>
+        <CommandButton id="previous-namesake" icon={ChevronsLeft} />
+        <CommandButton id="next-namesake" icon={ChevronsRight} />
       </header>
       <Facts details={details} session={session} />
       <Links details={details} />
-      <Args details={details} />
+      <Args key={details.slice.id} details={details} />
+      <Histogram slice={details.slice} session={session} />
     </div>
   );
 }
@@ -79,8 +92,8 @@ function Links({ details }: { details: SliceDetails }) {
     <section aria-label="Links">
       <h3>Links</h3>
       <dl>
-        {shown.map(([name, { slices, total }]) => (
-          <Field key={name} name={total > 1 ? `${name} (${formatCount(total)})` : name}>
+        {shown.map(([name, { slices, total, isPartial }]) => (
+          <Field key={name} name={total > 1 ? `${name} (${formatCount(total)}${isPartial ? '+' : ''})` : name}>
             {slices.map((linked) => (
               <div className="linked" key={linked.id}>
                 <SliceLink slice={linked} />
@@ -91,6 +104,9 @@ function Links({ details }: { details: SliceDetails }) {
           </Field>
         ))}
       </dl>
+      {details.launches.total > 1 && slice.role !== Role.Step && (
+        <p className="muted">These are the launches of this thread only.</p>
+      )}
       {isDeviceOp(slice.role) && !launch ? (
         <p className="muted">The call that launched this is not in the trace.</p>
       ) : (
@@ -104,7 +120,10 @@ function Args({ details: { args, argsError } }: { details: SliceDetails }) {
   const [limit, setLimit] = useState(MAX_SHOWN_ARGS);
   return (
     <section aria-label="Args">
-      <h3>Args</h3>
+      <h3>
+        Args
+        <SmallCsvButtons name="args" columns={['Key', 'Value']} cells={args.map(({ key, value }) => [key, value])} />
+      </h3>
       <dl className="selectable">
         {args.slice(0, limit).map(({ key, value }) => (
           <Fragment key={key}>
@@ -120,7 +139,7 @@ function Args({ details: { args, argsError } }: { details: SliceDetails }) {
           Show all {formatCount(args.length)}
         </button>
       )}
-      {!args.length && <p className="muted">{argsError ? `They cannot be read: ${argsError}.` : 'None'}</p>}
+      {!args.length && <p className="muted">{argsError ? `This cannot be read: ${argsError}.` : 'None'}</p>}
     </section>
   );
 }

@@ -39,7 +39,7 @@ function TaskCard({ task: { kind, name, progress } }: { task: Task }) {
 function NoticeCard({ notice: { kind, title, text } }: { notice: Notice }) {
   useEffect(() => {
     if (kind === 'error') return;
-    const timer = setTimeout(() => shell.dismissNotice(), SUCCESS_SHOWN_MS);
+    const timer = setTimeout(() => shell.setNotice(), SUCCESS_SHOWN_MS);
     return () => clearTimeout(timer);
   }, [kind]);
   return (
@@ -53,7 +53,7 @@ function NoticeCard({ notice: { kind, title, text } }: { notice: Notice }) {
         <strong>{title}</strong>
         {text}
       </div>
-      <IconButton icon={X} label="Dismiss" onClick={() => shell.dismissNotice()} />
+      <IconButton icon={X} label="Dismiss" onClick={() => shell.setNotice()} />
     </section>
   );
 }
@@ -66,6 +66,7 @@ const BANNERS = {
 
 export function TraceBanner() {
   const status = useShell((state) => state.trace?.status ?? 'ready');
+  const autoReload = useShell((state) => state.settings.autoReload);
   if (status === 'ready') return null;
   return (
     <div className="banner" role="status">
@@ -73,6 +74,16 @@ export function TraceBanner() {
       <button type="button" className="button outlined" onClick={() => shell.reload()}>
         Reload
       </button>
+      {status === 'changed-on-disk' && (
+        <label>
+          <input
+            type="checkbox"
+            checked={autoReload}
+            onChange={() => shell.changeSettings({ autoReload: !autoReload })}
+          />{' '}
+          Always, without asking
+        </label>
+      )}
     </div>
   );
 }

@@ -15,7 +15,7 @@ export function StartScreen() {
         </div>
       </header>
       <div className="actions">
-        <button type="button" className="button primary" onClick={() => shell.chooseFile()}>
+        <button type="button" className="button primary" onClick={() => shell.chooseFile('here')}>
           <FolderOpen size={15} />
           Open a trace…
         </button>

@@ -1,48 +1,51 @@
 import './Bars.css';
-import { Download, FolderOpen, Maximize, ScanSearch, TriangleAlert, ZoomIn, ZoomOut } from 'lucide-react';
+import {
+  ArrowLeft,
+  ArrowRight,
+  Download,
+  FolderOpen,
+  Hand,
+  Maximize,
+  ScanSearch,
+  Spline,
+  TriangleAlert,
+} from 'lucide-react';
 import { countOf } from '../../electron/protocol/units.ts';
-import { IconButton } from '../components/IconButton.tsx';
+import { CommandButton } from '../components/CommandButton.tsx';
 import { runCommand } from '../state/commands.ts';
+import { useHistory } from '../state/history.ts';
 import { useSelection } from '../state/selection.ts';
-import { shell, useShell } from '../state/shell.ts';
-import type { TraceSession } from '../state/trace.ts';
+import { problemCount, type TraceSession } from '../state/trace.ts';
+import { SearchBar } from './SearchBar.tsx';
 
 export function Toolbar({ session }: { session: TraceSession }) {
-  const trace = useShell((state) => state.trace);
-  const canExport = useShell((state) => !state.task && state.trace?.status !== 'engine-stopped');
-  const hasSelection = useSelection((state) => state.details !== undefined);
+  const hasSelection = useSelection((state) => state.latest !== undefined);
+  const canGoBack = useHistory(({ index }) => index > 0);
+  const canGoForward = useHistory(({ index, views }) => index < views.length - 1);
   const { problems } = session.overview;
   return (
     <header className="toolbar">
-      <button type="button" className="button" onClick={() => shell.chooseFile()}>
-        <FolderOpen size={14} />
-        Open
-      </button>
-      <button type="button" className="button" disabled={!canExport} onClick={() => shell.exportTrace()}>
-        <Download size={14} />
-        Export
-      </button>
+      <CommandButton id="open" icon={FolderOpen} />
+      <CommandButton id="export" icon={Download} />
       <hr />
-      <h1 className="ellipsis" title={trace?.path}>
-        {trace?.name}
+      <CommandButton id="back" icon={ArrowLeft} disabled={!canGoBack} />
+      <CommandButton id="forward" icon={ArrowRight} disabled={!canGoForward} />
+      <CommandButton id="fit-trace" icon={Maximize} />
+      <CommandButton id="fit-selection" icon={ScanSearch} disabled={!hasSelection} />
+      <hr />
+      <CommandButton id="toggle-drag-pans" icon={Hand} />
+      <CommandButton id="toggle-flows" icon={Spline} />
+      <hr />
+      <h1 className="ellipsis" title={session.path}>
+        {session.name}
       </h1>
       {problems.length > 0 && (
         <button type="button" className="button" onClick={() => runCommand('show-problems')}>
           <TriangleAlert size={14} color={`var(--${problems[0]?.severity === 'loss' ? 'loss' : 'repair'})`} />
-          {countOf(problems.length, 'problem')}
+          {countOf(problemCount(session), 'problem')}
         </button>
       )}
-      <span className="spacer" />
-      <IconButton icon={ZoomOut} label="Zoom out" shortcut="S" onClick={() => runCommand('zoom-out')} />
-      <IconButton icon={ZoomIn} label="Zoom in" shortcut="W" onClick={() => runCommand('zoom-in')} />
-      <IconButton
-        icon={ScanSearch}
-        label="Fit selection"
-        shortcut="F"
-        disabled={!hasSelection}
-        onClick={() => runCommand('fit-selection')}
-      />
-      <IconButton icon={Maximize} label="Fit whole trace" shortcut="0" onClick={() => runCommand('fit-trace')} />
+      <SearchBar session={session} />
     </header>
   );
 }

@@ -1,25 +1,119 @@
-import type { ViewCommand } from '../../electron/protocol/shell.ts';
-import { usePanels } from './panels.ts';
-import { useSelection } from './selection.ts';
-import { scrollToLane, useTracks } from './tracks.ts';
-import { fitRange, fitTrace, rangeOf, zoomBy } from './view.ts';
+import { COMMANDS, type CommandId } from '../../electron/protocol/commands.ts';
+import { jump, travel } from './history.ts';
+import { useMarkers } from './markers.ts';
+import { showDialog, showTab } from './panels.ts';
+import { pointer } from './pointer.ts';
+import { stepMatch } from './search.ts';
+import { clearSelection, selectedTime, selectRange, selectRelative, useSelection } from './selection.ts';
+import { shell, showError, useShell } from './shell.ts';
+import { useTrace } from './trace.ts';
+import { NO_ARRANGEMENT, rearrange, revealLane, setCollapsed, togglePinned, useTracks } from './tracks.ts';
+import { fitRange, showRange, useView, wholeView, zoomBy } from './view.ts';
 
 function fitSelection(): void {
-  const slice = useSelection.getState().details?.slice;
-  if (!slice || Number.isNaN(slice.startNs)) return;
-  fitRange(rangeOf(slice));
-  scrollToLane(slice.track, slice.lane);
+  const range = selectedTime();
+  const { details, latest } = useSelection.getState();
+  if (range) jump(() => fitRange(range));
+  if (range && details && latest === 'slice') revealLane(details.slice);
 }
 
-const COMMANDS: Record<ViewCommand, () => void> = {
+/** Marks the selection, else the time under the pointer, else the middle of the view. */
+function addMarker(): void {
+  const view = useView.getState();
+  const timeNs = Math.round(view.startNs + (pointer.share ?? 0.5) * (view.endNs - view.startNs));
+  const { startNs, endNs } = selectedTime() ?? { startNs: timeNs, endNs: timeNs };
+  const name = `${endNs > startNs ? 'Range' : 'Marker'} ${useMarkers.getState().markers.length + 1}`;
+  showDialog({
+    kind: 'marker',
+    marker: { name, startNs: startNs - view.bounds.startNs, endNs: endNs - view.bounds.startNs },
+  });
+}
+
+function exportSelection(): void {
+  const selection = useSelection.getState().range ?? selectedTime();
+  if (selection) shell.exportTrace(selection);
+  else
+    showError('Nothing is selected', 'Drag across the timeline to choose a time range and tracks, then export them.');
+}
+
+async function exportPng(): Promise<void> {
+  // The palette that ran this must be off the screen first.
+  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+  const { x, y, width, height } = document.querySelector('.timeline')?.getBoundingClientRect() ?? new DOMRect();
+  shell.exportPng({ x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) });
+}
+
+function pinSelectedTrack(): void {
+  const slice = useSelection.getState().details?.slice;
+  const track = slice && useTrace.getState().session?.tracks.get(slice.track)?.track;
+  if (track) togglePinned(track);
+}
+
+function collapseAll(value: boolean): void {
+  const groups = useTrace.getState().session?.overview.groups ?? [];
+  setCollapsed([...groups.flatMap(({ tracks }) => tracks), ...(value ? [] : groups)], value);
+}
+
+function focusField(id: string): void {
+  const field = document.getElementById(id) as HTMLInputElement | null;
+  field?.focus();
+  field?.select();
+}
+
+/** Those that are missing here only change a setting. */
+const ACTIONS: Partial<Record<CommandId, () => void>> = {
+  open: () => shell.chooseFile('here'),
+  'open-in-new-window': () => shell.chooseFile('new-window'),
+  'open-sample': () => shell.openSample(),
+  'new-window': () => shell.newWindow(),
+  reload: () => shell.reload(),
+  export: () => shell.exportTrace(),
+  'export-selection': exportSelection,
+  'export-png': exportPng,
+  'close-trace': () => shell.closeTrace(),
+  'close-window': () => shell.closeWindow(),
+  find: () => focusField('search'),
+  'next-match': () => stepMatch(1),
+  'previous-match': () => stepMatch(-1),
+  'select-all': () => selectRange(useView.getState().bounds),
+  'clear-selection': clearSelection,
+  'add-marker': addMarker,
   'zoom-in': () => zoomBy(2),
   'zoom-out': () => zoomBy(1 / 2),
-  'fit-trace': fitTrace,
+  'fit-trace': () => jump(() => showRange(wholeView())),
   'fit-selection': fitSelection,
+  'go-to-time': () => showDialog({ kind: 'go-to-time' }),
+  back: () => travel(-1),
+  forward: () => travel(1),
+  parent: () => selectRelative('parent'),
+  child: () => selectRelative('child'),
+  'previous-sibling': () => selectRelative('previous-sibling'),
+  'next-sibling': () => selectRelative('next-sibling'),
+  'previous-namesake': () => selectRelative('previous-namesake'),
+  'next-namesake': () => selectRelative('next-namesake'),
+  'filter-tracks': () => focusField('track-filter'),
+  'pin-track': pinSelectedTrack,
+  'collapse-all': () => collapseAll(true),
+  'expand-all': () => collapseAll(false),
+  'show-hidden': () => rearrange(() => ({ hidden: [] })),
   'toggle-duplicates': () => useTracks.setState(({ showDuplicates }) => ({ showDuplicates: !showDuplicates })),
-  'show-problems': () => usePanels.setState({ tab: 'problems' }),
+  'reset-tracks': () => useTracks.setState({ arrangement: NO_ARRANGEMENT, filter: '' }),
+  'show-details': () => showTab('details'),
+  'show-statistics': () => showTab('statistics'),
+  'show-flame': () => showTab('flame'),
+  'show-slices': () => showTab('slices'),
+  'show-markers': () => showTab('markers'),
+  'show-problems': () => showTab('problems'),
+  palette: () => showDialog({ kind: 'palette' }),
+  shortcuts: () => showDialog({ kind: 'shortcuts' }),
 };
 
-export function runCommand(command: ViewCommand): void {
-  COMMANDS[command]();
+export const isAvailable = (id: CommandId): boolean => Boolean(COMMANDS[id].always || useTrace.getState().session);
+
+export function runCommand(id: CommandId): void {
+  if (!isAvailable(id)) return;
+  const { choice, toggle } = COMMANDS[id];
+  if (choice) shell.changeSettings(choice);
+  if (toggle) shell.changeSettings({ [toggle]: !useShell.getState().settings[toggle] });
+  ACTIONS[id]?.();
 }

@@ -1,5 +1,30 @@
 import { create } from 'zustand';
+import type { TableSpec } from '../../electron/protocol/analysis.ts';
+import type { Marker } from '../../electron/protocol/stored.ts';
+import { onSessionChange } from './trace.ts';
 
-export type Tab = 'details' | 'problems';
+export type Tab = 'details' | 'statistics' | 'flame' | 'slices' | 'markers' | 'problems';
 
-export const usePanels = create<{ tab: Tab }>(() => ({ tab: 'details' }));
+export type Dialog = { kind: 'palette' | 'shortcuts' | 'go-to-time' } | { kind: 'marker'; marker: Marker };
+
+export interface SliceListing {
+  title: string;
+  of: Extract<TableSpec, { kind: 'slices' }>['of'];
+}
+
+interface Panels {
+  tab: Tab;
+  dialog?: Dialog;
+  /** What the Slices tab lists. */
+  listing?: SliceListing;
+}
+
+export const usePanels = create<Panels>(() => ({ tab: 'details' }));
+
+onSessionChange(() => usePanels.setState({ listing: undefined }));
+
+export const showTab = (tab: Tab): void => usePanels.setState({ tab });
+
+export const showDialog = (dialog?: Dialog): void => usePanels.setState({ dialog });
+
+export const listSlices = (listing: SliceListing): void => usePanels.setState({ listing, tab: 'slices' });

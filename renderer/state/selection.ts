@@ -1,37 +1,82 @@
 import { create } from 'zustand';
-import type { SliceDetails, SliceRef } from '../../electron/protocol/engine.ts';
-import type { SliceId } from '../../electron/protocol/units.ts';
-import { usePanels } from './panels.ts';
-import { onSessionChange, useTrace } from './trace.ts';
-import { scrollToLane, useTracks } from './tracks.ts';
+import type { Selection } from '../../electron/protocol/analysis.ts';
+import type { Relation, SliceDetails, SliceRef } from '../../electron/protocol/engine.ts';
+import type { SliceId, TimeRange } from '../../electron/protocol/units.ts';
+import { jump } from './history.ts';
+import { showTab, usePanels } from './panels.ts';
+import { currentEngine, onSessionChange } from './trace.ts';
+import { revealLane } from './tracks.ts';
 import { rangeOf, revealRange } from './view.ts';
 
-export const useSelection = create<{ details?: SliceDetails }>(() => ({}));
+interface Selected {
+  details?: SliceDetails;
+  /** It stays while slices are picked from its tables. */
+  range?: Selection;
+  /** The range while it is being dragged out. Only the timeline shows it. */
+  draft?: Selection;
+  /** Which of the two was chosen last. */
+  latest?: 'slice' | 'range';
+}
+
+export const useSelection = create<Selected>(() => ({}));
 
 /** Replies can overtake each other, and only the last request counts. */
 let lastRequest = 0;
 
 export function clearSelection(): void {
   lastRequest++;
-  useSelection.setState({ details: undefined });
+  useSelection.setState({}, true);
 }
 
 onSessionChange(clearSelection);
 
-export async function selectSlice(slice: SliceId, { reveal }: { reveal: boolean }): Promise<void> {
+export function selectRange(range: Selection, { showStatistics = true } = {}): void {
+  lastRequest++;
+  useSelection.setState({ range, latest: 'range' }, true);
+  if (showStatistics && usePanels.getState().tab !== 'flame') showTab('statistics');
+}
+
+export async function selectSlice(slice: SliceId, { reveal = true, showDetails = true } = {}): Promise<void> {
   const request = ++lastRequest;
-  const details = await useTrace.getState().session?.engine.details(slice);
+  const details = await currentEngine()?.details(slice);
   if (request !== lastRequest || !details) return;
-  useSelection.setState({ details });
-  usePanels.setState({ tab: 'details' });
+  useSelection.setState({ details, latest: 'slice' });
+  if (showDetails) showTab('details');
   if (reveal) revealSlice(details.slice);
 }
 
-export function revealSlice(slice: SliceRef): void {
+function revealSlice(slice: SliceRef): void {
   if (Number.isNaN(slice.startNs)) return;
-  if (useTrace.getState().session?.tracks.get(slice.track)?.track.kind === 'duplicates') {
-    useTracks.setState({ showDuplicates: true });
-  }
-  revealRange(rangeOf(slice));
-  scrollToLane(slice.track, slice.lane);
+  jump(() => revealRange(rangeOf(slice)));
+  revealLane(slice);
+}
+
+/** The time of whatever was selected last. */
+export function selectedTime(): TimeRange | undefined {
+  const { details, range, latest } = useSelection.getState();
+  return latest === 'slice' && details && !Number.isNaN(details.slice.startNs) ? rangeOf(details.slice) : range;
+}
+
+let steps = Promise.resolve();
+let waitingSteps = 0;
+
+/** Each step starts from where the last one ended, however fast the keys come. A held key builds up no backlog. */
+export function stepSelection(find: (from: SliceId | undefined) => Promise<SliceId | undefined> | undefined): void {
+  if (waitingSteps > 3) return;
+  waitingSteps++;
+  steps = steps.then(async () => {
+    const slice = await find(useSelection.getState().details?.slice.id);
+    if (slice !== undefined) await selectSlice(slice);
+    waitingSteps--;
+  });
+}
+
+// A step that waited on an engine that has gone would hold up all later ones.
+onSessionChange(() => {
+  steps = Promise.resolve();
+  waitingSteps = 0;
+});
+
+export function selectRelative(relation: Relation): void {
+  stepSelection((from) => (from === undefined ? undefined : currentEngine()?.relative(from, relation)));
 }

@@ -1,11 +1,17 @@
 import { createBirpc } from 'birpc';
 import { create } from 'zustand';
-import type { Bridge, ShellActions, ShellEvents, ViewCommand, WindowState } from '../../electron/protocol/shell.ts';
+import type { CommandId } from '../../electron/protocol/commands.ts';
+import type { Bridge, ShellActions, ShellEvents, WindowState } from '../../electron/protocol/shell.ts';
+import { DEFAULT_SETTINGS } from '../../electron/protocol/stored.ts';
 
 export const bridge = (window as unknown as { warpline: Bridge }).warpline;
 
 /** The main process's state of this window. `known` is false until the first copy comes. */
-export const useShell = create<WindowState & { known: boolean }>(() => ({ recentPaths: [], known: false }));
+export const useShell = create<WindowState & { known: boolean }>(() => ({
+  recentPaths: [],
+  settings: DEFAULT_SETTINGS,
+  known: false,
+}));
 
 const events: ShellEvents = {
   stateChanged: (state) => useShell.setState({ ...state, known: true }, true),
@@ -18,7 +24,11 @@ export const shell = createBirpc<ShellActions, ShellEvents>(events, {
   timeout: -1,
 });
 
-export function followShell(run: (command: ViewCommand) => void): void {
+export function followShell(run: (command: CommandId) => void): void {
   events.run = run;
   shell.state().then(events.stateChanged);
+}
+
+export function showError(title: string, text: string): void {
+  shell.setNotice({ kind: 'error', title, text });
 }

@@ -1,17 +1,110 @@
 import { create } from 'zustand';
-import type { TrackId } from '../../electron/protocol/units.ts';
-import { onSessionChange } from './trace.ts';
+import type { SliceRef, TrackGroup, TrackInfo } from '../../electron/protocol/engine.ts';
+import type { Arrangement } from '../../electron/protocol/stored.ts';
+import { onSessionChange, useTrace } from './trace.ts';
 
-interface Tracks {
+/** A thread with Python frames and more lanes than this starts with them folded away. */
+const DEEP_LANES = 12;
+
+export const NO_ARRANGEMENT: Arrangement = { pinned: [], hidden: [], collapsed: {}, folded: {}, order: {} };
+
+export interface Tracks {
+  arrangement: Arrangement;
+  filter: string;
   showDuplicates: boolean;
   /** The timeline scrolls here each time it is set. */
-  scrollTarget?: { track: TrackId; lane: number };
+  scrollTarget?: SliceRef;
 }
 
-export const useTracks = create<Tracks>(() => ({ showDuplicates: false }));
+export const useTracks = create<Tracks>(() => ({ arrangement: NO_ARRANGEMENT, filter: '', showDuplicates: false }));
 
 onSessionChange(() => useTracks.setState(useTracks.getInitialState(), true));
 
-export function scrollToLane(track: TrackId, lane: number): void {
-  useTracks.setState({ scrollTarget: { track, lane } });
+export function rearrange(change: (arrangement: Arrangement) => Partial<Arrangement>): void {
+  useTracks.setState(({ arrangement }) => ({ arrangement: { ...arrangement, ...change(arrangement) } }));
+}
+
+export function isFolded({ folded }: Arrangement, track: TrackInfo): boolean {
+  return Boolean(track.folded?.lanes) && (folded[track.key] ?? track.lanes > DEEP_LANES);
+}
+
+/** Derived rows start collapsed, and so does a deep thread that is nothing but Python. */
+export function isCollapsed({ collapsed }: Arrangement, item: TrackInfo | TrackGroup): boolean {
+  return (
+    collapsed[item.key] ??
+    ('kind' in item && (item.kind === 'derived' || (item.folded?.lanes === 0 && item.lanes > DEEP_LANES)))
+  );
+}
+
+export function setCollapsed(items: (TrackInfo | TrackGroup)[], value: boolean): void {
+  rearrange(({ collapsed }) => ({
+    collapsed: { ...collapsed, ...Object.fromEntries(items.map(({ key }) => [key, value])) },
+  }));
+}
+
+export function setFolded({ key }: TrackInfo, value: boolean): void {
+  rearrange(({ folded }) => ({ folded: { ...folded, [key]: value } }));
+}
+
+export function togglePinned({ key }: TrackInfo): void {
+  rearrange(({ pinned }) => ({
+    pinned: pinned.includes(key) ? pinned.filter((other) => other !== key) : [...pinned, key],
+  }));
+}
+
+export function hide({ key }: TrackInfo | TrackGroup): void {
+  rearrange(({ hidden, pinned }) => ({ hidden: [...hidden, key], pinned: pinned.filter((other) => other !== key) }));
+}
+
+/** In the user's order. What that does not list keeps its own, after the rest. */
+export function inOrder<Item extends { key: string }>(items: Item[], keys: string[] | undefined): Item[] {
+  const places = new Map(keys?.map((key, place) => [key, place]));
+  return keys
+    ? items.toSorted((a, b) => (places.get(a.key) ?? keys.length) - (places.get(b.key) ?? keys.length))
+    : items;
+}
+
+/** The list that a row can move within: the pinned tracks, the groups, or one group's tracks. */
+export type Siblings = 'pinned' | 'groups' | TrackGroup;
+
+/** Puts an item where another is now. */
+export function move(within: Siblings, key: string, targetKey: string): void {
+  const moved = (keys: string[]) => keys.filter((other) => other !== key).toSpliced(keys.indexOf(targetKey), 0, key);
+  rearrange(({ pinned, order }) => {
+    if (within === 'pinned') return { pinned: moved(pinned) };
+    const list = within === 'groups' ? '' : within.key;
+    const items: { key: string }[] =
+      within === 'groups' ? (useTrace.getState().session?.overview.groups ?? []) : within.tracks;
+    return { order: { ...order, [list]: moved(inOrder(items, order[list]).map((item) => item.key)) } };
+  });
+}
+
+export function matchesFilter(filter: string, group: TrackGroup, track: TrackInfo): boolean {
+  const text = `${group.name} ${group.detail} ${track.name}`.toLowerCase();
+  return (
+    filter
+      .toLowerCase()
+      .split(',')
+      .some((part) => part.trim() && text.includes(part.trim())) || !filter.trim()
+  );
+}
+
+/** Undoes whatever keeps a slice from being seen, and scrolls to it. */
+export function revealLane(slice: SliceRef): void {
+  const { track, group } = useTrace.getState().session?.tracks.get(slice.track) ?? {};
+  if (!track || !group) return;
+  const { arrangement, filter, showDuplicates } = useTracks.getState();
+  const isPinned = arrangement.pinned.includes(track.key);
+  const blockers = isPinned ? [track] : [track, group];
+  setCollapsed(
+    blockers.filter((item) => isCollapsed(arrangement, item)),
+    false,
+  );
+  if (slice.foldedLane === undefined && isFolded(arrangement, track)) setFolded(track, false);
+  rearrange(({ hidden }) => ({ hidden: hidden.filter((key) => !blockers.some((item) => item.key === key)) }));
+  useTracks.setState({
+    filter: isPinned || matchesFilter(filter, group, track) ? filter : '',
+    showDuplicates: showDuplicates || track.kind === 'duplicates',
+    scrollTarget: slice,
+  });
 }

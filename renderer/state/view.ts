@@ -28,7 +28,7 @@ function limitsOf({ startNs, endNs }: TimeRange): TimeRange {
 
 /** Shows a span with `anchorNs` at `anchorShare` of the width, as nearly as the limits allow. */
 function place(anchorNs: Nanoseconds, anchorShare: number, wantedSpanNs: Nanoseconds): void {
-  const limits = limitsOf(useView.getState().bounds);
+  const limits = wholeView();
   // Far from the origin, doubles are too coarse for the deepest zoom.
   const minSpanNs = Math.max(MIN_SPAN_NS, Math.abs(anchorNs) * Number.EPSILON * 256);
   const spanNs = Math.min(Math.max(wantedSpanNs, minSpanNs), limits.endNs - limits.startNs);
@@ -47,8 +47,23 @@ export function panBy(share: number): void {
   place(startNs + share * (endNs - startNs), 0, endNs - startNs);
 }
 
-export function fitTrace(): void {
-  useView.setState(limitsOf(useView.getState().bounds));
+export const wholeView = (): TimeRange => limitsOf(useView.getState().bounds);
+
+export function showRange({ startNs, endNs }: TimeRange): void {
+  place(startNs, 0, endNs - startNs);
+}
+
+/** Puts a time in the middle, and zooms in if the view is too wide for that to say much. */
+export function goTo(timeNs: Nanoseconds): void {
+  const { startNs, endNs } = useView.getState();
+  const whole = wholeView();
+  const roomNs = 2 * Math.min(timeNs - whole.startNs, whole.endNs - timeNs);
+  place(timeNs, 0.5, Math.min(endNs - startNs, roomNs, (whole.endNs - whole.startNs) / 10));
+}
+
+export function centerOn(timeNs: Nanoseconds): void {
+  const { startNs, endNs } = useView.getState();
+  place(timeNs, 0.5, endNs - startNs);
 }
 
 export function fitRange({ startNs, endNs }: TimeRange): void {
@@ -65,7 +80,7 @@ export function revealRange({ startNs, endNs }: TimeRange): void {
   const view = useView.getState();
   const spanNs = view.endNs - view.startNs;
   const durNs = endNs - startNs;
-  if (durNs > 0 && durNs < spanNs * MIN_REVEALED_SHARE) place((startNs + endNs) / 2, 0.5, durNs * 25);
+  if (durNs > 0 && durNs < spanNs * MIN_REVEALED_SHARE) place((startNs + endNs) / 2, 0.5, durNs * 12);
   else if (endNs < view.startNs || startNs > view.endNs)
     place(startNs, 0.5 - Math.min(0.4, durNs / spanNs / 2), spanNs);
 }

@@ -1,15 +1,31 @@
+import './TrackHeaders.css';
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { Cpu, Gpu } from 'lucide-react';
-import { useCallback } from 'react';
-import type { Row, Rows } from './rows.ts';
+import { ChevronDown, ChevronRight, Cpu, Ellipsis, Gpu, Pin, PinOff } from 'lucide-react';
+import { type DragEvent, type MouseEvent, memo, useCallback, useState } from 'react';
+import { IconButton } from '../components/IconButton.tsx';
+import { move, type Siblings, setCollapsed, setFolded, togglePinned } from '../state/tracks.ts';
+import { type MenuRequest, RowMenu, siblingsOf } from './RowMenu.tsx';
+import type { Row, Rows, TrackRow } from './rows.ts';
 
 const compactFormat = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
 /** Counters are often bytes, where a B for billions would mislead. */
 const compact = (value: number) => compactFormat.format(value).replace('B', 'G');
 
+/** The header that is being dragged to a new place. */
+let dragged: { key: string; within: Siblings } | undefined;
+
 /** The names to the left of the tracks. Only those in view exist. */
-export function TrackHeaders({ rows, scroller }: { rows: Rows; scroller: HTMLElement | null }) {
+export function TrackHeaders({
+  rows,
+  scroller,
+  isPinned,
+}: {
+  rows: Rows;
+  scroller: HTMLElement | null;
+  isPinned: boolean;
+}) {
+  const [menu, setMenu] = useState<MenuRequest>();
   const virtualizer = useVirtualizer({
     count: rows.all.length,
     getScrollElement: () => scroller,
@@ -21,35 +37,104 @@ export function TrackHeaders({ rows, scroller }: { rows: Rows; scroller: HTMLEle
   return (
     <div className="track-headers" style={{ height: rows.heightPx }}>
       {virtualizer.getVirtualItems().map(({ index, key }) => (
-        <Header key={key} row={rows.all[index] as Row} />
+        <Header key={key} row={rows.all[index] as Row} isPinned={isPinned} onMenu={setMenu} />
       ))}
+      {menu && <RowMenu request={menu} rows={rows} isPinned={isPinned} onClose={() => setMenu(undefined)} />}
     </div>
   );
 }
 
-function Header({ row }: { row: Row }) {
-  const style = { top: row.topPx, height: row.heightPx };
-  if (row.kind === 'group') {
-    const { name, detail, isDevice } = row.group;
+const Header = memo(
+  ({ row, isPinned, onMenu }: { row: Row; isPinned: boolean; onMenu(request: MenuRequest): void }) => {
+    const [isTarget, setTarget] = useState(false);
+    const item = row.kind === 'track' ? row.track : row.group;
+    const within = siblingsOf(row, isPinned);
+    const accepts = () => dragged?.within === within && dragged.key !== row.key;
+    const events = {
+      onDragStart: () => {
+        dragged = { key: row.key, within };
+      },
+      onDragEnd: () => {
+        dragged = undefined;
+      },
+      onDragOver: (event: DragEvent) => {
+        setTarget(accepts());
+        if (accepts()) event.preventDefault();
+      },
+      onDragLeave: () => setTarget(false),
+      onDrop: () => {
+        setTarget(false);
+        if (dragged && accepts()) move(within, dragged.key, row.key);
+      },
+      onContextMenu: ({ clientX, clientY }: MouseEvent) => onMenu({ row, opener: null, clientX, clientY }),
+    };
+    const openMenu = ({ currentTarget: opener }: MouseEvent<HTMLElement>) => {
+      const { left, bottom } = opener.getBoundingClientRect();
+      onMenu({ row, opener, clientX: left, clientY: bottom });
+    };
     return (
-      <div className="group-header" style={style}>
-        {isDevice ? <Gpu size={13} /> : <Cpu size={13} />}
-        <h2 className="ellipsis">{name}</h2>
-        <span className="ellipsis muted">{detail}</span>
-      </div>
-    );
-  }
-  const { name, values } = row.track;
-  return (
-    <div className="track-header" style={style}>
-      <div title={name}>
-        <h3 className="ellipsis">{name}</h3>
-        {values && (
+      <div
+        className={`${row.kind}-header`}
+        data-target={isTarget}
+        data-collapsed={row.isCollapsed}
+        style={{ top: row.topPx, height: row.heightPx }}
+        draggable
+        {...events}
+      >
+        <div className="line">
+          <IconButton
+            icon={row.isCollapsed ? ChevronRight : ChevronDown}
+            label={row.isCollapsed ? 'Expand' : 'Collapse'}
+            className={row.kind === 'track' && row.drawn.lanes === 1 && !row.isCollapsed ? 'quiet' : undefined}
+            onClick={() => setCollapsed([item], !row.isCollapsed)}
+          />
+          {row.kind === 'track' ? (
+            <TrackTitle row={row} isPinned={isPinned} />
+          ) : (
+            <>
+              {row.group.isDevice ? <Gpu size={13} /> : <Cpu size={13} />}
+              <h2 className="ellipsis">{row.group.name}</h2>
+              <span className="ellipsis muted">{row.group.detail}</span>
+            </>
+          )}
+          <IconButton icon={Ellipsis} label="More" className="extra" aria-haspopup="menu" onClick={openMenu} />
+        </div>
+        {row.kind === 'track' && row.track.values && !row.isCollapsed && (
           <p className="muted number">
-            {compact(values.min)} to {compact(values.max)}
+            {compact(row.track.values.min)} to {compact(row.track.values.max)}
           </p>
         )}
       </div>
-    </div>
+    );
+  },
+);
+
+function TrackTitle({ row: { track, group, isFolded, isCollapsed }, isPinned }: { row: TrackRow; isPinned: boolean }) {
+  return (
+    <>
+      <h3 className="ellipsis" title={`${group.name} › ${track.name}`}>
+        {track.name}
+      </h3>
+      {isPinned && <span className="ellipsis muted">{group.name}</span>}
+      <span className="spacer" />
+      {Boolean(track.folded?.lanes) && !isCollapsed && (
+        <button
+          type="button"
+          className="python"
+          aria-label="Python frames"
+          title={`${isFolded ? 'Show' : 'Fold'} Python frames`}
+          aria-pressed={!isFolded}
+          onClick={() => setFolded(track, !isFolded)}
+        >
+          {isFolded ? '+' : '−'}py
+        </button>
+      )}
+      <IconButton
+        icon={isPinned ? PinOff : Pin}
+        label={isPinned ? 'Unpin' : 'Pin to top'}
+        className="extra"
+        onClick={() => togglePinned(track)}
+      />
+    </>
   );
 }

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Probe, TrackInfo } from '../../electron/protocol/engine.ts';
+import type { Probe, SliceRef, TrackInfo } from '../../electron/protocol/engine.ts';
 import { onSessionChange } from '../state/trace.ts';
 import { useView } from '../state/view.ts';
 
@@ -19,3 +19,6 @@ export function clearHover(): void {
 
 onSessionChange(clearHover);
 useView.subscribe(clearHover);
+
+export const hoveredSlice = ({ hit }: { hit?: Hit }): SliceRef | undefined =>
+  hit?.probe.kind === 'slice' ? hit.probe.slice : undefined;

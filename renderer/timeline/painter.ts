@@ -1,14 +1,20 @@
+import type { Minimap } from '../../electron/protocol/engine.ts';
 import { formatDuration } from '../../electron/protocol/units.ts';
+import { useMarkers } from '../state/markers.ts';
+import { useSearch } from '../state/search.ts';
 import { useSelection } from '../state/selection.ts';
+import { useShell } from '../state/shell.ts';
 import type { TraceSession } from '../state/trace.ts';
-import { useView } from '../state/view.ts';
+import { useView, wholeView } from '../state/view.ts';
 import { Frame } from './draw/frame.ts';
-import { drawRuler } from './draw/ruler.ts';
-import { drawArrows, drawOutline, type LaneLocator } from './draw/selection.ts';
-import { drawTracks, type Pane } from './draw/tracks.ts';
-import { useHover } from './hover.ts';
+import { drawMinimap } from './draw/minimap.ts';
+import { drawMarkers, drawRuler } from './draw/ruler.ts';
+import { drawArrows, drawOutline, drawRange } from './draw/selection.ts';
+import { drawTracks } from './draw/tracks.ts';
+import { FlowArrows } from './flow-arrows.ts';
+import { hoveredSlice, useHover } from './hover.ts';
 import { readPalette } from './palette.ts';
-import { laneTopPx, RULER_PX } from './rows.ts';
+import type { Pane } from './rows.ts';
 import type { Surface } from './surface/surface.ts';
 import { chooseTicks } from './ticks.ts';
 import { TileCache } from './tile-cache.ts';
@@ -17,12 +23,15 @@ export interface PainterHost {
   canvas: HTMLCanvasElement;
   /** Shows the time that the ruler's labels are relative to. */
   rulerBase: HTMLElement;
-  pane(): Pane;
+  /** The pinned tracks, then the rest. */
+  panes(): Pane[];
 }
 
 /** Draws the timeline whenever something in it has changed, and at no other time. */
 export class Painter {
   private readonly tiles: TileCache;
+  private readonly flows: FlowArrows;
+  private minimap: Minimap | undefined;
   private palette = readPalette();
   private size = { width: 0, height: 0 };
   private request = 0;
@@ -31,16 +40,20 @@ export class Painter {
   constructor(
     private readonly surface: Surface,
     private readonly host: PainterHost,
-    session: TraceSession,
+    { engine }: TraceSession,
   ) {
-    this.tiles = new TileCache((key) => session.engine.tile(key), this.invalidate);
+    this.tiles = new TileCache((key) => engine.tile(key), this.invalidate);
+    this.flows = new FlowArrows(engine, this.invalidate);
+    engine.minimap().then((minimap) => {
+      this.minimap = minimap;
+      this.invalidate();
+    });
     const listening = new AbortController();
     const onThemeChange = () => {
       this.palette = readPalette();
       this.invalidate();
     };
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', onThemeChange, listening);
-    host.canvas.addEventListener('webglcontextrestored', this.invalidate, listening);
     const resizing = new ResizeObserver(([entry]) => {
       const [box] = entry?.devicePixelContentBoxSize ?? [];
       this.size = { width: box?.inlineSize ?? 0, height: box?.blockSize ?? 0 };
@@ -49,8 +62,8 @@ export class Painter {
     });
     resizing.observe(host.canvas, { box: 'device-pixel-content-box' });
     this.cleanUps = [
-      useView.subscribe(this.invalidate),
-      useSelection.subscribe(this.invalidate),
+      ...[useView, useSelection, useMarkers, useShell].map((store) => store.subscribe(this.invalidate)),
+      useSearch.subscribe((now, before) => now.version === before.version || this.invalidate()),
       useHover.subscribe((now, before) => hoveredSlice(now)?.id === hoveredSlice(before)?.id || this.invalidate()),
       () => listening.abort(),
       () => resizing.disconnect(),
@@ -75,42 +88,64 @@ export class Painter {
     const { surface, tiles, host } = this;
     if (!this.size.width || !this.size.height) return;
     const { bounds, ...view } = useView.getState();
+    const { settings } = useShell.getState();
+    const search = useSearch.getState();
+    const { range, draft = range } = useSelection.getState();
+    const { markers } = useMarkers.getState();
+    const panes = host.panes();
     surface.begin(this.size.width, this.size.height, devicePixelRatio);
-    const frame = new Frame(surface, this.palette, view, bounds);
-    const pane = host.pane();
+    const frame = new Frame(surface, this.palette, view, bounds, settings.colorBy);
 
     const ticks = chooseTicks(view.startNs - bounds.startNs, view.endNs - bounds.startNs, surface.widthPx);
-    drawRuler(frame, ticks);
-    tiles.beginFrame();
-    drawTracks(frame, pane, tiles);
+    drawMinimap(frame, wholeView(), this.minimap, search.status?.bins, markers);
+    drawRuler(frame, ticks, draft);
+    drawMarkers(frame, markers);
+    tiles.beginFrame(search.version);
+    for (const pane of panes) {
+      drawTracks(frame, pane, tiles);
+      if (draft) drawRange(frame, pane, draft);
+    }
     tiles.endFrame();
-    surface.clip(RULER_PX, surface.heightPx);
-    drawSelection(frame, pane);
+    surface.clip(panes[0]?.topPx ?? 0, surface.heightPx);
+    const hasFlows = !settings.allFlows || this.drawFlows(frame, panes);
+    drawSelectedSlice(frame, panes);
     surface.present(this.palette.background);
 
     const base = ticks.baseNs ? formatDuration(ticks.baseNs) : '';
     if (host.rulerBase.textContent !== base) host.rulerBase.textContent = base;
-    host.canvas.ariaBusy = String(!tiles.isSharp);
+    host.canvas.ariaBusy = String(!(tiles.isSharp && hasFlows && this.minimap));
     host.canvas.dataset.startNs = String(view.startNs - bounds.startNs);
     host.canvas.dataset.endNs = String(view.endNs - bounds.startNs);
   }
+
+  /** Returns whether they are up to date. */
+  private drawFlows(frame: Frame, panes: Pane[]): boolean {
+    const rows = panes.flatMap(({ rows, scrollPx, heightPx }) => rows.between(scrollPx, scrollPx + heightPx));
+    const isCurrent = this.flows.want(
+      frame.view,
+      rows.flatMap((row) => (row.kind === 'track' ? row.track.id : [])),
+    );
+    const { arrows, isSample } = this.flows.latest;
+    drawArrows(frame, panes, arrows, { faint: true });
+    if (isSample) {
+      const { surface, palette } = frame;
+      const note = 'Some of the flows in view. Zoom in for all.';
+      const leftPx = surface.widthPx - surface.measure(note) - 8;
+      surface.mark(leftPx - 8, surface.heightPx - 20, surface.widthPx, surface.heightPx, palette.band);
+      surface.text(note, leftPx, surface.heightPx - 10, palette.muted);
+    }
+    return isCurrent;
+  }
 }
 
-const hoveredSlice = ({ hit }: ReturnType<typeof useHover.getState>) =>
-  hit?.probe.kind === 'slice' ? hit.probe.slice : undefined;
-
-function drawSelection(frame: Frame, pane: Pane): void {
-  const locate: LaneLocator = ({ track, lane, startNs }) => {
-    const row = pane.rows.byTrack.get(track);
-    return row && !Number.isNaN(startNs) ? laneTopPx(row, lane) + pane.topPx - pane.scrollPx : undefined;
-  };
+function drawSelectedSlice(frame: Frame, panes: Pane[]): void {
   const hovered = hoveredSlice(useHover.getState());
-  if (hovered) drawOutline(frame, hovered, locate, frame.palette.muted, 1);
+  if (hovered) drawOutline(frame, panes, hovered, frame.palette.muted, 1);
   const { details } = useSelection.getState();
   if (!details) return;
   for (const { from, to } of details.arrows) {
-    for (const end of [from, to]) drawOutline(frame, end, locate, frame.palette.accent, 1);
+    for (const end of [from, to]) drawOutline(frame, panes, end, frame.palette.accent, 1);
   }
-  drawOutline(frame, details.slice, locate, frame.palette.accent, 2);
-  drawArrows(frame, details.arrows, locate);
+  drawOutline(frame, panes, details.slice, frame.palette.accent, 2);
+  drawArrows(frame, panes, details.arrows, { faint: details.arrows.length > 12 });
 }

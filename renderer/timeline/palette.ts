@@ -1,3 +1,4 @@
+import { sliceColor, TONES, thinSliceColor } from '../components/slice-colors.ts';
 import type { Color } from './surface/instances.ts';
 
 export interface Palette {
@@ -8,14 +9,21 @@ export interface Palette {
   text: Color;
   muted: Color;
   accent: Color;
+  onAccent: Color;
   label: Color;
-  /** By a name's colour key. */
+  marker: Color;
+  match: Color;
+  hostActivity: Color;
+  deviceActivity: Color;
+  /** For the slices that a search does not match. */
+  dimmed: Color;
+  thinDimmed: Color;
+  dimmedLabel: Color;
+  /** By tone. */
   slices: Color[];
   /** The same hues with more contrast, for slices of a pixel or less. */
   thinSlices: Color[];
 }
-
-const HUES = [250, 150, 60, 305, 200, 25, 115, 340, 225, 85, 175, 280];
 
 export const withAlpha = (color: Color, alpha: number): Color =>
   ((color & 0xffffff) | (Math.round(alpha * 255) << 24)) >>> 0;
@@ -39,11 +47,7 @@ export function readPalette(): Palette {
     context.fillRect(0, 0, 1, 1);
     return new Uint32Array(context.getImageData(0, 0, 1, 1).data.buffer)[0] ?? 0;
   };
-  // Two tones of each hue, all with enough contrast under one label colour.
-  const tones = [
-    (hue: number) => `light-dark(oklch(0.83 0.075 ${hue}), oklch(0.47 0.075 ${hue}))`,
-    (hue: number) => `light-dark(oklch(0.76 0.085 ${hue + 12}), oklch(0.41 0.07 ${hue + 12}))`,
-  ];
+  const tones = Array.from({ length: TONES }, (_, tone) => tone);
   const palette = {
     background: resolve('var(--surface)'),
     band: resolve('var(--raised)'),
@@ -52,11 +56,17 @@ export function readPalette(): Palette {
     text: resolve('var(--text)'),
     muted: resolve('var(--muted)'),
     accent: resolve('var(--accent)'),
-    label: resolve('light-dark(#14171c, #f4f6f9)'),
-    slices: tones.flatMap((tone) => HUES.map((hue) => resolve(tone(hue)))),
-    thinSlices: [0, 12].flatMap((shift) =>
-      HUES.map((hue) => resolve(`light-dark(oklch(0.64 0.1 ${hue + shift}), oklch(0.62 0.09 ${hue + shift}))`)),
-    ),
+    onAccent: resolve('var(--on-accent)'),
+    label: resolve('var(--on-slice)'),
+    marker: resolve('var(--marker)'),
+    match: resolve('var(--match)'),
+    hostActivity: resolve('var(--muted)'),
+    deviceActivity: resolve('var(--success)'),
+    dimmed: resolve('color-mix(in srgb, var(--muted) 17%, var(--surface))'),
+    thinDimmed: resolve('color-mix(in srgb, var(--muted) 30%, var(--surface))'),
+    dimmedLabel: resolve('color-mix(in srgb, var(--muted) 85%, var(--surface))'),
+    slices: tones.map((tone) => resolve(sliceColor(tone))),
+    thinSlices: tones.map((tone) => resolve(thinSliceColor(tone))),
   };
   probe.remove();
   return palette;

@@ -1,8 +1,13 @@
-import type { TrackGroup, TrackInfo } from '../../electron/protocol/engine.ts';
+import type { SliceRef, TrackGroup, TrackInfo } from '../../electron/protocol/engine.ts';
 import type { TrackId } from '../../electron/protocol/units.ts';
 
-export const RULER_PX = 26;
+export const MINIMAP_PX = 32;
+export const RULER_PX = 24;
+export const RULER_BOTTOM_PX = MINIMAP_PX + RULER_PX;
+export const MARKER_ROW_PX = 18;
 export const LANE_PX = 18;
+const COLLAPSED_LANE_PX = 9;
+const COLLAPSED_PX = 19;
 const GROUP_PX = 24;
 const COUNTER_PX = 44;
 const TRACK_PADDING_PX = 3;
@@ -12,11 +17,15 @@ interface Extent {
   topPx: number;
   heightPx: number;
   group: TrackGroup;
+  isCollapsed: boolean;
 }
 
 export interface TrackRow extends Extent {
   kind: 'track';
   track: TrackInfo;
+  isFolded: boolean;
+  /** The track itself, or its folded form. */
+  drawn: { id: TrackId; lanes: number };
 }
 
 export type Row = TrackRow | (Extent & { kind: 'group' });
@@ -27,14 +36,29 @@ export class Rows {
   readonly byTrack = new Map<TrackId, TrackRow>();
   heightPx = 0;
 
-  constructor(groups: TrackGroup[], isShown: (track: TrackInfo) => boolean) {
-    groups.forEach((group, index) => {
-      this.add({ kind: 'group', key: `group ${index}`, group, topPx: this.heightPx, heightPx: GROUP_PX });
-      for (const track of group.tracks.filter(isShown)) {
-        const heightPx = track.kind === 'counter' ? COUNTER_PX : track.lanes * LANE_PX + 2 * TRACK_PADDING_PX;
-        this.add({ kind: 'track', key: `track ${track.id}`, group, track, topPx: this.heightPx, heightPx });
-      }
-    });
+  addGroup(group: TrackGroup, isCollapsed: boolean): void {
+    this.all.push({ kind: 'group', key: group.key, group, isCollapsed, topPx: this.heightPx, heightPx: GROUP_PX });
+    this.heightPx += GROUP_PX;
+  }
+
+  addTrack(group: TrackGroup, track: TrackInfo, isCollapsed: boolean, isFolded: boolean): void {
+    const drawn = (isFolded && track.folded) || track;
+    const expandedPx = track.kind === 'counter' ? COUNTER_PX : drawn.lanes * LANE_PX + 2 * TRACK_PADDING_PX;
+    const heightPx = isCollapsed ? COLLAPSED_PX : expandedPx;
+    const row: TrackRow = {
+      kind: 'track',
+      key: track.key,
+      group,
+      track,
+      drawn,
+      isCollapsed,
+      isFolded,
+      topPx: this.heightPx,
+      heightPx,
+    };
+    this.all.push(row);
+    this.byTrack.set(track.id, row);
+    this.heightPx += heightPx;
   }
 
   /** The rows that reach into a range of heights. */
@@ -50,16 +74,30 @@ export class Rows {
     while ((this.all[high]?.topPx ?? Number.POSITIVE_INFINITY) <= bottomPx) high++;
     return this.all.slice(low, high);
   }
-
-  private add(row: Row): void {
-    this.all.push(row);
-    if (row.kind === 'track') this.byTrack.set(row.track.id, row);
-    this.heightPx += row.heightPx;
-  }
 }
 
-export const laneTopPx = (row: TrackRow, lane: number): number => row.topPx + TRACK_PADDING_PX + lane * LANE_PX;
+/** A scrolling list of rows, and where it lies on the surface. */
+export interface Pane {
+  rows: Rows;
+  topPx: number;
+  heightPx: number;
+  scrollPx: number;
+}
+
+/** What to add to a row's top to get its place on the surface. */
+export const shiftOf = ({ topPx, scrollPx }: Pane): number => topPx - scrollPx;
+
+/** A collapsed track draws all its lanes in one thin strip. */
+export function laneExtent(row: TrackRow, lane: number): { topPx: number; heightPx: number } {
+  if (row.isCollapsed)
+    return { topPx: row.topPx + (COLLAPSED_PX - COLLAPSED_LANE_PX) / 2, heightPx: COLLAPSED_LANE_PX };
+  return { topPx: row.topPx + TRACK_PADDING_PX + lane * LANE_PX, heightPx: LANE_PX };
+}
 
 /** The nearest lane, so that a track's padding counts as part of it. */
 export const laneAt = (row: TrackRow, yPx: number): number =>
-  Math.max(0, Math.min(row.track.lanes - 1, Math.floor((yPx - laneTopPx(row, 0)) / LANE_PX)));
+  Math.max(0, Math.min(row.drawn.lanes - 1, Math.floor((yPx - row.topPx - TRACK_PADDING_PX) / LANE_PX)));
+
+/** Nothing for a Python frame that is folded away. */
+export const laneOf = (row: TrackRow, slice: SliceRef): number | undefined =>
+  row.isFolded ? slice.foldedLane : slice.lane;

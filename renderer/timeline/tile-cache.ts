@@ -26,27 +26,26 @@ export const zoomFor = (nsPerPx: number): number => Math.max(0, Math.floor(Math.
 
 export class TileCache {
   /** Least recently drawn first. */
-  private readonly tiles = new Map<string, Tile>();
+  private readonly tiles = new Map<string, { tile: Tile; version: number }>();
+  private version = 0;
   private bytes = 0;
   private readonly inFlight = new Set<string>();
   private missing: TileKey[] = [];
   private ahead: TileKey[] = [];
-  private missingNames = new Set<string>();
+  /** Whether every piece of this frame came from a fresh tile of the right zoom. */
+  isSharp = true;
 
   constructor(
     private readonly fetch: (key: TileKey) => Promise<Tile>,
     private readonly onNeededTile: () => void,
   ) {}
 
-  /** Whether every piece of this frame came from a tile of the right zoom. */
-  get isSharp(): boolean {
-    return this.missingNames.size === 0;
-  }
-
-  beginFrame(): void {
+  /** Tiles of another version are still drawn, until their replacements come. */
+  beginFrame(version: number): void {
+    this.version = version;
     this.missing = [];
     this.ahead = [];
-    this.missingNames = new Set();
+    this.isSharp = true;
   }
 
   /** The best that the cache has for a band of a track, in time order. */
@@ -56,10 +55,10 @@ export class TileCache {
     const last = Math.floor(view.endNs / tileNs(zoom));
     for (let index = first; index <= last; index++) {
       const key = { track, band, zoom, index };
-      if (this.addPiece(pieces, key, key)) continue;
+      if (!this.addPiece(pieces, key, key)) this.addStandIns(pieces, key);
+      if (this.isFresh(nameOf(key))) continue;
       this.missing.push(key);
-      this.missingNames.add(nameOf(key));
-      this.addStandIns(pieces, key);
+      this.isSharp = false;
     }
     // Coarser tiles around the view give a pan or a zoom out something to show at once.
     for (let index = Math.floor((first - 2) / 4); index <= Math.floor((last + 2) / 4); index++) {
@@ -75,23 +74,34 @@ export class TileCache {
       const key = this.missing.shift() ?? (this.inFlight.size < 2 ? this.ahead.shift() : undefined);
       if (!key) return;
       const name = nameOf(key);
-      if (this.tiles.has(name) || this.inFlight.has(name)) continue;
+      if (this.isFresh(name) || this.inFlight.has(name)) continue;
       this.inFlight.add(name);
-      this.fetch(key).then((tile) => this.store(name, tile));
+      const { version } = this;
+      this.fetch(key).then((tile) => this.store(name, tile, version));
     }
   }
 
-  private store(name: string, tile: Tile): void {
+  private isFresh(name: string): boolean {
+    return this.tiles.get(name)?.version === this.version;
+  }
+
+  private store(name: string, tile: Tile, version: number): void {
     this.inFlight.delete(name);
-    this.tiles.set(name, tile);
+    this.drop(name);
+    this.tiles.set(name, { tile, version });
     this.bytes += sizeOf(tile);
-    for (const [oldName, old] of this.tiles) {
+    for (const oldName of this.tiles.keys()) {
       if (this.bytes <= MAX_BYTES) break;
-      this.tiles.delete(oldName);
-      this.bytes -= sizeOf(old);
+      this.drop(oldName);
     }
     if (!this.isSharp) this.onNeededTile();
     this.endFrame();
+  }
+
+  private drop(name: string): void {
+    const entry = this.tiles.get(name);
+    if (entry) this.bytes -= sizeOf(entry.tile);
+    this.tiles.delete(name);
   }
 
   private addStandIns(pieces: Piece[], key: TileKey): void {
@@ -108,17 +118,19 @@ export class TileCache {
     const pieces: Piece[] = [];
     for (const half of levels && key.zoom ? [0, 1] : []) {
       const child = { ...key, zoom: key.zoom - 1, index: key.index * 2 + half };
-      if (!this.addPiece(pieces, child, child)) pieces.push(...this.finerPieces(child, levels - 1));
+      if (!this.addPiece(pieces, child, { ...child })) pieces.push(...this.finerPieces(child, levels - 1));
     }
     return pieces;
   }
 
   private addPiece(pieces: Piece[], key: TileKey, part: TileKey): boolean {
     const name = nameOf(key);
-    const tile = this.tiles.get(name);
-    if (!tile) return false;
+    const entry = this.tiles.get(name);
+    // Only the tile of the view itself gets replaced, so a stand-in could be from any earlier search.
+    if (!entry || (entry.version !== this.version && key !== part)) return false;
+    const { tile } = entry;
     this.tiles.delete(name);
-    this.tiles.set(name, tile);
+    this.tiles.set(name, entry);
     const startNs = tileStartNs(part);
     pieces.push({
       tile,

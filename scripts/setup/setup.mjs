@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { filesIn, ROOT, run, unlessFresh } from '../shell.mjs';
+import { filesIn, ROOT, run, TaskError, unlessFresh } from '../shell.mjs';
 import { assembleElectron } from './assemble-electron.mjs';
 import { assembledRuntime, findElectron } from './electron-path.mjs';
 import { ensureSystemPackages } from './system-packages.mjs';
@@ -11,6 +11,13 @@ import { ensureSystemPackages } from './system-packages.mjs';
  * @param {import('./system-packages.mjs').Purpose[]} purposes
  */
 export function setUp(purposes) {
+  try {
+    accessSync(ROOT, constants.W_OK);
+  } catch {
+    throw new TaskError(
+      `Building needs to write in ${ROOT}. Use a clone of your own, or run \`node dist/cli.cjs\` if it is built.`,
+    );
+  }
   unlessFresh('node_modules/.installed', ['package-lock.json'], () => {
     run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']);
   });

@@ -4,6 +4,7 @@ import { type Block, Flag, NoteKind, REPAIRED, splitMember } from '../import/chr
 import { scanBlocks } from '../import/chrome/scan-blocks.ts';
 import type { ByteSource } from '../import/source/byte-source.ts';
 import { TraceError } from '../model/trace-error.ts';
+import type { RowFilter } from './subset.ts';
 
 const SEPARATOR = ',\n';
 
@@ -13,6 +14,7 @@ const SEPARATOR = ',\n';
  */
 export async function* chromeJson(
   source: ByteSource,
+  filter: RowFilter = (block) => block.columns.inFileOrder,
   onProgress?: (progress: Progress) => void,
 ): AsyncGenerator<Buffer | string> {
   await source.assertUnchanged();
@@ -33,10 +35,10 @@ export async function* chromeJson(
       if (!keys.has(key)) members.push({ position: block.position + note.begin, json: note.json });
       keys.add(key);
     }
-    if (!block.length) continue;
-    if (!events) yield opening(block.position + block.begin(block.columns.inFileOrder[0] ?? 0));
-    yield copyEvents(block).subarray(events ? 0 : ','.length);
-    events += block.length;
+    const rows = filter(block);
+    if (rows.length && !events) yield opening(block.position + block.begin(rows[0] ?? 0));
+    yield copyEvents(block, rows).subarray(events ? 0 : ','.length);
+    events += rows.length;
     onProgress?.({ stage: 'exporting', fraction: reader.fraction(), events });
   }
   if (!events) yield opening(Number.POSITIVE_INFINITY);
@@ -44,11 +46,11 @@ export async function* chromeJson(
   await source.assertUnchanged();
 }
 
-/** Each event of a block, with a separator before it. */
-function copyEvents(block: Block): Buffer {
+/** Each of these events, with a separator before it. */
+function copyEvents(block: Block, rows: Int32Array): Buffer {
   const rewritten = new Map<number, Buffer>();
   let size = 0;
-  for (let row = 0; row < block.length; row++) {
+  for (const row of rows) {
     let length = block.end(row) - block.begin(row);
     if (block.flags(row) & (REPAIRED | Flag.QuotedTime) || block.hasInvalidUtf8(row)) {
       const json = addon.rewriteEvent(block.window, block.begin(row));
@@ -63,7 +65,7 @@ function copyEvents(block: Block): Buffer {
 
   const out = Buffer.allocUnsafe(size);
   let at = 0;
-  for (const row of block.columns.inFileOrder) {
+  for (const row of rows) {
     for (let i = 0; i < SEPARATOR.length; i++) out[at++] = SEPARATOR.charCodeAt(i);
     at += rewritten.get(row)?.copy(out, at) ?? block.window.bytes.copy(out, at, block.begin(row), block.end(row));
   }

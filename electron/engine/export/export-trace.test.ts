@@ -4,12 +4,12 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anyEvents, check, damagedFile } from '../testing/arbitrary.ts';
-import { describeTrace, event, open, openPath, tempPath, X } from '../testing/traces.ts';
+import { call, describeTrace, event, kernel, open, openPath, tempPath, X } from '../testing/traces.ts';
 import { exportTrace } from './export-trace.ts';
 
-async function exported(trace, extension = '.json') {
+async function exported(trace, extension = '.json', selection = undefined) {
   const path = tempPath(extension);
-  await exportTrace(trace.loaded, path);
+  await exportTrace(trace.loaded, path, { selection });
   return path;
 }
 
@@ -82,4 +82,39 @@ test('refuses to replace its own source, under any name', async () => {
   const link = tempPath('.json');
   symlinkSync(trace.loaded.path, link);
   await expect(exportTrace(trace.loaded, link)).rejects.toThrow('it is the trace being exported');
+});
+
+test('a selection keeps its slices whole, with their ends, flows, counters and all metadata', async () => {
+  const kept = [
+    event('M', 'thread_name', 0, { tid: 2, args: { name: 'other' } }),
+    event('B', 'around', 1),
+    call('launch', 9, 3, 1),
+    event('s', 'flow', 9, { id: 1 }),
+    event('C', 'memory', 5, { args: { value: 2 } }),
+    event('O', 'snapshot', 15),
+    kernel('k', 19, 50, 1),
+    event('E', 'around', 90),
+  ];
+  const dropped = [
+    X('ends at the edge', 5, 5, { tid: 1 }),
+    X('other track', 12, 1, { tid: 2 }),
+    event('O', 'other track', 15, { tid: 2 }),
+    event('C', 'memory', 2, { args: { value: 1 } }),
+    X('after', 30, 1),
+    event('s', 'flow', 30, { id: 2 }),
+  ];
+  const trace = await open({ traceEvents: [...dropped, ...kept], rank: 3 });
+  const tracks = [...trace.tracks.values()].filter(({ name }) => name !== 'other').map(({ id }) => id);
+  const path = await exported(trace, '.json', { startNs: 10_000, endNs: 20_000, tracks });
+  expect(JSON.parse(strictText(path))).toEqual({ traceEvents: kept, rank: 3 });
+});
+
+test('an export of the whole range has the same slices as the trace', async () => {
+  await check(
+    fc.asyncProperty(anyEvents, async (events) => {
+      const trace = await open([X('bounds', 0, 200, { tid: 5 }), ...events]);
+      const copy = await openPath(await exported(trace, '.json', trace.overview.bounds));
+      expect((await describeTrace(copy)).slices).toEqual((await describeTrace(trace)).slices);
+    }),
+  );
 });

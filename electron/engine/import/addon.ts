@@ -7,9 +7,10 @@ export interface ByteWindow {
   endsFile: boolean;
 }
 
-export interface LinkKeys {
+export interface ScanOptions {
   correlation: string[];
   externalId: string[];
+  argLines: boolean;
 }
 
 export interface Note {
@@ -30,6 +31,8 @@ export interface Scan {
   labels: string;
   threads: string;
   words: string;
+  /** If asked for: each row's args as lines of text, in file order, each row's ended by NUL. */
+  argLines: string;
   notes: Note[];
   first: number;
   next: number;
@@ -49,9 +52,9 @@ interface Addon {
   maxDepth: number;
   maxRecordBytes: number;
   /** Runs on the thread pool. The columns go into `spare` if they fit. */
-  scan(window: ByteWindow, entryState: number, keys: LinkKeys, spare: ArrayBuffer): Promise<Scan>;
+  scan(window: ByteWindow, entryState: number, options: ScanOptions, spare: ArrayBuffer): Promise<Scan>;
   /** The same on this thread, for a few bytes that should not wait behind the pool's queue. */
-  scanNow(window: ByteWindow, entryState: number, keys: LinkKeys, spare: ArrayBuffer): Scan;
+  scanNow(window: ByteWindow, entryState: number, options: ScanOptions, spare: ArrayBuffer): Scan;
   /** See native/addon/scanner/record.h. */
   rewriteEvent(window: ByteWindow, begin: number): string | undefined;
   listArgs(window: ByteWindow, begin: number): string | undefined;

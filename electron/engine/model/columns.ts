@@ -5,7 +5,7 @@
 // Optional chaining in `get` would box each number and triple its cost.
 
 const CHUNK_BITS = 16;
-const CHUNK_ROWS = 1 << CHUNK_BITS;
+export const CHUNK_ROWS = 1 << CHUNK_BITS;
 const ROW_MASK = CHUNK_ROWS - 1;
 const MAX_CHUNKS = 4096;
 

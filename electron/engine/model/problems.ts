@@ -42,7 +42,7 @@ export const PROBLEMS = {
   },
   'bad-counter-value': {
     severity: 'loss',
-    title: 'Counter value is not a number',
+    title: 'Counter value is missing or not a number',
     explanation: 'It is left out of the plot, and kept for export.',
   },
   'flow-without-id': {
@@ -102,6 +102,11 @@ export const PROBLEMS = {
     title: 'Unfinished slice',
     explanation:
       'It has no end, or no usable duration. It is drawn to the end of the trace and adds no time to totals.',
+  },
+  'missing-end': {
+    severity: 'doubt',
+    title: 'Begin without an end',
+    explanation: 'The slice around it ended first, so it was ended there too. It may have been shorter.',
   },
   'misnamed-end': {
     severity: 'doubt',

@@ -52,6 +52,8 @@ export class Trace {
   /** What the source says to add to its clock. */
   clockOffsetNs = 0n;
 
+  /** The length of the text, once it has been read. */
+  sourceBytes = 0;
   eventCount = 0;
   /** The rows of the slice table that are instants. */
   instantCount = 0;

@@ -1,5 +1,6 @@
 import type { TrackKind } from '../../protocol/engine.ts';
 import type { SliceId, TrackId } from '../../protocol/units.ts';
+import type { Float64Column } from './columns.ts';
 import { RangeSummary } from './range-summary.ts';
 import { RowList } from './row-list.ts';
 import type { EndTable, LinkId, SampleTable, SliceTable } from './tables.ts';
@@ -47,7 +48,7 @@ export class Thread {
 
 export type SliceTrackKind = Exclude<TrackKind, 'counter'>;
 
-export type ThreadTrackKind = Exclude<SliceTrackKind, 'async' | 'instants'>;
+export type ThreadTrackKind = Exclude<SliceTrackKind, 'async' | 'instants' | 'steps'>;
 
 export type Track = SliceTrack | CounterTrack;
 
@@ -56,8 +57,8 @@ export class Lane {
   readonly slices = new RowList();
   readonly durations: RangeSummary;
 
-  constructor(table: SliceTable) {
-    this.durations = new RangeSummary(this.slices, table.durNs);
+  constructor(durNs: Float64Column) {
+    this.durations = new RangeSummary(this.slices, durNs);
   }
 }
 
@@ -76,6 +77,11 @@ export class SliceTrack {
     table: SliceTable,
   ) {
     this.order = new TimeOrder(table);
+  }
+
+  /** Device operations never contain each other, and async slices nest by id. */
+  get nestsByTime(): boolean {
+    return this.kind === 'thread' || this.kind === 'derived';
   }
 }
 
@@ -101,6 +107,9 @@ export class Channel {
   readonly ends: TimeOrder;
   /** The slices that no end has closed yet, innermost last. */
   readonly open = new Map<LinkId, SliceId[]>();
+  /** Slices that were still open when one around them closed, and the latest of them by name. */
+  readonly cutShort = new Set<SliceId>();
+  readonly cutShortByName = new Map<string, SliceId>();
   /** Rows of the end table. */
   readonly strayEnds = new RowList();
   readonly misnamedEnds = new RowList();

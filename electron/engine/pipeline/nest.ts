@@ -1,13 +1,18 @@
 import type { Nanoseconds, SliceId, TimeRange } from '../../protocol/units.ts';
 import { NONE } from '../model/columns.ts';
 import { RowList } from '../model/row-list.ts';
-import type { SliceTable } from '../model/tables.ts';
+import { type SliceTable, UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import { Lane, type SliceTrack } from '../model/tracks.ts';
 import { LaneEnds } from './lane-ends.ts';
 
 /** Host clocks are read at slightly different moments, so a child may outlast its parent by less than this. */
 const OVERHANG_NS = 1000;
+
+/** Times to read, and parents and lanes to write. */
+export type NestColumns = Pick<SliceTable, 'timeNs' | 'durNs' | 'parent' | 'lane'>;
+
+const endOf = ({ timeNs, durNs }: NestColumns, slice: SliceId) => timeNs.get(slice) + durNs.get(slice);
 
 export interface Nesting {
   /** Nothing outside these times is drawn differently. */
@@ -23,12 +28,12 @@ export interface Nesting {
  * It starts at the first change, and stops once every slice that is new or has moved is over: nothing later
  * can tell the difference.
  */
-export function nest(trace: Trace, track: SliceTrack, sorted: TimeRange): Nesting {
-  const placement = new Placement(trace.slices, track, sorted);
+export function nest(slices: NestColumns, track: SliceTrack, sorted: TimeRange): Nesting {
+  const placement = new Placement(slices, track, sorted);
   placement.placeFrom(track.order.sorted, track.order.firstFrom(sorted.startNs));
   const changed = { startNs: sorted.startNs, endNs: placement.untilNs };
-  replaceWithin(trace.slices, track.displaced, placement.displaced, changed);
-  return { changed, lanesFrom: refillLanes(trace.slices, track, placement.lanes, changed) };
+  replaceWithin(slices, track.displaced, placement.displaced, changed);
+  return { changed, lanesFrom: refillLanes(slices, track, placement.lanes, changed) };
 }
 
 class Placement {
@@ -43,13 +48,13 @@ class Placement {
   private readonly open = { depth: 0, slices: [NONE], lanes: [NONE], endsNs: [Number.POSITIVE_INFINITY] };
 
   constructor(
-    private readonly slices: SliceTable,
+    private readonly slices: NestColumns,
     track: SliceTrack,
     sorted: TimeRange,
   ) {
     this.untilNs = sorted.endNs;
     this.newUntilNs = sorted.endNs;
-    this.nestsByTime = track.kind === 'thread' || track.kind === 'derived';
+    this.nestsByTime = track.nestsByTime;
     this.laneEnds = new LaneEnds(track.lanes.map((lane) => busyUntil(slices, lane, sorted.startNs)));
   }
 
@@ -63,7 +68,7 @@ class Placement {
     ) {
       if (slices.durNs.get(slice) > 0) chain.push(slice);
     }
-    for (const slice of chain.reverse()) this.enter(slice, slices.lane.get(slice), slices.endNs(slice));
+    for (const slice of chain.reverse()) this.enter(slice, slices.lane.get(slice), endOf(slices, slice));
     this.placeAll(order.view(from));
   }
 
@@ -104,23 +109,23 @@ class Placement {
   }
 }
 
-function contains(outerEndNs: Nanoseconds, startNs: Nanoseconds, endNs: Nanoseconds): boolean {
+export function contains(outerEndNs: Nanoseconds, startNs: Nanoseconds, endNs: Nanoseconds): boolean {
   return endNs <= outerEndNs || (startNs < outerEndNs && endNs < outerEndNs + OVERHANG_NS);
 }
 
-function busyUntil(slices: SliceTable, lane: Lane, timeNs: Nanoseconds): Nanoseconds {
+function busyUntil(slices: NestColumns, lane: Lane, timeNs: Nanoseconds): Nanoseconds {
   const before = lane.slices.firstFrom(slices.timeNs, timeNs);
-  return before ? slices.endNs(lane.slices.at(before - 1)) : Number.NEGATIVE_INFINITY;
+  return before ? endOf(slices, lane.slices.at(before - 1)) : Number.NEGATIVE_INFINITY;
 }
 
 function refillLanes(
-  slices: SliceTable,
+  slices: NestColumns,
   { lanes }: SliceTrack,
   placed: RowList[],
   changed: TimeRange,
 ): Map<Lane, number> {
   const lanesFrom = new Map<Lane, number>();
-  while (lanes.length < placed.length) lanes.push(new Lane(slices));
+  while (lanes.length < placed.length) lanes.push(new Lane(slices.durNs));
   lanes.forEach((lane, index) => {
     const from = replaceWithin(slices, lane.slices, placed[index] ?? new RowList(), changed);
     if (from !== NONE) lanesFrom.set(lane, from);
@@ -130,7 +135,7 @@ function refillLanes(
 }
 
 /** Returns the first position that changed, or NONE. */
-function replaceWithin({ timeNs }: SliceTable, list: RowList, rows: RowList, changed: TimeRange): number {
+function replaceWithin({ timeNs }: NestColumns, list: RowList, rows: RowList, changed: TimeRange): number {
   const from = list.firstFrom(timeNs, changed.startNs);
   const to = list.firstAfter(timeNs, changed.endNs);
   if (from === to && !rows.length) return NONE;
@@ -144,16 +149,18 @@ export function depthOf({ slices }: Trace, slice: SliceId): number {
   return depth;
 }
 
-/** The time of a slice during which none of its children runs. It follows from parents, so it is not stored. */
+/** The time during which a slice is the innermost: on a thread, while no later slice runs, and elsewhere while no child does. */
 export function selfTimeOf(trace: Trace, slice: SliceId): Nanoseconds {
   const { slices } = trace;
-  const { order } = trace.trackOf(slice);
+  const track = trace.trackOf(slice);
+  const { order } = track;
   const endNs = slices.endNs(slice);
   let selfNs = slices.durNs.get(slice);
   if (!Number.isFinite(endNs)) return selfNs;
   let coveredUntilNs = slices.timeNs.get(slice);
-  for (const child of order.sorted.view(order.firstFrom(coveredUntilNs), order.firstFrom(endNs))) {
-    if (slices.parent.get(child) !== slice) continue;
+  const position = order.sorted.view().indexOf(slice, order.firstFrom(coveredUntilNs));
+  for (const child of order.sorted.view(position + 1, order.firstFrom(endNs))) {
+    if (slices.durNs.get(child) === UNFINISHED || !(track.nestsByTime || slices.parent.get(child) === slice)) continue;
     const childEndNs = Math.min(endNs, slices.endNs(child));
     selfNs -= Math.max(0, childEndNs - Math.max(coveredUntilNs, slices.timeNs.get(child)));
     coveredUntilNs = Math.max(coveredUntilNs, childEndNs);

@@ -1,4 +1,4 @@
-import type { SliceId } from '../../protocol/units.ts';
+import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import { itemAt, NONE } from '../model/columns.ts';
 import { Pairing, UNFINISHED } from '../model/tables.ts';
 import type { TimeOrder } from '../model/time-order.ts';
@@ -25,6 +25,8 @@ export function pair(trace: Trace, channel: Channel): number {
     nextBegin = 0;
     nextEnd = 0;
     channel.open.clear();
+    channel.cutShort.clear();
+    channel.cutShortByName.clear();
     channel.strayEnds.take();
     channel.misnamedEnds.take();
   }
@@ -34,7 +36,7 @@ export function pair(trace: Trace, channel: Channel): number {
     else close(trace, channel, ends.sorted.at(nextEnd++));
   }
   for (const stack of restarts ? channel.open.values() : []) {
-    for (const slice of stack) setEnd(trace, slice, NONE);
+    for (const slice of stack) setEnd(trace, slice, UNFINISHED, NONE);
   }
   return revisited;
 }
@@ -64,19 +66,37 @@ function open(trace: Trace, channel: Channel, slice: SliceId): void {
 
 function close(trace: Trace, channel: Channel, end: number): void {
   const id = trace.ends.asyncId.get(end);
-  const stack = channel.open.get(id);
-  if (!stack?.length) {
-    channel.strayEnds.push(end);
-    return;
-  }
+  const endNs = trace.ends.timeNs.get(end);
+  const stack = channel.open.get(id) ?? [];
   let depth = findNamed(trace, stack, end);
   if (depth === NONE) {
+    if (closeCutShort(trace, channel, end)) return;
+    (stack.length ? channel.misnamedEnds : channel.strayEnds).push(end);
+    if (!stack.length) return;
     depth = stack.length - 1;
-    channel.misnamedEnds.push(end);
   }
-  setEnd(trace, itemAt(stack, depth), end);
+  const slice = itemAt(stack, depth);
+  setEnd(trace, slice, endNs, end);
+  // On a thread, what is open inside it has most likely lost its end, and would otherwise adopt all that follows.
+  while (stack.length > depth + 1 && trace.trackOf(slice).kind !== 'async') {
+    const inner = stack.pop() ?? NONE;
+    setEnd(trace, inner, endNs, NONE);
+    channel.cutShort.add(inner);
+    channel.cutShortByName.set(trace.labelOf(inner).name, inner);
+  }
   stack.copyWithin(depth, depth + 1).pop();
   if (!stack.length && id) channel.open.delete(id);
+}
+
+/** An end can still come for a slice that was cut short, if the two only crossed. */
+function closeCutShort(trace: Trace, { cutShort, cutShortByName }: Channel, end: number): boolean {
+  const { name } = itemAt(trace.labels, trace.ends.label.get(end));
+  const slice = cutShortByName.get(name);
+  if (slice === undefined) return false;
+  setEnd(trace, slice, trace.ends.timeNs.get(end), end);
+  cutShort.delete(slice);
+  cutShortByName.delete(name);
+  return true;
 }
 
 /** The innermost open slice with the end's name, or with any if it has none. Its own process goes first. */
@@ -92,11 +112,11 @@ function findNamed(trace: Trace, stack: SliceId[], end: number): number {
   return foreign;
 }
 
-function setEnd(trace: Trace, slice: SliceId, end: number): void {
+function setEnd(trace: Trace, slice: SliceId, endNs: Nanoseconds, end: number): void {
   const { slices } = trace;
   const startNs = slices.timeNs.get(slice);
   const oldNs = slices.durNs.get(slice);
-  const durNs = end === NONE ? UNFINISHED : trace.ends.timeNs.get(end) - startNs;
+  const durNs = endNs - startNs;
   slices.pairing.set(slice, end === NONE ? Pairing.Open : end + 1);
   if (durNs === oldNs) return;
   slices.durNs.set(slice, durNs);

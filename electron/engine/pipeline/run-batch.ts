@@ -60,7 +60,7 @@ function arrange(trace: Trace, track: Track): TimeRange {
   }
   const sorted = sort(track.order, sliceTieBreak(trace));
   dedup(trace, track, sorted);
-  const nesting = nest(trace, track, sorted);
+  const nesting = nest(trace.slices, track, sorted);
   indexLanes(nesting);
   return nesting.changed;
 }

@@ -59,7 +59,7 @@ interface Keyed {
 }
 
 /** Merges the sorted runs that the input already has, which are few in most traces. */
-function mergeSort(input: Keyed, tieBreak: TieBreak): Keyed {
+export function mergeSort(input: Keyed, tieBreak: TieBreak): Keyed {
   let runEnds = findRunEnds(input, tieBreak);
   if (runEnds.length <= 1) return input;
   let source = input;

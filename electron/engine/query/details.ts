@@ -14,11 +14,18 @@ import { sliceRef } from './slice-ref.ts';
 /** A step can launch a million kernels. The details list this many of them and count the rest. */
 const MAX_LISTED = 200;
 
+/** Counting stops here, so that a click on a slice around the whole trace is answered at once. */
+const MAX_CALLS = 50_000;
+
+/** More arrows than this would hide the slices that they join. */
+const MAX_ARROWS = 32;
+
 interface Chain {
   op: SliceId;
   launch: SliceId;
   launches: SliceId[];
   deviceOps: SliceId[];
+  isPartial?: boolean;
   links: [from: SliceId, to: SliceId][];
 }
 
@@ -37,9 +44,9 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
   const flowsIn = flowSources(trace, slice).filter((id) => !chained.has(id));
   const flowsOut = flowTargets(trace, slice).filter((id) => !chained.has(id));
   const links = [
-    ...chain.links,
-    ...flowsIn.slice(0, MAX_LISTED).map((from) => [from, slice] as const),
-    ...flowsOut.slice(0, MAX_LISTED).map((to) => [slice, to] as const),
+    ...thinned(chain.links),
+    ...thinned(flowsIn).map((from) => [from, slice] as const),
+    ...thinned(flowsOut).map((to) => [slice, to] as const),
   ];
   const { name, category } = trace.labelOf(slice);
   return {
@@ -51,8 +58,8 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
     parent: ref(trace.slices.parent.get(slice)),
     op: ref(chain.op),
     launch: ref(chain.launch),
-    launches: list(chain.launches),
-    deviceOps: list(chain.deviceOps),
+    launches: { ...list(chain.launches), isPartial: chain.isPartial },
+    deviceOps: { ...list(chain.deviceOps), isPartial: chain.isPartial },
     flowsIn: list(flowsIn),
     flowsOut: list(flowsOut),
     arrows: links
@@ -60,6 +67,11 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
       .map(([from, to]): Arrow => ({ from: sliceRef(trace, from), to: sliceRef(trace, to) })),
     ...(await argsOf(loaded, slice)),
   };
+}
+
+function thinned<Item>(items: Item[]): Item[] {
+  const stride = Math.ceil(items.length / MAX_ARROWS);
+  return items.filter((_, index) => index % stride === 0);
 }
 
 function findChain(trace: Trace, slice: SliceId): Chain {
@@ -73,14 +85,12 @@ function findChain(trace: Trace, slice: SliceId): Chain {
     return chain;
   }
 
+  const launchLinks: Chain['links'] = [];
   const follow = (call: SliceId) => {
     const launched = deviceWorkOf(trace, call);
-    if (launched.length && call !== slice) {
-      if (chain.deviceOps.length < MAX_LISTED) chain.links.push([slice, call]);
-      chain.launches.push(call);
-    }
+    if (launched.length && call !== slice) chain.launches.push(call);
     for (const work of launched) {
-      if (chain.deviceOps.length < MAX_LISTED) chain.links.push([call, work]);
+      launchLinks.push([call, work]);
       chain.deviceOps.push(work);
     }
   };
@@ -89,7 +99,15 @@ function findChain(trace: Trace, slice: SliceId): Chain {
     chain.links.push([chain.op, slice]);
     follow(slice);
   }
-  for (const call of callsWithin(trace, slice)) follow(call);
+  let calls = 0;
+  for (const call of callsWithin(trace, slice)) {
+    chain.isPartial = ++calls > MAX_CALLS;
+    if (chain.isPartial) break;
+    follow(call);
+  }
+  if (chain.launches.length + launchLinks.length <= MAX_ARROWS)
+    chain.links.push(...chain.launches.map((call): [SliceId, SliceId] => [slice, call]));
+  chain.links = chain.links.concat(launchLinks);
   return chain;
 }
 

@@ -1,32 +1,49 @@
 import { Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import { itemAt, NONE } from '../model/columns.ts';
+import { derived } from '../model/derived.ts';
 import { FlowFlag } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import type { SliceTrack, Thread } from '../model/tracks.ts';
 
+/** An id with more points than this is worth remembering. Some tools give every flow the same one. */
+const LONG_CHAIN = 16;
+
+/** The links among the points that share an id and a scope. */
+interface Chain {
+  sourceOf: Map<number, number>;
+  targetsOf: Map<number, number[]>;
+}
+
+const longChains = derived(() => new Map<string, Chain>());
+
 /** The slices that a slice's flows come from. */
 export function flowSources(trace: Trace, slice: SliceId): SliceId[] {
-  const sources = pointsOf(trace, slice, FlowFlag.Arrives).map((point) =>
-    linksOf(trace, point).find(({ to }) => to === point),
-  );
+  const points = pointsOf(trace, slice, FlowFlag.Arrives);
   return boundSlices(
     trace,
     slice,
-    sources.flatMap((link) => link?.from ?? []),
+    points.flatMap((point) => chainOf(trace, point).sourceOf.get(point) ?? []),
   );
 }
 
 /** The slices that a slice's flows lead to. */
 export function flowTargets(trace: Trace, slice: SliceId): SliceId[] {
-  const links = pointsOf(trace, slice, FlowFlag.Leaves).flatMap((point) =>
-    linksOf(trace, point).filter(({ from }) => from === point),
-  );
+  const points = pointsOf(trace, slice, FlowFlag.Leaves);
   return boundSlices(
     trace,
     slice,
-    links.map(({ to }) => to),
+    points.flatMap((point) => chainOf(trace, point).targetsOf.get(point) ?? []),
   );
+}
+
+/** The pairs of slices that a point's flow joins at that point. Either may be NONE. */
+export function flowsThrough(trace: Trace, point: number): [from: SliceId, to: SliceId][] {
+  const { sourceOf, targetsOf } = chainOf(trace, point);
+  const source = sourceOf.get(point);
+  const here = bind(trace, point);
+  const out = (targetsOf.get(point) ?? []).map((target): [SliceId, SliceId] => [here, bind(trace, target)]);
+  return source === undefined ? out : [[bind(trace, source), here], ...out];
 }
 
 function boundSlices(trace: Trace, self: SliceId, points: number[]): SliceId[] {
@@ -34,28 +51,37 @@ function boundSlices(trace: Trace, self: SliceId, points: number[]): SliceId[] {
 }
 
 /**
- * The links among the points that share a point's id. Ids are reused, and a graph launch has one start for many
- * ends, so a point comes from the latest one before it that leaves. With skewed clocks there may be none, and
- * then it comes from the first.
+ * Ids are reused, and a graph launch has one start for many ends, so a point comes from the latest one before it
+ * that leaves. With skewed clocks there may be none, and then it comes from the first.
  */
-function linksOf({ flows, flowPointsById }: Trace, member: number): { from: number; to: number }[] {
-  const points = flowPointsById
-    .rows(flows.id.get(member))
+function chainOf(trace: Trace, member: number): Chain {
+  const { flows, flowPointsById } = trace;
+  const key = `${flows.scope(member)} ${flows.id.get(member)}`;
+  const known = longChains(trace).get(key);
+  if (known) return known;
+
+  const withId = flowPointsById.rows(flows.id.get(member));
+  const points = withId
     .filter((point) => flows.scope(point) === flows.scope(member) && Number.isFinite(flows.timeNs.get(point)))
     .sort((a, b) => flows.timeNs.get(a) - flows.timeNs.get(b) || flows.record.get(a) - flows.record.get(b));
+  const chain: Chain = { sourceOf: new Map(), targetsOf: new Map() };
   let from = points.find((point) => flows.has(point, FlowFlag.Leaves));
-  const links = [];
   for (const point of points) {
-    if (from !== undefined && from !== point && flows.has(point, FlowFlag.Arrives)) links.push({ from, to: point });
+    if (from !== undefined && from !== point && flows.has(point, FlowFlag.Arrives)) {
+      chain.sourceOf.set(point, from);
+      if (!chain.targetsOf.get(from)?.push(point)) chain.targetsOf.set(from, [point]);
+    }
     if (flows.has(point, FlowFlag.Leaves)) from = point;
   }
-  return links;
+  if (withId.length > LONG_CHAIN) longChains(trace).set(key, chain);
+  return chain;
 }
 
 /** The flow points that bind to a slice and have a flag. */
 function pointsOf(trace: Trace, slice: SliceId, flag: number): number[] {
   const { slices, flows } = trace;
-  const { owner, order } = trace.trackOf(slice);
+  const track = trace.trackOf(slice);
+  const { owner, order } = track;
   const startNs = slices.timeNs.get(slice);
   if (typeof owner === 'string' || Number.isNaN(startNs)) return [];
   const { flowPoints } = owner;
@@ -66,8 +92,13 @@ function pointsOf(trace: Trace, slice: SliceId, flag: number): number[] {
   // A point that binds to the next slice lies between the previous start and this one.
   for (let at = earlier ? flowPoints.firstAfter(order.timeAt(earlier - 1)) : 0; at < end; at++) {
     const point = flowPoints.sorted.at(at);
-    const canBind = flows.has(point, FlowFlag.BindsNext) || flows.timeNs.get(point) >= startNs;
-    if (canBind && flows.has(point, flag) && bind(trace, point) === slice) points.push(point);
+    const timeNs = flows.timeNs.get(point);
+    if (!flows.has(point, flag) || (timeNs < startNs && !flows.has(point, FlowFlag.BindsNext))) continue;
+    let inner = timeNs > startNs ? enclosingSlice(trace, track, timeNs) : slice;
+    if (inner === slice && bind(trace, point) === slice) points.push(point);
+    // The points inside a child are not this slice's, and can be millions.
+    while (inner !== NONE && inner !== slice && slices.parent.get(inner) !== slice) inner = slices.parent.get(inner);
+    if (inner !== NONE && inner !== slice) at = Math.max(at, flowPoints.firstFrom(slices.endNs(inner)) - 1);
   }
   return points;
 }

@@ -1,11 +1,27 @@
 import type { TrackGroup, TrackInfo, TrackKind } from '../../protocol/engine.ts';
+import { Role } from '../../protocol/roles.ts';
+import { NONE } from '../model/columns.ts';
+import { derived } from '../model/derived.ts';
 import type { Trace } from '../model/trace.ts';
 import { GLOBAL_PID, type Process, type Thread, type Track } from '../model/tracks.ts';
-import { displayName } from './slice-ref.ts';
+import { mirrorsOf } from './mirrors.ts';
+import { clipName } from './names.ts';
 
-const KIND_ORDER: TrackKind[] = ['thread', 'stream', 'derived', 'waits', 'duplicates', 'instants', 'async', 'counter'];
+const KIND_ORDER: TrackKind[] = [
+  'steps',
+  'thread',
+  'stream',
+  'derived',
+  'waits',
+  'duplicates',
+  'instants',
+  'async',
+  'counter',
+];
 
 const KIND_SUFFIX: Partial<Record<TrackKind, string>> = {
+  thread: 'other',
+  stream: 'kernels',
   derived: 'annotations',
   waits: 'waits',
   duplicates: 'duplicates',
@@ -14,76 +30,131 @@ const KIND_SUFFIX: Partial<Record<TrackKind, string>> = {
 /** How PyTorch labels the pid of a device. */
 const DEVICE_LABEL = /^(GPU|XPU|NPU) \d+$/;
 
-/** The tracks that have something to draw, named and grouped by process and device. */
-export function layOutTracks(trace: Trace): TrackGroup[] {
-  const collator = new Intl.Collator('en', { numeric: true });
-  const bySortIndex = (a: Process | Thread, b: Process | Thread) => (a.sortIndex ?? 0) - (b.sortIndex ?? 0);
-  const isMain = (thread: Thread) => Number(thread.tid === thread.process.pid);
-  const threadOrder = (a: Thread, b: Thread) =>
-    isMain(b) - isMain(a) || bySortIndex(a, b) || collator.compare(a.tid, b.tid);
-  const kindOrder = (a: Track, b: Track) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind);
+/** How many of a stream's operations are looked at to tell what it is for. */
+const STREAM_SAMPLE = 2000;
 
-  const groupsOf = (process: Process): TrackGroup[] => {
-    const tracksOf = (threads: Thread[]): Track[] =>
-      threads.sort(threadOrder).flatMap((thread) =>
-        Object.values(thread.tracks)
-          .filter((track) => track !== undefined)
-          .sort(kindOrder),
-      );
-    const threads = [...process.threads.values()];
-    const loose = [...process.tracks.values()].sort(
-      (a, b) => kindOrder(a, b) || collator.compare(trackName(a), trackName(b)),
-    );
-    // In a container, the program's pid can equal a device's number.
-    const device = tracksOf(threads.filter(isStream));
-    const host = tracksOf(threads.filter((thread) => !isStream(thread)));
-    (device.length && !host.length ? device : host).push(...loose);
-    return [hostGroup(process, host, device.length > 0), deviceGroup(process, device)];
-  };
+const isNumber = (id: string) => /^-?\d+$/.test(id);
 
-  const isGlobal = (process: Process) => Number(process.pid === GLOBAL_PID);
-  return trace.processes
-    .toSorted((a, b) => isGlobal(a) - isGlobal(b) || bySortIndex(a, b) || collator.compare(a.pid, b.pid))
-    .flatMap(groupsOf)
-    .filter((group) => group.tracks.length > 0);
+/**
+ * Any program may call a category "kernel", so a thread that also has ordinary slices stays a thread, unless its
+ * pid is a device's. PyTorch files Python threads that it cannot place under pid 0, which is also the first GPU's.
+ */
+function isStream(trace: Trace, { tracks, process: { labels } }: Thread): boolean {
+  if (!tracks.thread) return Boolean(tracks.stream ?? tracks.waits ?? tracks.derived);
+  const first = tracks.thread.order.sorted.at(0);
+  const isHostWork = first === NONE || ![Role.Other, Role.Instant].includes(trace.labelOf(first).role);
+  return !isHostWork && labels.size > 0 && [...labels].every((label) => DEVICE_LABEL.test(label));
 }
 
-const isStream = ({ tracks }: Thread): boolean => Boolean(tracks.stream ?? tracks.waits ?? tracks.derived);
+/**
+ * The tracks that have something to draw, named and grouped by process and device. They go from steps through the
+ * main thread and other threads to compute streams, communication and copies.
+ */
+export const layOutTracks = derived((trace): TrackGroup[] => {
+  const collator = new Intl.Collator('en', { numeric: true });
+  const bySortIndex = (a: Process | Thread, b: Process | Thread) => (a.sortIndex ?? 0) - (b.sortIndex ?? 0);
+  const byKind = (a: Track, b: Track) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind);
+  const tracksOf = (threads: Thread[]): Track[] =>
+    threads
+      .map((thread) => ({
+        thread,
+        rank: isStream(trace, thread) ? streamRank(trace, thread) : threadRank(trace, thread),
+      }))
+      .sort(
+        (a, b) => a.rank - b.rank || bySortIndex(a.thread, b.thread) || collator.compare(a.thread.tid, b.thread.tid),
+      )
+      .flatMap(({ thread }) =>
+        Object.values(thread.tracks)
+          .filter((track) => track !== undefined)
+          .sort(byKind),
+      );
 
-function hostGroup(process: Process, tracks: Track[], sharesPidWithDevice: boolean): TrackGroup {
+  const groupsOf = (process: Process) => {
+    const threads = [...process.threads.values()];
+    const steps = mirrorsOf(trace).steps.get(process);
+    const loose = [...process.tracks.values()].sort(
+      (a, b) => byKind(a, b) || collator.compare(trackName(trace, a), trackName(trace, b)),
+    );
+    // In a container, the program's pid can equal a device's number.
+    const device = tracksOf(threads.filter((thread) => isStream(trace, thread)));
+    const host = [...(steps ? [steps] : []), ...tracksOf(threads.filter((thread) => !isStream(trace, thread)))];
+    (device.length && !host.length ? device : host).push(...loose);
+    // Pids that are words hold a profiler's notes about the run, such as PyTorch's "Spans". Pid 0 holds its strays.
+    const isAside = !isNumber(process.pid) || (process.pid === '0' && device.length > 0);
+    const hostRank = process.pid === GLOBAL_PID ? 4 : steps ? 0 : isAside ? 3 : 1;
+    return [
+      { rank: hostRank, group: { ...nameHost(process, device.length > 0), tracks: describe(trace, host) } },
+      { rank: 2, group: { ...nameDevice(process), tracks: describe(trace, device) } },
+    ];
+  };
+
+  return trace.processes
+    .toSorted((a, b) => bySortIndex(a, b) || collator.compare(a.pid, b.pid))
+    .flatMap(groupsOf)
+    .sort((a, b) => a.rank - b.rank)
+    .flatMap(({ group }) => (group.tracks.length ? group : []));
+});
+
+function threadRank(trace: Trace, { tid, process, tracks }: Thread): number {
+  if (tracks.thread && mirrorsOf(trace).stepThreads.has(tracks.thread)) return 0;
+  return tid === process.pid ? 1 : 2;
+}
+
+function streamRank(trace: Trace, { tracks }: Thread): number {
+  const ops = tracks.stream?.order.sorted;
+  if (!ops) return 3;
+  const roles = { kernels: 0, communication: 0 };
+  for (let position = 0; position < ops.length; position += Math.ceil(ops.length / STREAM_SAMPLE)) {
+    const { role } = trace.labelOf(ops.at(position));
+    const weight = 1 + trace.slices.durNs.get(ops.at(position));
+    if (role === Role.Kernel) roles.kernels += weight;
+    if (role === Role.Communication) roles.communication += weight;
+  }
+  if (roles.communication > roles.kernels) return 1;
+  return roles.kernels ? 0 : 2;
+}
+
+function nameHost(process: Process, sharesPidWithDevice: boolean): Omit<TrackGroup, 'tracks'> {
   const { pid } = process;
-  const isNumber = /^-?\d+$/.test(pid);
-  const name = pid === GLOBAL_PID ? 'Whole trace' : process.name || (isNumber ? `Process ${pid}` : pid);
+  const name = pid === GLOBAL_PID ? 'Whole trace' : process.name || (isNumber(pid) ? `Process ${pid}` : pid);
   const labels = [...process.labels].filter(
     (label) => label !== name && !(sharesPidWithDevice && DEVICE_LABEL.test(label)),
   );
-  const detail = [...labels, ...(process.name && isNumber ? [`pid ${pid}`] : [])].join(' · ');
-  return { name: displayName(name), detail: displayName(detail), isDevice: false, tracks: describe(tracks) };
+  const detail = [...labels, ...(process.name && isNumber(pid) ? [`pid ${pid}`] : [])].join(' · ');
+  return { key: JSON.stringify(['host', pid]), name: clipName(name), detail: clipName(detail), isDevice: false };
 }
 
-function deviceGroup(process: Process, tracks: Track[]): TrackGroup {
-  const name =
-    [...process.labels].find((label) => DEVICE_LABEL.test(label)) ?? (process.name || `Device ${process.pid}`);
-  return { name: displayName(name), detail: displayName(process.deviceName), isDevice: true, tracks: describe(tracks) };
+function nameDevice({ pid, labels, name, deviceName }: Process): Omit<TrackGroup, 'tracks'> {
+  const title = [...labels].find((label) => DEVICE_LABEL.test(label)) ?? (name || `Device ${pid}`);
+  return { key: JSON.stringify(['device', pid]), name: clipName(title), detail: clipName(deviceName), isDevice: true };
 }
 
-function describe(tracks: Track[]): TrackInfo[] {
+function describe(trace: Trace, tracks: Track[]): TrackInfo[] {
   return tracks
     .filter((track) => track.order.sorted.length > 0)
     .map((track): TrackInfo => {
-      const info = { id: track.id, kind: track.kind, name: displayName(trackName(track)) } as const;
-      if (track.kind !== 'counter') return { ...info, lanes: track.lanes.length };
-      const { min, max } = track.values.over(0, track.order.sorted.length);
-      return { ...info, lanes: 1, values: { min, max } };
+      const { id, kind, owner, process } = track;
+      const key = JSON.stringify([kind, process.pid, typeof owner === 'string' ? owner : owner.tid]);
+      const info = { id, key, kind, name: clipName(trackName(trace, track)) } as const;
+      if (track.kind === 'counter') {
+        const { min, max } = track.values.over(0, track.order.sorted.length);
+        return { ...info, lanes: 1, values: { min, max } };
+      }
+      const folded = mirrorsOf(trace).folded.get(track);
+      return { ...info, lanes: track.lanes.length, folded: folded && { id: folded.id, lanes: folded.lanes.length } };
     });
 }
 
-function trackName({ kind, owner }: Track): string {
+function trackName(trace: Trace, { kind, owner }: Track): string {
   if (typeof owner === 'string') {
     if (kind === 'async') return owner ? `${owner} (async)` : 'Async';
     return owner || (kind === 'instants' ? 'Instants' : 'Counter');
   }
-  const noun = isStream(owner) ? 'Stream' : 'Thread';
-  const name = owner.name || (/^-?\d+$/.test(owner.tid) ? `${noun} ${owner.tid}` : owner.tid);
-  return KIND_SUFFIX[kind] ? `${name} · ${KIND_SUFFIX[kind]}` : name;
+  const noun = isStream(trace, owner) ? 'Stream' : 'Thread';
+  const name = owner.name || (isNumber(owner.tid) ? `${noun} ${owner.tid}` : owner.tid);
+  const suffix =
+    kind === (isStream(trace, owner) ? 'stream' : 'thread') || (kind === 'thread' && !owner.tracks.stream)
+      ? ''
+      : KIND_SUFFIX[kind];
+  return suffix ? `${name} · ${suffix}` : name;
 }

@@ -53,6 +53,39 @@ describe('op, launch and device work', () => {
     expect([(await trace.slice('launch1')).op?.name, (await trace.slice('launch2')).op]).toEqual(['add', undefined]);
   });
 
+  test('an annotation that starts inside an op and outlasts it does not take its launch', async () => {
+    const trace = await open([
+      op('outer', 0, 90),
+      op('mm', 10, 20),
+      X('note', 12, 50),
+      call('launch', 15, 2, 1),
+      kernel('k', 95, 1, 1),
+    ]);
+    expect([(await trace.slice('k')).op.name, names((await trace.slice('mm')).deviceOps)]).toEqual(['mm', ['k']]);
+  });
+
+  test('a step has the work that any thread launched during it', async () => {
+    const trace = await open([
+      op('ProfilerStep#1', 0, 10),
+      call('a', 5, 1, 1, { tid: 2 }),
+      call('b', 11, 1, 2, { tid: 2 }),
+      kernel('k1', 20, 1, 1),
+      kernel('k2', 22, 1, 2),
+    ]);
+    expect(names((await trace.slice('ProfilerStep#1')).deviceOps)).toEqual(['k1']);
+  });
+
+  test('one flow id can serve every launch', async () => {
+    const launches = Array.from({ length: 20_000 }, (_, i) => [
+      call(`l${i}`, 10 * i, 1),
+      flow('s', 10 * i, 1),
+      kernel(`k${i}`, 10 * i + 5, 1),
+      flow('f', 10 * i + 5, 1, ON_STREAM),
+    ]);
+    const trace = await open(launches.flat());
+    expect([trace.totals.linkedDeviceOps, (await trace.slice('k777')).launch.name]).toEqual([20_000, 'l777']);
+  });
+
   test('a launch outside any op leads to its caller', async () => {
     const trace = await open([
       X('run', 0, 9, { cat: 'python_function' }),

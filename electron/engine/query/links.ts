@@ -2,8 +2,11 @@
 import { isApiCall, isDeviceOp, Role } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
 import { NONE } from '../model/columns.ts';
+import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import { opsWithExternalId } from '../pipeline/correlate.ts';
+import { contains } from '../pipeline/nest.ts';
+import { sliceTieBreak } from '../pipeline/sort.ts';
 import { flowSources, flowTargets } from './flows.ts';
 
 export const isDeviceWork = (role: Role): boolean => isDeviceOp(role) || role === Role.DeviceWait;
@@ -34,13 +37,35 @@ export function deviceWorkOf(trace: Trace, call: SliceId): SliceId[] {
 export function opOf(trace: Trace, slice: SliceId): SliceId {
   const { slices } = trace;
   const call = isDeviceWork(trace.labelOf(slice).role) ? launchOf(trace, slice) : slice;
-  let caller = NONE;
-  for (let outer = call === NONE ? NONE : slices.parent.get(call); outer !== NONE; outer = slices.parent.get(outer)) {
-    const { role } = trace.labelOf(outer);
-    if (role === Role.FrameworkOp) return outer;
-    if (caller === NONE && !isApiCall(role)) caller = outer;
+  const around = call === NONE ? [] : slicesAround(trace, call);
+  const op = around.find(
+    (outer) => trace.labelOf(outer).role === Role.FrameworkOp && slices.durNs.get(outer) !== UNFINISHED,
+  );
+  return (
+    op ?? findByExternalId(trace, slice, call) ?? around.find((outer) => !isApiCall(trace.labelOf(outer).role)) ?? NONE
+  );
+}
+
+/** Innermost first. Where slices partly overlap, not all of them are ancestors. */
+function slicesAround(trace: Trace, slice: SliceId): SliceId[] {
+  const { slices } = trace;
+  const { lanes, displaced } = trace.trackOf(slice);
+  const around = new Set<SliceId>();
+  for (let outer = slices.parent.get(slice); outer !== NONE; outer = slices.parent.get(outer)) around.add(outer);
+  if (!displaced.length) return [...around];
+
+  const startNs = slices.timeNs.get(slice);
+  for (const { slices: rows } of lanes) {
+    const before = rows.firstFrom(slices.timeNs, startNs);
+    if (
+      before &&
+      slices.endNs(rows.at(before - 1)) > startNs &&
+      slices.endNs(rows.at(before - 1)) >= slices.endNs(slice)
+    )
+      around.add(rows.at(before - 1));
   }
-  return findByExternalId(trace, slice, call) ?? caller;
+  const tieBreak = sliceTieBreak(trace);
+  return [...around].sort((a, b) => slices.timeNs.get(b) - slices.timeNs.get(a) || tieBreak(b, a));
 }
 
 /** Some versions write the correlation id there, so an op counts only if it was running when it had to be. */
@@ -54,17 +79,29 @@ function findByExternalId(trace: Trace, slice: SliceId, call: SliceId): SliceId 
     .sort((a, b) => slices.timeNs.get(b) - slices.timeNs.get(a))[0];
 }
 
-/** The API calls inside a host slice, at any depth, in time order. */
+/** The API calls inside a host slice, at any depth. A step also has those of its process's other threads, such as autograd's. */
 export function* callsWithin(trace: Trace, outer: SliceId): Generator<SliceId> {
   const { slices } = trace;
-  const { order } = trace.trackOf(outer);
-  const startNs = slices.timeNs.get(outer);
-  if (Number.isNaN(startNs)) return;
-  const outerLane = slices.lane.get(outer);
-  for (const slice of order.sorted.view(order.firstFrom(startNs), order.firstAfter(slices.endNs(outer)))) {
-    if (!isApiCall(trace.labelOf(slice).role)) continue;
-    let ancestor = slices.parent.get(slice);
-    while (ancestor !== NONE && slices.lane.get(ancestor) > outerLane) ancestor = slices.parent.get(ancestor);
-    if (ancestor === outer) yield slice;
+  const home = trace.trackOf(outer);
+  const [startNs, endNs] = [slices.timeNs.get(outer), slices.endNs(outer)];
+  if (home.kind !== 'thread' || !(endNs > startNs)) return;
+  const isStep = trace.labelOf(outer).role === Role.Step;
+  const others = isStep
+    ? [...home.process.threads.values()].flatMap(({ tracks }) =>
+        tracks.thread && tracks.thread !== home ? tracks.thread : [],
+      )
+    : [];
+  for (const { order } of [home, ...others]) {
+    const first = order.firstFrom(startNs);
+    const from = order === home.order ? order.sorted.view().indexOf(outer, first) + 1 : first;
+    for (const slice of order.sorted.view(from, order.firstAfter(endNs))) {
+      if (!isApiCall(trace.labelOf(slice).role)) continue;
+      const callNs = slices.timeNs.get(slice);
+      const isInside =
+        callNs < endNs
+          ? isStep || contains(endNs, callNs, slices.endNs(slice))
+          : slicesAround(trace, slice).includes(outer);
+      if (isInside) yield slice;
+    }
   }
 }

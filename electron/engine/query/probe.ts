@@ -1,10 +1,18 @@
 import type { Probe } from '../../protocol/engine.ts';
+import { LANES_PER_BAND } from '../../protocol/tiles.ts';
 import type { SliceId, TrackId } from '../../protocol/units.ts';
 import type { Trace } from '../model/trace.ts';
+import { drawnTrack } from './mirrors.ts';
 import { sliceRef } from './slice-ref.ts';
 
-export function probe(trace: Trace, id: TrackId, lane: number, timeNs: number, slackNs: number): Probe | undefined {
-  const track = trace.track(id);
+export function probe(
+  trace: Trace,
+  id: TrackId,
+  lane: number | 'innermost',
+  timeNs: number,
+  slackNs: number,
+): Probe | undefined {
+  const track = drawnTrack(trace, id);
   if (track.kind === 'counter') {
     const position = track.order.firstAfter(timeNs) - 1;
     if (position < 0) return undefined;
@@ -12,6 +20,13 @@ export function probe(trace: Trace, id: TrackId, lane: number, timeNs: number, s
     return { kind: 'counter', sinceNs: track.order.timeAt(position), value };
   }
 
+  if (lane === 'innermost') {
+    for (let inner = Math.min(track.lanes.length, LANES_PER_BAND) - 1; inner >= 0; inner--) {
+      const found = probe(trace, id, inner, timeNs, slackNs);
+      if (found) return found;
+    }
+    return undefined;
+  }
   const rows = track.lanes[lane]?.slices;
   if (!rows) return undefined;
   const { slices } = trace;

@@ -1,6 +1,7 @@
 import type { Problem, Totals } from '../../protocol/engine.ts';
 import type { SliceId, TimeRange } from '../../protocol/units.ts';
 import { NONE } from '../model/columns.ts';
+import { derived } from '../model/derived.ts';
 import type { ProblemKind, ProblemLog } from '../model/problems.ts';
 import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
@@ -15,7 +16,7 @@ export interface Summary {
 }
 
 /** Counts what a trace holds. What a later batch could change, such as a slice with no end, is judged here. */
-export function summarize(trace: Trace): Summary {
+export const summarize = derived((trace): Summary => {
   const problems = trace.problems.copy();
   const totals = countEvents(trace);
   for (const track of trace.tracks) {
@@ -23,8 +24,8 @@ export function summarize(trace: Trace): Summary {
   }
   reportEnds(trace, problems);
   reportSharedIds(trace, problems);
-  return { totals, bounds: findBounds(trace), problems: problems.list() };
-}
+  return { totals, bounds: boundsOf(trace), problems: problems.list() };
+});
 
 function report(trace: Trace, problems: ProblemLog, kind: ProblemKind, slice: SliceId): void {
   problems.add(kind, { byte: trace.slices.record.get(slice), slice });
@@ -78,8 +79,10 @@ function tallyDeviceOps(trace: Trace, ops: Int32Array, totals: Totals, problems:
   }
 }
 
-function reportEnds({ channels, ends }: Trace, problems: ProblemLog): void {
-  for (const { strayEnds, misnamedEnds } of channels) {
+function reportEnds(trace: Trace, problems: ProblemLog): void {
+  const { channels, ends } = trace;
+  for (const { strayEnds, misnamedEnds, cutShort } of channels) {
+    for (const slice of cutShort) report(trace, problems, 'missing-end', slice);
     for (const end of strayEnds.view()) problems.add('stray-end', { byte: ends.record.get(end) });
     for (const end of misnamedEnds.view()) problems.add('misnamed-end', { byte: ends.record.get(end) });
   }
@@ -98,7 +101,7 @@ function reportSharedIds(trace: Trace, problems: ProblemLog): void {
   }
 }
 
-function findBounds({ tracks, slices }: Trace): TimeRange | undefined {
+export const boundsOf = derived(({ tracks, slices }): TimeRange | undefined => {
   let startNs = Number.POSITIVE_INFINITY;
   let endNs = Number.NEGATIVE_INFINITY;
   for (const track of tracks) {
@@ -112,4 +115,4 @@ function findBounds({ tracks, slices }: Trace): TimeRange | undefined {
     }
   }
   return startNs <= endNs ? { startNs, endNs } : undefined;
-}
+});

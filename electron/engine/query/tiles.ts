@@ -12,18 +12,21 @@ import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import type { Float64Column } from '../model/columns.ts';
 import { Aggregate } from '../model/range-summary.ts';
 import type { RowList } from '../model/row-list.ts';
+import { UNFINISHED } from '../model/tables.ts';
 import type { Label, Trace } from '../model/trace.ts';
 import type { CounterTrack, Lane } from '../model/tracks.ts';
-import { displayName } from './slice-ref.ts';
+import { drawnTrack } from './mirrors.ts';
+import { colorKeyOf, displayName } from './names.ts';
+import type { Search } from './search/search.ts';
 
 /** A span narrower than this has no room for a label at any zoom that its tile serves. */
 const MIN_LABEL_BUCKETS = 12;
 
-export function buildTile(trace: Trace, key: TileKey): Tile {
-  const track = trace.track(key.track);
+export function buildTile(trace: Trace, key: TileKey, search?: Search): Tile {
+  const track = drawnTrack(trace, key.track);
   const grid = new Grid(key);
   if (track.kind === 'counter') return buildCounterTile(trace, track, grid);
-  const spans = new Spans(trace, grid);
+  const spans = new Spans(trace, grid, search);
   for (const lane of track.lanes.slice(key.band * LANES_PER_BAND, (key.band + 1) * LANES_PER_BAND)) spans.addLane(lane);
   return spans.toTile();
 }
@@ -66,9 +69,11 @@ class Spans {
   constructor(
     private readonly trace: Trace,
     private readonly grid: Grid,
+    private readonly search?: Search,
   ) {}
 
-  addLane({ slices: rows, durations }: Lane): void {
+  addLane(lane: Lane): void {
+    const { slices: rows, durations } = lane;
     const { grid } = this;
     const { slices } = this.trace;
     let position = rows.firstFrom(slices.timeNs, grid.startNs);
@@ -86,7 +91,12 @@ class Spans {
         const { sum, maxRow } = durations.over(position, next, this.aggregate);
         const startNs = slices.timeNs.get(rows.at(position));
         const endNs = slices.endNs(rows.at(next - 1));
-        this.add(maxRow, startNs, endNs, endNs > startNs ? sum / (endNs - startNs) : 1);
+        this.add(
+          this.firstMatch(lane, position, next) ?? maxRow,
+          startNs,
+          endNs,
+          endNs > startNs ? sum / (endNs - startNs) : 1,
+        );
       }
       position = next;
     }
@@ -94,6 +104,7 @@ class Spans {
   }
 
   toTile(): SliceTile {
+    const { search } = this;
     const count = this.slice.length;
     const tile: SliceTile = {
       kind: 'slices',
@@ -106,6 +117,7 @@ class Spans {
       colorKey: new Uint8Array(count),
       name: new Int16Array(count).fill(-1),
       names: [],
+      match: search && Uint8Array.from(this.slice, (slice) => Number(search.matches.has(slice))),
     };
     const named = new Map<Label, number>();
     this.slice.forEach((slice, span) => {
@@ -114,14 +126,29 @@ class Spans {
       tile.colorKey[span] = colorKeyOf(label);
       // The slice's whole length counts, since the rest of it may be in another tile.
       if (this.trace.slices.durNs.get(slice) < MIN_LABEL_BUCKETS * this.grid.bucketNs && this.grid.bucketNs > 1) return;
-      if (!named.has(label)) named.set(label, tile.names.push(displayName(label.name)) - 1);
+      if (!named.has(label)) named.set(label, tile.names.push(displayName(this.trace, label)) - 1);
       tile.name[span] = named.get(label) ?? -1;
     });
     return tile;
   }
 
+  private firstMatch(lane: Lane, from: number, to: number): SliceId | undefined {
+    const positions = this.search?.matchesIn(lane);
+    if (!positions) return undefined;
+    let low = 0;
+    for (let high = positions.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if ((positions[middle] ?? 0) < from) low = middle + 1;
+      else high = middle;
+    }
+    const position = positions[low] ?? to;
+    return position < to ? lane.slices.at(position) : undefined;
+  }
+
   private addSlice(slice: SliceId): void {
-    this.add(slice, this.trace.slices.timeNs.get(slice), this.trace.slices.endNs(slice), 1);
+    const endNs = this.trace.slices.endNs(slice);
+    // Nobody knows how much of an unfinished slice was work, so it is drawn faint.
+    this.add(slice, this.trace.slices.timeNs.get(slice), endNs, endNs === UNFINISHED ? 0 : 1);
   }
 
   private add(slice: SliceId, startNs: Nanoseconds, endNs: Nanoseconds, busy: number): void {
@@ -130,19 +157,6 @@ class Spans {
     this.busy.push(Math.round(busy * 255));
     this.slice.push(slice);
   }
-}
-
-const colorKeys = new WeakMap<Label, number>();
-
-function colorKeyOf(label: Label): number {
-  let key = colorKeys.get(label);
-  if (key === undefined) {
-    let hash = 0;
-    for (let i = 0; i < label.name.length; i++) hash = Math.imul(hash ^ label.name.charCodeAt(i), 0x01000193);
-    key = Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) >>> 24;
-    colorKeys.set(label, key);
-  }
-  return key;
 }
 
 function buildCounterTile({ samples }: Trace, { order, values }: CounterTrack, grid: Grid): CounterTile {

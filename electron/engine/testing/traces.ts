@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach } from 'vitest';
 import { Role } from '../../protocol/roles.ts';
+import { answerQueries } from '../answer-queries.ts';
 import { loadTrace } from '../load-trace.ts';
-import { answerQueries } from '../query/queries.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'warpline-test-'));
 const sources = [];
@@ -25,7 +25,8 @@ export function writeTemp(content) {
 export async function openPath(path, options) {
   const loaded = await loadTrace(path, options);
   sources.push(loaded.source);
-  const queries = answerQueries(loaded);
+  const statuses = [];
+  const queries = answerQueries(loaded, { searchChanged: (status) => statuses.push(status) });
   const overview = await queries.overview();
   const tracks = new Map(
     overview.groups.flatMap((group) => group.tracks.map((track) => [track.id, { ...track, group }])),
@@ -35,6 +36,7 @@ export async function openPath(path, options) {
   return {
     loaded,
     queries,
+    statuses,
     overview,
     tracks,
     all,

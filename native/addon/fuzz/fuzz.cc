@@ -16,7 +16,7 @@ const std::string kEvents[] = {
     R"({"ph": "X", "cat": "kernel", "name": "gemm<float, 128>", "pid": 0, "tid": 7,
         "ts": 1712195495505582.988, "dur": 4.928, "args": {"External id": 112, "correlation": 135071, "grid": [1, 2]}})",
     R"({"ph":"f","id":"0xff","pid":"a","tid":-1,"ts":"1.5e3","bp":"e","id2":{"local":18446744073709551616}})",
-    R"({"ph":"C","name":"größe \u00e9\n","ts":-0.0005,"args":{"a":1,"b":"2.5","c":{"d":null},"e":true}})",
+    R"({"ph":"C","name":"größe \u00e9\n","ts":-0.0005,"args":{"a":1,"b":"2.5\ud83d\ude00\u0000","c":{"d":null},"e":true}})",
     R"json({"ph":"X","name":"C:\Users\x\","ts":1,"dur":1,"args":{"a": inf, "b": , "c": "f("x", "y")",}})json",
     R"({"name":"thread_name","ph":"M","pid":1,"tid":1,"args":{"name":"main"},"bind_id":3,"flow_in":true})",
 };
@@ -80,13 +80,14 @@ std::string mutate(std::mt19937& random) {
 
 // What the scanner makes of `input` when it comes `step` bytes at a time.
 std::string describe(const std::string& input, size_t step) {
-  std::string rows, notes;
+  std::string rows, lines, notes;
   State state = State::kStart;
   size_t position = 0;
   for (size_t end = step; state < State::kNotJson; end += step) {
     const bool endsFile = end >= input.size();
     const Padded window(std::string_view(input).substr(position, end - position));
-    const Scan result = scan(window.view(), endsFile, state, kKeys);
+    const Scan result = scan(window.view(), endsFile, state, kKeys, /*wantsArgLines=*/true);
+    lines += result.events.argLines;
     std::vector<char> columns(result.events.rows.size() * kColumnBytesPerRow);
     writeColumns(result.events.rows, columns.data());
     for (const Row& row : result.events.rows) {
@@ -117,7 +118,7 @@ std::string describe(const std::string& input, size_t step) {
     position += static_cast<size_t>(result.next);
     if (endsFile) break;
   }
-  return rows + notes + std::to_string(static_cast<int>(state));
+  return rows + lines + notes + std::to_string(static_cast<int>(state));
 }
 
 }  // namespace

@@ -46,6 +46,12 @@ const char* findFirstUnescapedQuote(Text& text, const char* p) {
   return p;
 }
 
+// Whether this brace starts an event, or an indented object such as the start of another trace.
+bool opensRecord(Text& text, const char* brace) {
+  return (isOneOf(text.peek(brace + 1), "\r\n") && keyStartsAt(text, skipSpace(brace + 1))) ||
+         opensEvent(text, brace);
+}
+
 // The end of a string that has raw quotes in it, or a backslash just before its closing quote. Quotes inside
 // brackets are a last resort, since code and JSON pasted into a string look a lot like its end. A whole
 // event is never part of a string: it shows that this record was torn.
@@ -54,7 +60,7 @@ const char* guessClosingQuote(Text& text, const char* begin, Place place) {
   int brackets = 0;
   int quotes = 0;
   for (const char* p = begin; p - begin < kMaxLooseStringBytes && quotes < kMaxLooseQuotes; ++p) {
-    if (text.atEnd(p) || (*p == '{' && opensEvent(text, p))) break;
+    if (text.atEnd(p) || (*p == '{' && (place == Place::kKey || opensRecord(text, p)))) break;
     if (isOneOf(*p, "([{")) ++brackets;
     if (isOneOf(*p, ")]}") && brackets) --brackets;
     if (*p != '"') continue;

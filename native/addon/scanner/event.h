@@ -67,6 +67,8 @@ bool readEvent(R& reader, const LinkKeys& keys, Event& event) {
   };
   return reader.object([&](const Token& key) {
     event.empty = false;
+    // A whole trace is no event. It was appended to a cut-off one, or put in an array.
+    if (key.text == "traceEvents") return false;
     const bool isObject = *reader.position() == '{';
     if (isObject && key.text == "id2") return reader.object(scopedId);
     if (!isObject || key.text != "args" || event.args) return reader.member(event, memberFor(key.text));

@@ -1,6 +1,6 @@
 #include "record.h"
 
-#include "../json/writer.h"
+#include "args.h"
 
 namespace warpline {
 namespace {
@@ -18,14 +18,6 @@ bool appendTime(std::string& out, R& reader) {
 
 template <class R>
 bool appendArg(std::string& out, R& reader, const std::string& path) {
-  const char* begin = reader.position();
-  if (*begin == '{' && *skipSpace(begin + 1) != '}') {
-    return reader.object([&](const Token& key) {
-      std::string inner = path.empty() ? path : path + '.';
-      appendEscaped(inner, key);
-      return appendArg(out, reader, inner);
-    });
-  }
   std::string json;
   if (!appendValue(json, reader)) return false;
   if (path.empty() && (json == "{}" || json == "null")) return true;
@@ -66,7 +58,9 @@ std::optional<std::string> rewriteEvent(std::string_view bytes, bool endsFile) {
 
 std::optional<std::string> listArgs(std::string_view bytes, bool endsFile) {
   return decode(bytes, endsFile, "[]", [](std::string& out, auto& reader, const Token& key) {
-    return key.text == "args" ? appendArg(out, reader, "") : reader.skip();
+    if (key.text != "args") return reader.skip();
+    std::string keys;
+    return forEachArg(reader, keys, [&](const std::string& path) { return appendArg(out, reader, path); });
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "args.h"
 #include "decimal_time.h"
 #include "digits.h"
 
@@ -58,6 +59,10 @@ uint32_t flagsOf(const Event& event) {
   row.correlation = encodeId(event.correlation);
   row.externalId = encodeId(event.externalId);
 
+  if (wantsArgLines) {
+    if (event.args) appendArgLines(argLines, text, event.args, repairs & ~kNonAscii);
+    argLines += '\0';
+  }
   if (event.args && (event.phase.text == "C" || event.phase.text == "M")) {
     const size_t before = args.size();
     if (repairs & ~kNonAscii) {

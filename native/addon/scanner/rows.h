@@ -46,6 +46,9 @@ class Rows {
   Dictionary threads;         // pid, tid
   Dictionary words;           // an id and its scope, or an arg's key and value
 
+  bool wantsArgLines = false;
+  std::string argLines;  // those of each row in turn, each ended by a zero byte
+
   void add(Text& text, const Event& event, const char* begin, const char* end, uint32_t repairs);
 
  private:

@@ -16,8 +16,10 @@ constexpr ptrdiff_t kTornSearchBytes = 1 << 20;
 // Each step looks at one thing and changes nothing unless the window held all of it.
 class Scanner {
  public:
-  Scanner(Text text, State entry, const LinkKeys& keys) : text_(text), keys_(keys), p_(text.begin()) {
+  Scanner(Text text, State entry, const LinkKeys& keys, bool wantsArgLines)
+      : text_(text), keys_(keys), p_(text.begin()) {
     out_.state = entry;
+    out_.events.wantsArgLines = wantsArgLines;
     out_.events.rows.reserve(static_cast<size_t>(text.end() - text.begin()) / 128);
   }
 
@@ -52,7 +54,10 @@ class Scanner {
   bool start() {
     const char* p = skipSpace(text_.startsWith(p_, kByteOrderMark) ? p_ + kByteOrderMark.size() : p_);
     if (text_.atEnd(p)) return false;
-    if (*p != '[' && *p != '{') return moveTo(p, State::kNotJson);
+    if (*p != '[' && *p != '{') {
+      // A log line, or the end of a record, may come first.
+      return eventStartsSoon() ? lose(Note::Kind::kDamaged, p) : moveTo(p, State::kNotJson);
+    }
     if (*p == '[') return moveTo(p + 1, State::kEvents);
     // Some tools write one event a line, with no array around them.
     return opensEvent(text_, p) ? moveTo(p, State::kEvents) : moveTo(p + 1, State::kMembers);
@@ -60,6 +65,7 @@ class Scanner {
 
   bool member() {
     if (*p_ == '}') return moveTo(p_ + 1, State::kEnded);
+    if (*p_ == '{') return lose(Note::Kind::kDamaged, p_);
     StrictReader head(text_, p_);
     Token key;
     if (head.key(key) && key.text == "traceEvents" && text_.peek(head.position()) == '[') {
@@ -103,6 +109,7 @@ class Scanner {
         if (guessing) out_.first = p_ - text_.begin();
         return moveTo(p_, State::kEvents);
       }
+      if (!guessing && !reading.end && opensEvent(text_, p_)) return lose(Note::Kind::kDamaged, p_ + 1);
     } else if (!guessing) {
       if (*p_ == ']' && onlyMembersFollow(p_ + 1) && !eventStartsSoon())
         return moveTo(p_ + 1, State::kMembers);
@@ -132,6 +139,7 @@ class Scanner {
       Event event;
       if (read(p, event).end && isEvent(event)) return true;
     }
+    text_.atEnd(limit);
     return false;
   }
 
@@ -212,8 +220,8 @@ class Scanner {
 
 }  // namespace
 
-Scan scan(std::string_view bytes, bool endsFile, State entry, const LinkKeys& keys) {
-  return Scanner(Text(bytes, endsFile), entry, keys).run();
+Scan scan(std::string_view bytes, bool endsFile, State entry, const LinkKeys& keys, bool wantsArgLines) {
+  return Scanner(Text(bytes, endsFile), entry, keys, wantsArgLines).run();
 }
 
 }  // namespace warpline

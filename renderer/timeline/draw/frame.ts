@@ -1,3 +1,4 @@
+import type { Settings } from '../../../electron/protocol/stored.ts';
 import type { Nanoseconds, TimeRange } from '../../../electron/protocol/units.ts';
 import type { Palette } from '../palette.ts';
 import type { Surface } from '../surface/surface.ts';
@@ -11,6 +12,7 @@ export class Frame {
     readonly palette: Palette,
     readonly view: TimeRange,
     readonly bounds: TimeRange,
+    readonly colorBy: Settings['colorBy'],
   ) {
     this.pxPerNs = surface.widthPx / (view.endNs - view.startNs);
   }

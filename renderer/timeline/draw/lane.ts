@@ -1,5 +1,7 @@
 import { Role } from '../../../electron/protocol/roles.ts';
 import type { SliceTile } from '../../../electron/protocol/tiles.ts';
+import type { TrackId } from '../../../electron/protocol/units.ts';
+import { toneOf } from '../../components/slice-colors.ts';
 import { premultiplied } from '../palette.ts';
 import { LANE_PX } from '../rows.ts';
 import type { Color } from '../surface/instances.ts';
@@ -23,18 +25,26 @@ export class LanePainter {
   private busy = new Float32Array(0);
   private largest = new Float32Array(0);
   private pixels: Uint32Array = new Uint32Array(0);
+  private track: TrackId = 0;
+  private hasRoom = true;
   private middlePx = 0;
   private lastMarkerPx = 0;
   /** A slice can continue in the next tile, so its label waits. */
-  private readonly label = { slice: -1, name: '', leftPx: 0, rightPx: 0 };
+  private readonly label = { slice: -1, name: '', color: 0, leftPx: 0, rightPx: 0 };
 
-  paint(frame: Frame, pieces: Piece[], laneInBand: number, topPx: number): void {
-    this.pixels = frame.surface.strip(topPx, topPx + LANE_PX - 1);
+  /** Starts a strip. One that is lower than a lane has no room for labels or markers. */
+  begin(frame: Frame, track: TrackId, topPx: number, heightPx: number): void {
+    this.track = track;
+    this.hasRoom = heightPx >= LANE_PX;
+    this.pixels = frame.surface.strip(topPx, topPx + heightPx - 1);
     if (this.busy.length !== this.pixels.length) {
       this.busy = new Float32Array(this.pixels.length);
       this.largest = new Float32Array(this.pixels.length);
     }
-    this.middlePx = topPx + (LANE_PX - 1) / 2;
+    this.middlePx = topPx + (heightPx - 1) / 2;
+  }
+
+  paint(frame: Frame, pieces: Piece[], laneInBand: number): void {
     this.lastMarkerPx = Number.NEGATIVE_INFINITY;
     for (const piece of pieces) {
       if (piece.tile.kind === 'slices') this.paintPiece(frame, piece, piece.tile, laneInBand);
@@ -45,7 +55,7 @@ export class LanePainter {
 
   private paintPiece(frame: Frame, piece: Piece, tile: SliceTile, lane: number): void {
     const { scale } = frame.surface;
-    const { slices: colors, thinSlices } = frame.palette;
+    const { palette, colorBy } = frame;
     const origin = frame.xOf(piece.tileStartNs) * scale;
     const perBucket = piece.bucketNs * frame.pxPerNs * scale;
     const from = Math.max(0, frame.xOf(piece.startNs) * scale);
@@ -58,29 +68,52 @@ export class LanePainter {
       const right = origin + (tile.right[span] ?? 0) * perBucket;
       if (left > to + 0.5) break;
       if (right < from) continue;
-      const tone = (tile.colorKey[span] ?? 0) % colors.length;
-      const color = colors[tone] ?? 0;
+      const role = tile.role[span] ?? Role.Other;
+      const tone = toneOf(colorBy, tile.colorKey[span] ?? 0, role, this.track);
+      const isDimmed = tile.match?.[span] === 0;
+      const color = isDimmed ? palette.dimmed : (palette.slices[tone] ?? 0);
       const busy = (tile.busy[span] ?? 0) / 255;
       const shownLeft = Math.max(left, from);
       const shownRight = Math.max(shownLeft, Math.min(right, to));
       if (right - left >= MIN_BOX_PIXELS) this.paintBox(shownLeft, shownRight, right <= to, color, busy);
-      else this.share(shownLeft, shownRight, thinSlices[tone] ?? 0, busy);
+      else if (tile.match?.[span]) this.claim(shownLeft, shownRight, palette.thinSlices[tone] ?? 0);
+      else this.share(shownLeft, shownRight, isDimmed ? palette.thinDimmed : (palette.thinSlices[tone] ?? 0), busy);
 
-      if (tile.role[span] === Role.Instant) this.paintMarker(frame, left / scale, color);
+      if (!this.hasRoom) continue;
+      if (role === Role.Instant && isClear(tile, span, lane, ((MARKER_PX / 2) * scale) / perBucket)) {
+        this.paintMarker(frame, left / scale, isDimmed ? palette.thinDimmed : (palette.thinSlices[tone] ?? 0));
+      }
       const name = tile.name[span] ?? -1;
-      if (name >= 0)
-        this.extendLabel(frame, tile.slice[span] ?? 0, tile.names[name] ?? '', shownLeft / scale, shownRight / scale);
+      if (name < 0) continue;
+      const { label } = this;
+      if (tile.slice[span] !== label.slice) {
+        this.flushLabel(frame);
+        label.slice = tile.slice[span] ?? 0;
+        label.name = tile.names[name] ?? '';
+        label.color = isDimmed ? palette.dimmedLabel : palette.label;
+        label.leftPx = shownLeft / scale;
+      }
+      label.rightPx = shownRight / scale;
     }
   }
 
   private paintBox(left: number, right: number, endsHere: boolean, color: Color, busy: number): void {
-    const first = Math.round(left);
+    // A match keeps the pixel that it shares with the start of a box.
+    const first = Math.round(left) + Number(this.largest[Math.round(left)] === Number.POSITIVE_INFINITY);
     const end = Math.round(right);
-    if (first === end) return;
+    if (first >= end) return;
     this.pixels.fill(busy < 1 ? premultiplied(color, MIN_ALPHA + (1 - MIN_ALPHA) * busy) : color, first, end);
     if (endsHere && busy === 1) this.pixels[end - 1] = premultiplied(color, EDGE_ALPHA);
     this.largest[first] = 0;
     this.busy[first] = 0;
+  }
+
+  /** A narrow match takes its pixels whole. */
+  private claim(left: number, right: number, color: Color): void {
+    const end = Math.max(Math.ceil(right), Math.floor(left) + 1);
+    this.pixels.fill(color, Math.floor(left), end);
+    this.busy.fill(1, Math.floor(left), end);
+    this.largest.fill(Number.POSITIVE_INFINITY, Math.floor(left), end);
   }
 
   private share(left: number, right: number, color: Color, busy: number): void {
@@ -89,7 +122,7 @@ export class LanePainter {
     for (let x = Math.floor(left); x < end; x++) {
       // Even a slice of no length shows.
       const share = Math.max(1e-6, (Math.min(right, x + 1) - Math.max(left, x)) * busy);
-      const isInBox = !largest[x] && (this.pixels[x] ?? 0) >>> 24 === 255;
+      const isInBox = this.hasRoom && !largest[x] && (this.pixels[x] ?? 0) >>> 24 === 255;
       if (isInBox) continue;
       this.busy[x] = (this.busy[x] ?? 0) + share;
       if (share <= (largest[x] ?? 0)) continue;
@@ -108,36 +141,28 @@ export class LanePainter {
     this.largest.fill(0);
   }
 
-  private paintMarker({ surface, palette }: Frame, xPx: number, color: Color): void {
-    if (xPx - this.lastMarkerPx < MARKER_PX / 2) return;
+  private paintMarker({ surface }: Frame, xPx: number, color: Color): void {
+    if (xPx - this.lastMarkerPx < MARKER_PX) return;
     this.lastMarkerPx = xPx;
-    const topPx = this.middlePx - 7;
-    surface.line(xPx, topPx, xPx, topPx + 13, palette.muted, 0, MARKER_PX);
-    surface.line(xPx, topPx + 3, xPx, topPx + 12, color, 0, MARKER_PX - 3);
+    surface.line(xPx + 0.5, this.middlePx - 2, xPx + 0.5, this.middlePx + 8, color, 0, MARKER_PX);
   }
 
-  private extendLabel(frame: Frame, slice: number, name: string, leftPx: number, rightPx: number): void {
-    const { label } = this;
-    if (slice !== label.slice) {
-      this.flushLabel(frame);
-      label.slice = slice;
-      label.name = name;
-      label.leftPx = leftPx;
-    }
-    label.rightPx = rightPx;
-  }
-
-  private flushLabel({ surface, palette }: Frame): void {
-    const { slice, name, leftPx, rightPx } = this.label;
+  private flushLabel({ surface }: Frame): void {
+    const { slice, name, color, leftPx, rightPx } = this.label;
     if (slice >= 0 && rightPx - leftPx >= MIN_LABEL_PX) {
-      surface.text(
-        name,
-        leftPx + LABEL_PADDING_PX,
-        this.middlePx,
-        palette.label,
-        rightPx - leftPx - 1.5 * LABEL_PADDING_PX,
-      );
+      surface.text(name, leftPx + LABEL_PADDING_PX, this.middlePx, color, rightPx - leftPx - 1.5 * LABEL_PADDING_PX);
     }
     this.label.slice = -1;
   }
+}
+
+/** Whether a marker would cover no slice. Among other slices, an instant is just its line. */
+function isClear(tile: SliceTile, span: number, lane: number, reachBuckets: number): boolean {
+  const at = tile.left[span] ?? 0;
+  const isInWay = (other: number, edges: Float32Array) =>
+    other >= (tile.laneOffsets[lane] ?? 0) &&
+    other < (tile.laneOffsets[lane + 1] ?? 0) &&
+    tile.role[other] !== Role.Instant &&
+    Math.abs((edges[other] ?? 0) - at) < reachBuckets;
+  return !isInWay(span - 1, tile.right) && !isInWay(span + 1, tile.left);
 }

@@ -1,26 +1,17 @@
 import { LANES_PER_BAND } from '../../../electron/protocol/tiles.ts';
-import { laneAt, laneTopPx, type Rows, type TrackRow } from '../rows.ts';
+import { laneAt, laneExtent, type Pane, shiftOf, type TrackRow } from '../rows.ts';
 import { type TileCache, zoomFor } from '../tile-cache.ts';
 import { drawCounter } from './counter.ts';
 import type { Frame } from './frame.ts';
 import { LanePainter } from './lane.ts';
 
-/** A scrolling list of rows, and where it lies on the surface. */
-export interface Pane {
-  rows: Rows;
-  topPx: number;
-  heightPx: number;
-  scrollPx: number;
-}
-
 const lanePainter = new LanePainter();
 
 export function drawTracks(frame: Frame, pane: Pane, tiles: TileCache): void {
   const { surface, palette } = frame;
-  const shiftPx = pane.topPx - pane.scrollPx;
   surface.clip(pane.topPx, pane.topPx + pane.heightPx);
   for (const row of pane.rows.between(pane.scrollPx, pane.scrollPx + pane.heightPx)) {
-    const topPx = row.topPx + shiftPx;
+    const topPx = row.topPx + shiftOf(pane);
     const bottomPx = topPx + row.heightPx;
     if (row.kind === 'group') surface.backdrop(0, topPx, surface.widthPx, bottomPx, palette.band);
     else if (row.track.kind === 'counter')
@@ -31,15 +22,27 @@ export function drawTracks(frame: Frame, pane: Pane, tiles: TileCache): void {
 }
 
 function drawLanes(frame: Frame, pane: Pane, row: TrackRow, tiles: TileCache): void {
+  const begin = (lane: number) => {
+    const { topPx, heightPx } = laneExtent(row, lane);
+    lanePainter.begin(frame, row.track.id, topPx + shiftOf(pane), heightPx);
+  };
+  if (row.isCollapsed) {
+    const pieces = piecesOf(frame, tiles, row, 0);
+    begin(0);
+    // Inner slices go over outer ones.
+    for (let lane = 0; lane < Math.min(row.drawn.lanes, LANES_PER_BAND); lane++) lanePainter.paint(frame, pieces, lane);
+    return;
+  }
   const last = laneAt(row, pane.scrollPx + pane.heightPx);
   for (let lane = laneAt(row, pane.scrollPx); lane <= last; ) {
     const pieces = piecesOf(frame, tiles, row, Math.floor(lane / LANES_PER_BAND));
     do {
-      lanePainter.paint(frame, pieces, lane % LANES_PER_BAND, laneTopPx(row, lane) + pane.topPx - pane.scrollPx);
+      begin(lane);
+      lanePainter.paint(frame, pieces, lane % LANES_PER_BAND);
     } while (++lane <= last && lane % LANES_PER_BAND);
   }
 }
 
 function piecesOf(frame: Frame, tiles: TileCache, row: TrackRow, band: number) {
-  return tiles.pieces(row.track.id, band, zoomFor(1 / frame.pxPerNs), frame.view);
+  return tiles.pieces(row.drawn.id, band, zoomFor(1 / frame.pxPerNs), frame.view);
 }

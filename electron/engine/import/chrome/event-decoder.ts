@@ -157,7 +157,9 @@ export class EventDecoder {
     const { name } = this.known.names.get(block.label(row));
     const title = id === NONE ? name : `${name} [${id >= 0 ? id : this.known.args.get(-2 - id)[0]}]`;
     const timeNs = this.timeNs(row);
-    for (const [series, text] of this.takeArgs(row)) {
+    const values = this.takeArgs(row);
+    if (!values.length) reportAt(builder.trace, 'bad-counter-value', block, block.begin(row));
+    for (const [series, text] of values) {
       const value = text.trim() ? Number(text) : Number.NaN;
       if (!Number.isFinite(value)) {
         reportAt(builder.trace, 'bad-counter-value', block, block.begin(row));

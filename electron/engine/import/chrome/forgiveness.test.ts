@@ -70,7 +70,7 @@ test.each([
 
 describe('damage', () => {
   test.each([
-    '{"ph":"X","name":"torn","ts":{"ph":"X","pid":2,"name":"},\n7,"dur":3}}}',
+    '{"ph":"X","name":"torn","ts":{"pid":2,"name":"},\n7,"dur":3}}}',
     '{"ph":"X","name":"no brace","args":{"a":1}',
     '{"ph":"X","args":{"dims":[[1,2],[',
     'ur":3,"args":{"dims":[1],"a":{}}}',
@@ -132,6 +132,27 @@ describe('damage', () => {
     ]);
   });
 
+  test.each([
+    [`INFO writing trace\n[${FIRST},${LAST}]`, { 'damaged-record': 1 }],
+    [`ur":3}\n${FIRST}\n${LAST}\n`, { 'damaged-record': 1 }],
+    [`{"name":"torn",\n${FIRST}\n${LAST}\n`, { 'damaged-record': 1 }],
+    [`{"version":1}\n${FIRST}\n${LAST}\n`, { 'text-after-end': 1 }],
+    [`[${FIRST},{"ph":"X",{"ph":"X",{"ph":"X",${LAST}]`, { 'damaged-record': 3 }],
+  ])('in %j loses no whole event, and is counted', async (text, problems) => {
+    const trace = await open(text);
+    expect([trace.names, trace.problems]).toEqual([['first', 'last'], problems]);
+  });
+
+  test('a run that is cut at any byte does not swallow one that is appended', async () => {
+    const run = (events) =>
+      JSON.stringify({ devices: [{ name: 'a' }, { name: 'b' }], traceEvents: events }, undefined, 1);
+    const cut = run([X('first', 1, 1), X('torn', 2, 1, { args: { dims: [1], type: 'f' } })]);
+    for (let length = cut.indexOf('},', cut.indexOf('first')) + 2; length < cut.lastIndexOf('  }'); length++) {
+      const trace = await open(cut.slice(0, length) + run([X('last', 9, 1)]), { chunkBytes: 1000 });
+      expect([length, trace.names, trace.totals.events]).toEqual([length, ['first', 'last'], 2]);
+    }
+  });
+
   test('two files joined end to end are both read, with a doubt', async () => {
     const trace = await open(`{"traceEvents":[${FIRST}]}\n{"traceEvents":[${LAST}]}`);
     expect([trace.names, trace.problems]).toEqual([['first', 'last'], { 'text-after-end': 1 }]);
@@ -143,7 +164,8 @@ describe('refusals', () => {
     ['', 'the file is empty'],
     [' \n', 'the file is empty'],
     ['{"name":"demo"}', 'has no "traceEvents" array'],
-    ['[1,2,3]', 'nothing in it is an event'],
+    ['[1,2,3]', 'or no event, starts at byte 1'],
+    ['[{"ph":"X","ts":100,500}]', 'no event in it can be read'],
     ['[{"id":1}]', 'nothing in it is an event'],
     ['{"traceEvents":[{"ph":"X","na', 'ends before its first whole event'],
     ['name,start\na,1\n', 'expected Chrome Trace Event JSON'],

@@ -20,7 +20,7 @@ export async function* importChrome(
   chunkBytes?: number,
 ): AsyncGenerator<void> {
   const file = new ChromeFile(builder);
-  for await (const block of scanBlocks(reader, chunkBytes)) {
+  for await (const block of scanBlocks(reader, { chunkBytes })) {
     file.add(block);
     if (block.window.endsFile) file.finish(block, reader);
     yield;
@@ -48,12 +48,16 @@ class ChromeFile {
   finish(last: Block, reader: ByteReader): void {
     const { problems } = this.builder.trace;
     const end = { byte: last.position + last.window.length };
+    this.builder.trace.sourceBytes = end.byte;
     const { state } = last.scan;
     const defect = reader.defect();
     if (defect) problems.add(defect, end);
     // The format lets a bare array stay open, but not the object form.
-    const isObject = this.hasEventsKey || this.memberKeys.size > 0;
-    if (isObject && (state === State.Events || state === State.Members)) problems.add('cut-off', end);
+    const isInObject =
+      state === State.Members
+        ? this.hasEventsKey || this.memberKeys.size > 0
+        : state === State.Events && this.hasEventsKey;
+    if (isInObject && !problems.has('text-after-end')) problems.add('cut-off', end);
     if (!this.hasPhase) this.refuseUnlessEmptyTrace(state, defect !== undefined);
   }
 
@@ -62,10 +66,15 @@ class ChromeFile {
     if (badGzip) throw new TraceError('the gzip stream is cut off or damaged before the first event');
     if (state === State.Start) throw new TraceError('the file is empty');
     if (problems.has('cut-off')) throw new TraceError('the file ends before its first whole event');
+    const damage = problems.list().find(({ kind }) => kind === 'damaged-record')?.first;
+    if (damage)
+      throw new TraceError(
+        `no event in it can be read; the first record that is not valid JSON, or no event, starts at byte ${damage.byte}`,
+      );
     if (state === State.Ended && !this.hasEventsKey && !eventCount) {
       throw new TraceError('not a trace: it is JSON, but has no "traceEvents" array');
     }
-    if (eventCount || problems.has('damaged-record') || problems.has('text-after-end')) throw new TraceError(NO_EVENTS);
+    if (eventCount || problems.has('text-after-end')) throw new TraceError(NO_EVENTS);
   }
 
   /** The median, so that one wild timestamp does not cost all the others their exactness. */

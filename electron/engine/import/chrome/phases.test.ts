@@ -123,8 +123,20 @@ describe('phases', () => {
       event('E', 'z', 7),
       X('d', 8, 2),
     ]);
-    expect(await draw(trace, 'Thread 1')).toEqual(['.aaaaaaaaa', '..bbb...dd', '...cccc']);
-    expect(trace.problems).toEqual({ 'stray-end': 1, 'misnamed-end': 1, unfinished: 1, 'partial-overlap': 1 });
+    expect(await draw(trace, 'Thread 1')).toEqual(['.aaaaaa.dd', '..bbb', '...cc']);
+    expect(trace.problems).toEqual({ 'stray-end': 1, 'misnamed-end': 1, 'missing-end': 1 });
+  });
+
+  test('a lost E costs only the slice around it, and slices that cross keep their own ends', async () => {
+    const edges = (text) => text.split(' ').map(([ph, name], ts) => event(ph, name, ts));
+    const lost = await open(edges('Bm Bs Bl Es Bs Bl El Es Em Bx'));
+    expect(await draw(lost, 'Thread 1')).toEqual(['mmmmmmmm.x', '.ss.sss', '..l..l']);
+    expect(lost.problems).toEqual({ 'missing-end': 1, unfinished: 1 });
+    const crossed = await open(edges('Ba Bb Ea Bc Ec Eb'));
+    expect([await draw(crossed, 'Thread 1'), crossed.problems]).toEqual([
+      ['aa', '.bbbb', '...c'],
+      { 'partial-overlap': 1 },
+    ]);
   });
 
   test('async slices pair by category and id, across threads and processes', async () => {
@@ -177,6 +189,7 @@ describe('phases', () => {
     const trace = await open([
       event('C', 'memory', 1, { args: { used: 5, free: '8.5' } }),
       event('C', 'memory', 2, { args: { used: -2, free: 'N/A' } }),
+      event('C', 'memory', 3),
       event('C', 'load', 2, { id: 'gpu0', args: { value: 1 } }),
     ]);
     expect([...trace.tracks.values()].map(({ name, values }) => [name, values])).toEqual([
@@ -184,7 +197,7 @@ describe('phases', () => {
       ['memory · free', { min: 8.5, max: 8.5 }],
       ['memory · used', { min: -2, max: 5 }],
     ]);
-    expect(trace.problems).toEqual({ 'bad-counter-value': 1 });
+    expect(trace.problems).toEqual({ 'bad-counter-value': 2 });
   });
 
   test('metadata names and orders processes and threads', async () => {

@@ -1,7 +1,7 @@
 import { formatCount } from '../../../protocol/units.ts';
 import { DIALECTS } from '../../dialects/registry.ts';
 import { TraceError } from '../../model/trace-error.ts';
-import { addon, type ByteWindow, type LinkKeys, type Scan } from '../addon.ts';
+import { addon, type ByteWindow, type Scan, type ScanOptions } from '../addon.ts';
 import type { ByteReader } from '../source/byte-source.ts';
 import { Block, State } from './rows.ts';
 
@@ -10,7 +10,7 @@ const CHUNK_BYTES = 2 << 20;
 /** Enough to keep the thread pool busy while the caller decodes a block or runs a batch. */
 const CHUNKS_IN_FLIGHT = 12;
 
-const LINK_KEYS: LinkKeys = {
+const LINK_KEYS = {
   correlation: DIALECTS.flatMap((dialect) => dialect.correlationKeys),
   externalId: DIALECTS.flatMap((dialect) => dialect.externalIdKeys),
 };
@@ -30,7 +30,11 @@ interface Chunk {
  * bytes before that start. If this seam ends there, between two events, the guess was right. If not, the chunk
  * is scanned again from the known state.
  */
-export async function* scanBlocks(reader: ByteReader, chunkBytes = CHUNK_BYTES): AsyncGenerator<Block> {
+export async function* scanBlocks(
+  reader: ByteReader,
+  { chunkBytes = CHUNK_BYTES, argLines = false } = {},
+): AsyncGenerator<Block> {
+  const options = { ...LINK_KEYS, argLines };
   let state: number = State.Start;
   let position = 0;
   let leftOver: Buffer[] = [];
@@ -40,10 +44,10 @@ export async function* scanBlocks(reader: ByteReader, chunkBytes = CHUNK_BYTES):
   const scanAfterLeftOver = (bytes: Buffer, endsFile: boolean): Block => {
     const length = leftOverBytes + bytes.length;
     const window = { bytes: Buffer.concat([...leftOver, bytes], length + addon.padding), length, endsFile };
-    return new Block(addon.scanNow(window, state, LINK_KEYS, NO_SPARE), window, position);
+    return new Block(addon.scanNow(window, state, options, NO_SPARE), window, position);
   };
 
-  for await (const { window, guess } of guessChunks(reader, chunkBytes)) {
+  for await (const { window, guess } of guessChunks(reader, chunkBytes, options)) {
     const bytes = window.bytes.subarray(0, window.length);
     // A record that spans many chunks is tried again only when four times as much of it has come.
     if (leftOverBytes + bytes.length < retryBytes && !window.endsFile) {
@@ -73,11 +77,11 @@ export async function* scanBlocks(reader: ByteReader, chunkBytes = CHUNK_BYTES):
 }
 
 /** Reads and scans ahead. A chunk's buffers are used again once the next one is asked for. */
-async function* guessChunks(reader: ByteReader, chunkBytes: number): AsyncGenerator<Chunk> {
+async function* guessChunks(reader: ByteReader, chunkBytes: number, options: ScanOptions): AsyncGenerator<Chunk> {
   const start = (bytes: Buffer, spare: ArrayBuffer): Promise<Chunk> => {
     const chunk = reader.read(bytes.subarray(0, chunkBytes)).then(async (length) => {
       const window = { bytes, length, endsFile: length < chunkBytes };
-      return { window, guess: await addon.scan(window, State.Unknown, LINK_KEYS, spare) };
+      return { window, guess: await addon.scan(window, State.Unknown, options, spare) };
     });
     // A failure is thrown when this chunk's turn comes.
     chunk.catch(() => {});

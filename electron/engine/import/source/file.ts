@@ -30,7 +30,7 @@ export class FileSource implements ByteSource {
   async assertUnchanged(): Promise<void> {
     const { size, mtimeMs } = await this.file.stat();
     if (size !== this.opened.size || mtimeMs !== this.opened.mtimeMs) {
-      throw new TraceError('the trace file has changed on disk since it was opened');
+      throw new TraceError('the trace it comes from has changed on disk since it was opened');
     }
   }
 

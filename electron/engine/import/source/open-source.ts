@@ -4,9 +4,9 @@ import type { ByteSource } from './byte-source.ts';
 import { FileSource } from './file.ts';
 import { GzipSource } from './gzip.ts';
 
-/** Opens a file or a pipe, and inflates it if its content is gzip. */
+/** Opens a file, a pipe or "-" for standard input, and inflates it if its content is gzip. */
 export async function openSource(path: string): Promise<ByteSource> {
-  const file = await open(path);
+  const file = await open(path === '-' ? '/dev/stdin' : path);
   try {
     const stats = await file.stat();
     if (stats.isDirectory()) throw new TraceError('it is a folder; choose a trace file in it');

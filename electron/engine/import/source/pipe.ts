@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
+import { describeError, TraceError } from '../../model/trace-error.ts';
 import { type ByteReader, type ByteSource, fill, inTurn } from './byte-source.ts';
 
 const BLOCK_BYTES = 4 << 20;
@@ -22,7 +23,9 @@ export class PipeSource implements ByteSource {
 
   static async open(pipe: FileHandle): Promise<PipeSource> {
     const path = join(tmpdir(), `warpline-${randomUUID()}`);
-    const spill = await open(path, 'wx+', 0o600);
+    const spill = await open(path, 'wx+', 0o600).catch((error) => {
+      throw new TraceError(`a pipe needs a temporary file in ${tmpdir()}: ${describeError(error)}`);
+    });
     await unlink(path);
     return new PipeSource(pipe, spill);
   }

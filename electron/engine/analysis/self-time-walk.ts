@@ -1,0 +1,126 @@
+import type { NameId, Selection } from '../../protocol/analysis.ts';
+import { Role } from '../../protocol/roles.ts';
+import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
+import { NONE } from '../model/columns.ts';
+import { derived } from '../model/derived.ts';
+import { UNFINISHED } from '../model/tables.ts';
+import type { Trace } from '../model/trace.ts';
+import type { SliceTrack } from '../model/tracks.ts';
+import { contains } from '../pipeline/nest.ts';
+import type { Job } from '../query/job.ts';
+import { nameIds } from '../query/names.ts';
+import { visitSelected } from '../query/selected.ts';
+
+/** Each label's name, or NONE for instants, which have no time to add up. */
+export const timedNameIds = derived((trace) =>
+  nameIds(trace).map((name, label) => (trace.labels[label]?.role === Role.Instant ? NONE : name)),
+);
+
+/**
+ * Adds up the self time of the selected slices, cut to the selection, under keys that a subclass chooses.
+ * Unfinished slices are left out.
+ */
+export abstract class SelfTimeWalk {
+  protected abstract selfNs: Float64Array;
+  /** The slices of a thread that are open, innermost last. The first entry stands for none. */
+  private readonly open = { depth: 0, keys: [NONE], endsNs: [Number.POSITIVE_INFINITY] };
+  /** Self time has been handed out up to here. */
+  private sweptNs = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    protected readonly trace: Trace,
+    protected readonly selection: Selection,
+  ) {}
+
+  /** Notes a slice, and gives its key. `parentKey` is NONE at the top. */
+  protected abstract add(name: NameId, parentKey: number, durNs: Nanoseconds): number;
+
+  protected async walk(job: Job): Promise<void> {
+    const names = timedNameIds(this.trace);
+    let current: SliceTrack | undefined;
+    let outers: Outer[] = [];
+    await visitSelected(job, this.trace, this.selection, (rows, track) => {
+      if (track !== current) {
+        this.closeAll();
+        outers = [];
+      }
+      current = track;
+      if (track.nestsByTime) this.visitNested(rows, names);
+      else this.visitByParent(rows, names, outers);
+    });
+    this.closeAll();
+  }
+
+  /** Each moment goes to the innermost slice. */
+  private visitNested(rows: Int32Array, names: Int32Array): void {
+    const { timeNs, durNs, label } = this.trace.slices;
+    const { startNs: fromNs, endNs: toNs } = this.selection;
+    const { open } = this;
+    for (let i = 0; i < rows.length; i++) {
+      const slice = rows[i] ?? 0;
+      const name = names[label.get(slice)] ?? NONE;
+      const startNs = timeNs.get(slice);
+      const endNs = startNs + durNs.get(slice);
+      if (name === NONE || endNs === UNFINISHED) continue;
+      const shownNs = Math.max(startNs, fromNs);
+      for (; ; open.depth--) {
+        const outerEndNs = open.endsNs[open.depth] ?? 0;
+        const untilNs = Math.min(outerEndNs, shownNs);
+        if (open.depth && untilNs > this.sweptNs) {
+          const key = open.keys[open.depth] ?? 0;
+          this.selfNs[key] = (this.selfNs[key] ?? 0) + (untilNs - this.sweptNs);
+          this.sweptNs = untilNs;
+        }
+        if (contains(outerEndNs, startNs, endNs)) break;
+      }
+      this.sweptNs = shownNs;
+      const key = this.add(name, open.keys[open.depth] ?? NONE, Math.min(endNs, toNs) - shownNs);
+      if (endNs === startNs) continue;
+      open.keys[++open.depth] = key;
+      open.endsNs[open.depth] = endNs;
+    }
+  }
+
+  private closeAll(): void {
+    for (const { open } = this; open.depth; open.depth--) {
+      const untilNs = Math.max(this.sweptNs, Math.min(open.endsNs[open.depth] ?? 0, this.selection.endNs));
+      this.addSelf(open.keys[open.depth] ?? 0, untilNs - this.sweptNs);
+      this.sweptNs = untilNs;
+    }
+  }
+
+  /** A parent is the latest slice of its lane. */
+  private visitByParent(rows: Int32Array, names: Int32Array, outers: Outer[]): void {
+    const { timeNs, durNs, label, parent, lane } = this.trace.slices;
+    for (let i = 0; i < rows.length; i++) {
+      const slice = rows[i] ?? 0;
+      const name = names[label.get(slice)] ?? NONE;
+      if (name === NONE || durNs.get(slice) === UNFINISHED) continue;
+      const startNs = Math.max(timeNs.get(slice), this.selection.startNs);
+      const endNs = Math.min(timeNs.get(slice) + durNs.get(slice), this.selection.endNs);
+      const parentId = parent.get(slice);
+      const latest = parentId === NONE ? undefined : outers[lane.get(parentId)];
+      const outer = latest?.slice === parentId ? latest : undefined;
+      if (outer) {
+        const untilNs = Math.max(outer.coveredNs, Math.min(endNs, outer.endNs));
+        this.addSelf(outer.key, -Math.max(0, untilNs - Math.max(startNs, outer.coveredNs)));
+        outer.coveredNs = untilNs;
+      }
+      const key = this.add(name, outer?.key ?? NONE, endNs - startNs);
+      this.addSelf(key, endNs - startNs);
+      outers[lane.get(slice)] = { slice, key, endNs, coveredNs: startNs };
+    }
+  }
+
+  private addSelf(key: number, ns: Nanoseconds): void {
+    this.selfNs[key] = (this.selfNs[key] ?? 0) + ns;
+  }
+}
+
+interface Outer {
+  slice: SliceId;
+  key: number;
+  endNs: Nanoseconds;
+  /** Its children have run until here. */
+  coveredNs: Nanoseconds;
+}

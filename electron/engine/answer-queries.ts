@@ -1,0 +1,104 @@
+import type { TableSpec } from '../protocol/analysis.ts';
+import type { EngineEvents, EngineQueries } from '../protocol/engine.ts';
+import { CallTree } from './analysis/flame-graph.ts';
+import { Namesakes } from './analysis/namesakes.ts';
+import { buildTable, type Table } from './analysis/tables.ts';
+import type { LoadedTrace } from './load-trace.ts';
+import { arrowsIn } from './query/arrows.ts';
+import { sliceDetails } from './query/details.ts';
+import { LatestJob } from './query/job.ts';
+import { layOutTracks } from './query/layout.ts';
+import { buildMinimap } from './query/minimap.ts';
+import { probe } from './query/probe.ts';
+import { familyMember } from './query/relatives.ts';
+import { Search } from './query/search/search.ts';
+import { summarize } from './query/summary.ts';
+import { buildTile } from './query/tiles.ts';
+
+/** Keeps the result for the last input, so that sorting a table or turning a flame graph over adds nothing up again. */
+class LastResult<Result> extends LatestJob {
+  value: Result | undefined;
+  private input = '';
+
+  async for(input: unknown, compute: () => Promise<Result>): Promise<Result> {
+    const json = JSON.stringify(input);
+    if (this.value === undefined || json !== this.input) {
+      this.value = await compute();
+      this.input = json;
+    }
+    return this.value;
+  }
+}
+
+/** The engine's side of one window's connection. */
+export function answerQueries(loaded: LoadedTrace, events: EngineEvents): EngineQueries {
+  const { trace } = loaded;
+  const namesakes = new Namesakes(trace);
+  const tables: Record<TableSpec['kind'], LastResult<Table>> = {
+    statistics: new LastResult(),
+    slices: new LastResult(),
+  };
+  const callTree = new LastResult<CallTree>();
+  const stepping = new LatestJob();
+  const histogram = new LatestJob();
+  let search: Search | undefined;
+  let searchReports = 0;
+
+  return {
+    overview() {
+      const { totals, problems, bounds = { startNs: 0, endNs: 0 } } = summarize(trace);
+      return { totals, problems, bounds, originNs: String(trace.originNs), groups: layOutTracks(trace) };
+    },
+    tile: (key) => buildTile(trace, key, search),
+    minimap: () => buildMinimap(trace),
+    probe: (track, lane, timeNs, slackNs) => probe(trace, track, lane, timeNs, slackNs),
+    details: (slice) => sliceDetails(loaded, slice),
+    arrows: (selection) => arrowsIn(trace, selection),
+    histogram: (slice) => histogram.run((job) => namesakes.histogram(job, slice)),
+    async relative(slice, relation) {
+      if (relation !== 'next-namesake' && relation !== 'previous-namesake') return familyMember(trace, slice, relation);
+      const startNs = trace.slices.timeNs.get(slice) || 0;
+      const direction = relation === 'next-namesake' ? 1 : -1;
+      return stepping.run(
+        async (job) => (await (await namesakes.of(job, slice)).step(job, startNs, slice, direction))?.slice,
+      );
+    },
+
+    async search(query) {
+      search?.abandon();
+      searchReports++;
+      search =
+        query &&
+        new Search(loaded, query, (status) => {
+          searchReports++;
+          events.searchChanged(status);
+        });
+      await search?.run();
+    },
+    stopSearch: () => search?.stop(),
+    stepMatch: (from, direction) =>
+      stepping.run(async (job) => {
+        await search?.named;
+        return 'slice' in from
+          ? search?.matches.step(job, trace.slices.timeNs.get(from.slice) || 0, from.slice, direction)
+          : search?.matches.step(job, from.timeNs, -direction * Number.MAX_VALUE, direction);
+      }),
+
+    openTable: (spec, sort) =>
+      tables[spec.kind].run(async (job) => {
+        const input = spec.kind === 'slices' && spec.of === 'matches' ? searchReports : spec;
+        const table = await tables[spec.kind].for(input, () => buildTable(job, trace, spec, search?.matches));
+        await table.sort(job, sort);
+        return { id: table.id, rowCount: table.length };
+      }),
+    tableRows: (id, from, to, names) =>
+      Object.values(tables)
+        .find(({ value }) => value?.id === id)
+        ?.value?.rows(from, to, names),
+    flameGraph: (request) =>
+      callTree.run(async (job) => {
+        const tree = await callTree.for(request.selection, () => new CallTree(trace, request.selection).build(job));
+        return tree.view(request);
+      }),
+  };
+}

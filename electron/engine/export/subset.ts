@@ -1,0 +1,77 @@
+import type { Selection } from '../../protocol/analysis.ts';
+import type { Nanoseconds } from '../../protocol/units.ts';
+import type { Block } from '../import/chrome/rows.ts';
+import { RecordSet } from '../model/record-set.ts';
+import { FlowFlag } from '../model/tables.ts';
+import type { Trace } from '../model/trace.ts';
+import type { Thread } from '../model/tracks.ts';
+import { selectedTracks, slicesIn } from '../query/selected.ts';
+
+/** Gives the rows of a block that are to be written, in file order. */
+export type RowFilter = (block: Block) => Int32Array;
+
+/**
+ * What an export of a selection holds: its slices, whole and with their end events and duplicates; the flow events
+ * of those slices' threads; its counters' samples with the one before; and all metadata.
+ */
+export function selectRows(trace: Trace, selection: Selection): RowFilter {
+  const { slices, ends } = trace;
+  const { startNs, endNs } = selection;
+  const kept = new RecordSet();
+
+  const threads = new Set<Thread>();
+  for (const track of selectedTracks(trace, selection)) {
+    if (track.kind === 'counter') {
+      const { order } = track;
+      for (const sample of order.sorted.view(Math.max(0, order.firstFrom(startNs) - 1), order.firstAfter(endNs)))
+        kept.add(trace.samples.record.get(sample));
+      continue;
+    }
+    const thread = typeof track.owner === 'string' ? undefined : track.owner;
+    if (thread) threads.add(thread);
+    for (const one of thread?.tracks.duplicates ? [track, thread.tracks.duplicates] : [track]) {
+      for (const rows of slicesIn(trace, one, selection)) {
+        for (const slice of rows) {
+          kept.add(slices.record.get(slice));
+          const end = slices.pairing.get(slice) - 1;
+          if (end >= 0) kept.add(ends.record.get(end));
+          // A slice that reaches into the range has its flows at its start.
+          const sliceNs = slices.timeNs.get(slice);
+          if (thread && sliceNs < startNs) keepFlows(thread, sliceNs, sliceNs);
+        }
+      }
+    }
+  }
+  for (const thread of threads) keepFlows(thread, startNs, endNs);
+
+  function keepFlows({ flowPoints }: Thread, fromNs: Nanoseconds, untilNs: Nanoseconds): void {
+    for (const point of flowPoints.sorted.view(flowPoints.firstFrom(fromNs), flowPoints.firstAfter(untilNs))) {
+      // Such a point's record is its slice's, which may not be selected.
+      if (!trace.flows.has(point, FlowFlag.BindsOwner)) kept.add(trace.flows.record.get(point));
+    }
+  }
+
+  const threadKeys = new Set([...threads].map(({ process, tid }) => `${process.pid}\0${tid}`));
+  return (block) => {
+    const { inFileOrder, seconds, nanoseconds, thread } = block.columns;
+    const ids: string[] = JSON.parse(block.scan.threads);
+    // The engine holds no events of other phases, so they are judged here.
+    const isSelected = (row: number) => {
+      const timeNs = ((seconds[row] ?? 0) - trace.originSeconds) * 1e9 + (nanoseconds[row] ?? 0);
+      const at = 2 * (thread[row] ?? 0);
+      return (
+        timeNs >= startNs &&
+        timeNs <= endNs &&
+        (!selection.tracks || threadKeys.has(`${ids[at] || 0}\0${ids[at + 1] || 0}`))
+      );
+    };
+    return inFileOrder.filter((row) => {
+      const phase = block.phase(row);
+      return (
+        kept.has(block.position + block.begin(row)) ||
+        phase === 'M' ||
+        (trace.otherPhases.has(phase) && isSelected(row))
+      );
+    });
+  };
+}

@@ -1,0 +1,14 @@
+import { createHash } from 'node:crypto';
+import type { ByteSource } from './byte-source.ts';
+
+const HEAD_BYTES = 1 << 20;
+
+/**
+ * Tells traces apart by their text, so that notes follow one that is moved, copied or gzipped. Stored notes are
+ * found by it, so it must never change.
+ */
+export async function fingerprintOf(source: ByteSource, length: number): Promise<string> {
+  const head = Buffer.alloc(Math.min(HEAD_BYTES, length));
+  await source.readerAt(0).read(head);
+  return createHash('sha256').update(`${length}\n`).update(head).digest('hex').slice(0, 32);
+}

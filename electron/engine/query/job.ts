@@ -1,0 +1,52 @@
+import { setImmediate } from 'node:timers/promises';
+import { CHUNK_ROWS } from '../model/columns.ts';
+
+/** How long tiles may have to wait behind long work. */
+const TURN_MS = 8;
+
+/** About a millisecond of work in a simple loop. */
+const SLAB_ROWS = CHUNK_ROWS;
+
+/** Long work that takes turns with other requests, and can be abandoned. */
+export class Job {
+  private turnEndsAt = performance.now() + TURN_MS;
+
+  constructor(readonly signal: AbortSignal) {}
+
+  async takeTurns(): Promise<void> {
+    if (performance.now() > this.turnEndsAt) {
+      await setImmediate();
+      this.turnEndsAt = performance.now() + TURN_MS;
+    }
+    this.signal.throwIfAborted();
+  }
+
+  /** Calls `work` for consecutive ranges that cover 0 to `count`, and start at multiples of a column's chunk. */
+  async inSlabs(count: number, work: (from: number, to: number) => void): Promise<void> {
+    for (let from = 0; from < count; from += SLAB_ROWS) {
+      work(from, Math.min(count, from + SLAB_ROWS));
+      await this.takeTurns();
+    }
+  }
+}
+
+/** Runs one job at a time: a new one abandons the last, which then gives nothing. */
+export class LatestJob {
+  private running = new AbortController();
+
+  async run<Result>(work: (job: Job) => Promise<Result>): Promise<Result | undefined> {
+    this.cancel();
+    const { signal } = this.running;
+    try {
+      return await work(new Job(signal));
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      return undefined;
+    }
+  }
+
+  cancel(): void {
+    this.running.abort();
+    this.running = new AbortController();
+  }
+}

@@ -1,0 +1,47 @@
+import type { NameId } from '../../protocol/analysis.ts';
+import { Role } from '../../protocol/roles.ts';
+import { derived } from '../model/derived.ts';
+import type { Label, Trace } from '../model/trace.ts';
+import { shortenKernelNames } from './short-names.ts';
+
+/** Compilers write names of 100,000 characters. Only the details and CSV carry a whole one. */
+const MAX_NAME_LENGTH = 300;
+
+export function clipName(name: string): string {
+  return name.length > MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH)}…` : name;
+}
+
+const isKernel = ({ role }: Label) => role === Role.Kernel || role === Role.Communication;
+
+const shortKernelNames = derived(({ labels }) =>
+  shortenKernelNames([...new Set(labels.filter(isKernel).map(({ name }) => name))]),
+);
+
+export function displayName(trace: Trace, label: Label): string {
+  return clipName((isKernel(label) && shortKernelNames(trace).get(label.name)) || label.name);
+}
+
+/** A name's id is that of the first label with its text and role. */
+export const nameIds = derived(({ labels }): Int32Array => {
+  const firstByRole: Map<string, NameId>[] = [];
+  return Int32Array.from(labels, ({ id, name, role }) => {
+    const first = firstByRole[role] ?? new Map<string, NameId>();
+    firstByRole[role] = first;
+    if (!first.has(name)) first.set(name, id);
+    return first.get(name) ?? id;
+  });
+});
+
+const colorKeys = new WeakMap<Label, number>();
+
+/** From 0 to 255, and equal for equal names. */
+export function colorKeyOf(label: Label): number {
+  let key = colorKeys.get(label);
+  if (key === undefined) {
+    let hash = 0;
+    for (let i = 0; i < label.name.length; i++) hash = Math.imul(hash ^ label.name.charCodeAt(i), 0x01000193);
+    key = Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) >>> 24;
+    colorKeys.set(label, key);
+  }
+  return key;
+}

@@ -1,0 +1,35 @@
+import { dirname, join } from 'node:path';
+import { type BrowserWindow, dialog, type FileFilter } from 'electron';
+
+const TRACES = [
+  { name: 'Traces', extensions: ['json', 'gz'] },
+  { name: 'All files', extensions: ['*'] },
+];
+
+const OUTPUTS = {
+  json: [
+    { name: 'Chrome JSON', extensions: ['json'] },
+    { name: 'Gzipped Chrome JSON', extensions: ['json.gz'] },
+  ],
+  png: [{ name: 'PNG image', extensions: ['png'] }],
+  csv: [{ name: 'CSV', extensions: ['csv'] }],
+} satisfies Record<string, FileFilter[]>;
+
+export async function askToOpen(window: BrowserWindow, nearPath?: string): Promise<string | undefined> {
+  const options = { title: 'Open a trace', defaultPath: nearPath && dirname(nearPath), filters: TRACES };
+  return (await dialog.showOpenDialog(window, { ...options, properties: ['openFile'] })).filePaths[0];
+}
+
+/** Suggests "rank-0.selection.json" in a folder, for the trace "rank-0.json.gz" and the part "selection". */
+export function saveOptions(
+  folder: string,
+  traceName: string,
+  part: string,
+  type: keyof typeof OUTPUTS,
+): Electron.SaveDialogOptions {
+  return {
+    defaultPath: join(folder, `${traceName.replace(/(\.json)?(\.gz)?$/i, '')}.${part}.${type}`),
+    filters: OUTPUTS[type],
+    properties: ['showOverwriteConfirmation', 'createDirectory'],
+  };
+}

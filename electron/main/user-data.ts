@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { DEFAULT_SETTINGS, type Notes, type Settings } from '../protocol/stored.ts';
+import { StoredFile } from './stored-file.ts';
+
+const MAX_RECENT = 10;
+
+const strings = v.array(v.string());
+const flags = v.record(v.string(), v.boolean());
+const range = { startNs: v.number(), endNs: v.number() };
+
+const RECENT = v.object({ paths: strings });
+
+const SETTINGS = v.object({
+  theme: v.fallback(v.picklist(['system', 'light', 'dark']), DEFAULT_SETTINGS.theme),
+  colorBy: v.fallback(v.picklist(['name', 'role', 'stream']), DEFAULT_SETTINGS.colorBy),
+  allFlows: v.fallback(v.boolean(), DEFAULT_SETTINGS.allFlows),
+  autoReload: v.fallback(v.boolean(), DEFAULT_SETTINGS.autoReload),
+  dragPans: v.fallback(v.boolean(), DEFAULT_SETTINGS.dragPans),
+  headerPx: v.fallback(v.number(), DEFAULT_SETTINGS.headerPx),
+  panelPx: v.fallback(v.number(), DEFAULT_SETTINGS.panelPx),
+});
+
+const NOTES = v.object({
+  view: v.optional(v.object(range)),
+  markers: v.array(v.object({ name: v.string(), ...range })),
+  arrangement: v.object({
+    pinned: strings,
+    hidden: strings,
+    collapsed: flags,
+    folded: flags,
+    order: v.record(v.string(), strings),
+  }),
+});
+
+/** All that the app stores: recent files, settings, and notes for each trace. */
+export class UserData {
+  settings: Settings;
+  private readonly recentFile: StoredFile<{ paths: string[] }>;
+  private readonly settingsFile: StoredFile<Settings>;
+
+  constructor(
+    private readonly folder: string,
+    private readonly onChange: () => void,
+  ) {
+    this.recentFile = new StoredFile(join(folder, 'recent.json'), 1, RECENT);
+    this.settingsFile = new StoredFile(join(folder, 'settings.json'), 1, SETTINGS);
+    this.settings = this.settingsFile.read() ?? DEFAULT_SETTINGS;
+  }
+
+  /** Newest first. */
+  recentPaths(): string[] {
+    return this.recentFile.read()?.paths ?? [];
+  }
+
+  addRecent(path: string): void {
+    this.setRecent([...new Set([path, ...this.recentPaths()])].slice(0, MAX_RECENT));
+  }
+
+  setRecent(paths: string[]): void {
+    this.recentFile.write({ paths });
+    this.onChange();
+  }
+
+  changeSettings(change: Partial<Settings>): void {
+    this.settings = v.parse(SETTINGS, { ...this.settings, ...change });
+    this.settingsFile.write({ ...(this.settingsFile.read() ?? this.settings), ...change });
+    this.onChange();
+  }
+
+  notes(fingerprint: string): StoredFile<Notes> {
+    return new StoredFile(
+      join(this.folder, 'notes', `${v.parse(v.pipe(v.string(), v.hexadecimal()), fingerprint)}.json`),
+      1,
+      NOTES,
+    );
+  }
+}

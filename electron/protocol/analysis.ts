@@ -1,0 +1,106 @@
+import type { Role } from './roles.ts';
+import type { Nanoseconds, SliceId, TimeRange, TrackId } from './units.ts';
+
+/** A time range on some tracks, or on all. */
+export interface Selection extends TimeRange {
+  tracks?: TrackId[];
+}
+
+/** Stands for the slices that share a name and a role. An annotation and its copy on a GPU thus stay apart. */
+export type NameId = number;
+
+export interface SearchQuery {
+  /** Case is ignored. Empty text matches every slice. */
+  text: string;
+  isRegex: boolean;
+  /** Also tries each arg, as the line "key: value". */
+  inArgs: boolean;
+  minDurNs?: Nanoseconds;
+  maxDurNs?: Nanoseconds;
+}
+
+export interface SearchStatus {
+  state: 'running' | 'done' | 'stopped' | 'failed';
+  error?: string;
+  count: number;
+  /** How much of the file has been searched for args. */
+  fraction?: number;
+  /** 1 for each of the minimap's bins in which a match starts. */
+  bins: Uint8Array;
+}
+
+export type TableSpec =
+  | { kind: 'statistics'; selection: Selection }
+  | { kind: 'slices'; of: { name: NameId; selection: Selection } | 'matches' };
+
+export interface Column {
+  title: string;
+  /** Times and durations are nanoseconds. Times count from the start of the trace. */
+  type: 'name' | 'text' | 'count' | 'duration' | 'time';
+}
+
+const columns = (...pairs: [string, Column['type']][]): Column[] => pairs.map(([title, type]) => ({ title, type }));
+
+export const TABLE_COLUMNS: Record<TableSpec['kind'], Column[]> = {
+  statistics: columns(
+    ['Name', 'name'],
+    ['Role', 'text'],
+    ['Count', 'count'],
+    ['Total', 'duration'],
+    ['Self', 'duration'],
+    ['Mean', 'duration'],
+    ['Median', 'duration'],
+    ['p99', 'duration'],
+    ['Max', 'duration'],
+  ),
+  slices: columns(['Name', 'name'], ['Track', 'text'], ['Start', 'time'], ['Duration', 'duration']),
+};
+
+export interface Sort {
+  column: number;
+  descending: boolean;
+}
+
+export interface TableRow {
+  /** A name's id in the statistics, and a slice's in a list of slices. */
+  key: number;
+  cells: (string | number)[];
+}
+
+export interface FlameRequest {
+  selection: Selection;
+  direction: 'top-down' | 'bottom-up';
+  /** The path to the node that fills the width. */
+  focus: NameId[];
+}
+
+export interface FlameNode {
+  nameId: NameId;
+  name: string;
+  role: Role;
+  colorKey: number;
+  /** An index into the same list, or -1. */
+  parent: number;
+  depth: number;
+  /** From the left edge of the focus. */
+  offsetNs: Nanoseconds;
+  widthNs: Nanoseconds;
+}
+
+export interface FlameGraph {
+  /** The whole selection's self time. */
+  totalNs: Nanoseconds;
+  focusNs: Nanoseconds;
+  /** How much of the asked path was found. */
+  focusDepth: number;
+  /** The path to the focus, and then what is wide enough to see below it. */
+  nodes: FlameNode[];
+}
+
+export interface Histogram {
+  nameId: NameId;
+  count: number;
+  /** Bins are equally wide on a logarithmic scale. A bin holds the durations from its start up to the next. */
+  bins: { fromNs: Nanoseconds; count: number; longest?: SliceId }[];
+  maxNs: Nanoseconds;
+}

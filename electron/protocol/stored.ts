@@ -1,0 +1,49 @@
+// What users keep between runs. Every later release must read these, so fields are only ever added.
+import type { Nanoseconds, TimeRange } from './units.ts';
+
+export interface Settings {
+  theme: 'system' | 'light' | 'dark';
+  colorBy: 'name' | 'role' | 'stream';
+  allFlows: boolean;
+  autoReload: boolean;
+  /** Whether a plain drag pans. With Shift it does the other thing: it selects. */
+  dragPans: boolean;
+  headerPx: number;
+  panelPx: number;
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  theme: 'system',
+  colorBy: 'name',
+  allFlows: false,
+  autoReload: false,
+  dragPans: false,
+  headerPx: 250,
+  panelPx: 240,
+};
+
+/** A named time, or a named range if it has a length. Times count from the start of the trace. */
+export interface Marker {
+  name: string;
+  startNs: Nanoseconds;
+  endNs: Nanoseconds;
+}
+
+/** How the user has arranged tracks and groups, by their keys. What is not listed is as it starts. */
+export interface Arrangement {
+  pinned: string[];
+  hidden: string[];
+  collapsed: Record<string, boolean>;
+  /** Whether a thread's Python frames are folded away. */
+  folded: Record<string, boolean>;
+  /** The order of each group's tracks, and under the empty key that of the groups. */
+  order: Record<string, string[]>;
+}
+
+/** What comes back when the same trace is opened again. */
+export interface Notes {
+  /** From the start of the trace. Missing for the whole of it. */
+  view?: TimeRange;
+  markers: Marker[];
+  arrangement: Arrangement;
+}

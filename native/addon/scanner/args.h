@@ -1,0 +1,28 @@
+// An event's args as a flat list: nested objects give dotted keys, and anything else is a value.
+#pragma once
+
+#include <string>
+
+#include "../json/writer.h"
+
+namespace warpline {
+
+// Calls `onArg(key)` with the reader at each value, which it consumes. `key` is escaped as in JSON.
+template <class R, class OnArg>
+bool forEachArg(R& reader, std::string& key, OnArg onArg) {
+  const char* begin = reader.position();
+  if (*begin != '{' || *skipSpace(begin + 1) == '}') return onArg(key);
+  const size_t outer = key.size();
+  return reader.object([&](const Token& name) {
+    key.resize(outer);
+    if (outer) key += '.';
+    appendEscaped(key, name);
+    return forEachArg(reader, key, onArg);
+  });
+}
+
+// Appends a line of "key: value" for each arg, as the details show them, for a search to run over. Control
+// characters other than line feeds become spaces.
+void appendArgLines(std::string& out, Text& text, const char* args, bool forgiving);
+
+}  // namespace warpline

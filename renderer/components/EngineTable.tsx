@@ -1,0 +1,187 @@
+import './Sheet.css';
+import './EngineTable.css';
+import { useVirtualizer } from '@tanstack/react-virtual';
+import {
+  type CSSProperties,
+  type KeyboardEvent,
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useRef,
+  useState,
+} from 'react';
+import {
+  type Column,
+  type Sort,
+  TABLE_COLUMNS,
+  type TableRow,
+  type TableSpec,
+} from '../../electron/protocol/analysis.ts';
+import { countOf, formatCount, formatDuration } from '../../electron/protocol/units.ts';
+import type { Engine } from '../state/trace.ts';
+import { CsvButtons } from './CsvButtons.tsx';
+import type { Cell } from './csv.ts';
+import { describeDuration } from './durations.ts';
+import { useAnswer } from './use-answer.ts';
+
+const ROW_PX = 22;
+const PAGE_ROWS = 100;
+
+/** A page can be only so tall. Sorting reaches the other end, and CSV has every row. */
+const MAX_SCROLLED_ROWS = 1_000_000;
+
+const WIDTHS = {
+  statistics: 'minmax(160px, 1fr) 110px 80px repeat(6, 96px)',
+  slices: 'minmax(160px, 3fr) minmax(120px, 2fr) 150px 130px',
+};
+
+interface Props {
+  engine: Engine;
+  /** Memoised. A new object opens the table again. */
+  spec: TableSpec;
+  firstSort: Sort;
+  title: ReactNode;
+  noun: string;
+  onChoose(row: TableRow): void;
+  /** Whether the arrow keys choose the row that they move to. */
+  choosesOnMove?: boolean;
+}
+
+/** A sortable table whose rows stay in the engine. */
+export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, choosesOnMove }: Props) {
+  const columns = TABLE_COLUMNS[spec.kind];
+  const [sort, setSort] = useState(firstSort);
+  const [active, setActive] = useState(-1);
+  const { answer: table, isStale } = useAnswer(useCallback(() => engine.openTable(spec, sort), [engine, spec, sort]));
+  const rowCount = table?.rowCount ?? 0;
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count: Math.min(rowCount, MAX_SCROLLED_ROWS),
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_PX,
+    scrollPaddingEnd: ROW_PX + 1,
+    overscan: 8,
+  });
+  const items = virtualizer.getVirtualItems();
+  const from = Math.floor((items[0]?.index ?? 0) / PAGE_ROWS) * PAGE_ROWS;
+  const read = useCallback(
+    async (first: number, end: number, names: 'short' | 'full') =>
+      table && engine.tableRows(table.id, first, end, names),
+    [engine, table],
+  );
+  const { answer: page } = useAnswer(
+    useCallback(() => read(from, from + 2 * PAGE_ROWS, 'short').then((rows) => rows && { from, rows }), [read, from]),
+  );
+
+  useEffect(() => {
+    if (table) scroller.current?.scrollTo(0, 0);
+    setActive(-1);
+  }, [table]);
+
+  const choose = async (index: number) => {
+    const [row] = (await read(index, index + 1, 'short')) ?? [];
+    if (row) onChoose(row);
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -rowCount, End: rowCount, Enter: 0 }[
+      event.key
+    ];
+    if (step === undefined || event.target !== event.currentTarget) return;
+    event.preventDefault();
+    const index = Math.max(0, Math.min(virtualizer.options.count - 1, active + step));
+    setActive(index);
+    virtualizer.scrollToIndex(index);
+    if (!step || choosesOnMove) choose(index);
+  };
+  const csvRows = async (first: number, end: number) => {
+    const rows = await read(first, end, 'full');
+    if (!rows) throw new Error('It changed while it was being written.');
+    return rows.map(({ cells }) => cells);
+  };
+  const sortBy = (column: number) =>
+    setSort({ column, descending: column === sort.column ? !sort.descending : isFigure(columns[column]) });
+
+  return (
+    <div className="sheet">
+      <header>
+        {title}
+        <span className="muted number">
+          {isStale ? 'Working…' : countOf(rowCount, noun)}
+          {rowCount > MAX_SCROLLED_ROWS && `; the first ${formatCount(MAX_SCROLLED_ROWS)} are shown`}
+        </span>
+        <CsvButtons name={spec.kind} columns={columns} rowCount={isStale ? 0 : rowCount} rows={csvRows} />
+      </header>
+      {/* biome-ignore lint/a11y/useSemanticElements: the table inside it scrolls, and this takes its keys. */}
+      <div
+        className="engine-table"
+        role="grid"
+        tabIndex={0}
+        aria-busy={isStale}
+        ref={scroller}
+        onKeyDown={onKeyDown}
+        style={{ '--columns': WIDTHS[spec.kind], '--row': `${ROW_PX}px` } as CSSProperties}
+      >
+        <table role="presentation">
+          <thead>
+            <tr>
+              {columns.map((column, index) => (
+                <th
+                  key={column.title}
+                  className={classOf(column)}
+                  aria-sort={index === sort.column ? (sort.descending ? 'descending' : 'ascending') : undefined}
+                >
+                  <button type="button" onClick={() => sortBy(index)}>
+                    {column.title}
+                    {index === sort.column && (sort.descending ? ' ↓' : ' ↑')}
+                  </button>
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody style={{ height: virtualizer.getTotalSize() }}>
+            {items.map(({ index, start }) => {
+              const cells = page?.rows[index - page.from]?.cells;
+              const onClick = () => {
+                setActive(index);
+                choose(index);
+              };
+              return (
+                <tr key={index} aria-selected={index === active} style={{ top: start }} onClick={onClick}>
+                  {cells &&
+                    columns.map((column, at) => (
+                      <CellView
+                        key={column.title}
+                        column={column}
+                        cell={cells[at] ?? ''}
+                        isExact={spec.kind === 'slices'}
+                      />
+                    ))}
+                </tr>
+              );
+            })}
+          </tbody>
+        </table>
+      </div>
+    </div>
+  );
+}
+
+const isFigure = (column?: Column) => column?.type === 'count' || column?.type === 'duration';
+
+const classOf = (column: Column) => (isFigure(column) || column.type === 'time' ? 'number' : 'ellipsis');
+
+function CellView({ column, cell, isExact }: { column: Column; cell: Cell; isExact: boolean }) {
+  if (typeof cell === 'string') {
+    return (
+      <td className={column.type === 'text' ? 'ellipsis muted' : 'ellipsis'} title={cell}>
+        {cell}
+      </td>
+    );
+  }
+  const exact = column.type === 'count' ? formatCount(cell) : describeDuration(cell);
+  return (
+    <td className="number" title={exact}>
+      {column.type === 'count' || isExact ? exact : formatDuration(cell, 3)}
+    </td>
+  );
+}

@@ -1,0 +1,66 @@
+import type { Marker } from '../../electron/protocol/stored.ts';
+import { formatDuration, parseDuration, resolveTime, TIME_HELP } from '../../electron/protocol/units.ts';
+import { jump } from '../state/history.ts';
+import { replaceMarker } from '../state/markers.ts';
+import { usePanels } from '../state/panels.ts';
+import { selectRange } from '../state/selection.ts';
+import { useTrace } from '../state/trace.ts';
+import { fitRange, goTo, useView } from '../state/view.ts';
+import { Palette } from './Palette.tsx';
+import { Prompt } from './Prompt.tsx';
+import { Shortcuts } from './Shortcuts.tsx';
+
+export function Dialogs() {
+  const dialog = usePanels((state) => state.dialog);
+  switch (dialog?.kind) {
+    case 'palette':
+      return <Palette />;
+    case 'shortcuts':
+      return <Shortcuts />;
+    case 'go-to-time':
+      return (
+        <Prompt
+          title="Go to time"
+          hint="From the start of the trace, such as 1.5ms, or a range such as 1.5ms - 2ms. A timestamp works too."
+          action="Go"
+          onSubmit={goToTime}
+        />
+      );
+    case 'marker':
+      return <MarkerPrompt marker={dialog.marker} />;
+    default:
+      return null;
+  }
+}
+
+function goToTime(text: string): string | undefined {
+  const { bounds } = useView.getState();
+  const originNs = BigInt(useTrace.getState().session?.overview.originNs ?? 0);
+  const typed = text.split(/\s*(?:-|–|\.\.|\bto\b)\s*/).map(parseDuration);
+  const times = typed.flatMap((ns) => (ns === undefined ? [] : resolveTime(ns, originNs, bounds)));
+  if (times.length !== typed.length || times.length > 2) return `A time is ${TIME_HELP}.`;
+  const [startNs, endNs] = [Math.min(...times), Math.min(bounds.endNs, Math.max(...times))];
+  if (startNs > bounds.endNs) return `The trace ends at ${formatDuration(bounds.endNs - bounds.startNs)}.`;
+
+  if (endNs > startNs) selectRange({ startNs, endNs }, { showStatistics: false });
+  jump(() => (endNs > startNs ? fitRange({ startNs, endNs }) : goTo(startNs)));
+  return undefined;
+}
+
+function MarkerPrompt({ marker }: { marker: Marker }) {
+  const { name, startNs, endNs } = marker;
+  const save = (text: string) => (text ? void replaceMarker(marker, { ...marker, name: text }) : 'It needs a name.');
+  const hint =
+    endNs > startNs
+      ? `${formatDuration(endNs - startNs)} from ${formatDuration(startNs)}`
+      : `At ${formatDuration(startNs)}`;
+  return (
+    <Prompt
+      title={endNs > startNs ? 'Name this range' : 'Name this marker'}
+      hint={hint}
+      action="Save"
+      initial={name}
+      onSubmit={save}
+    />
+  );
+}

@@ -1,0 +1,51 @@
+import { useMemo } from 'react';
+import type { TableSpec } from '../../electron/protocol/analysis.ts';
+import { EngineTable } from '../components/EngineTable.tsx';
+import { listSlices, usePanels } from '../state/panels.ts';
+import { useSearch } from '../state/search.ts';
+import { selectSlice } from '../state/selection.ts';
+import type { TraceSession } from '../state/trace.ts';
+import { describeRange, RangeTitle, useRange } from './range.tsx';
+
+const BY_TOTAL = { column: 3, descending: true };
+const BY_DURATION = { column: 3, descending: true };
+
+export function Statistics({ session }: { session: TraceSession }) {
+  const selection = useRange(session);
+  const spec = useMemo((): TableSpec => ({ kind: 'statistics', selection }), [selection]);
+  return (
+    <EngineTable
+      engine={session.engine}
+      spec={spec}
+      firstSort={BY_TOTAL}
+      title={<RangeTitle session={session} />}
+      noun="name"
+      onChoose={({ key, cells }) =>
+        listSlices({ title: `${cells[0]} · ${describeRange(selection, session)}`, of: { name: key, selection } })
+      }
+    />
+  );
+}
+
+export function Slices({ session }: { session: TraceSession }) {
+  const listing = usePanels((state) => state.listing);
+  const matchesVersion = useSearch((state) => listing?.of === 'matches' && state.version);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: new matches need the table opened again.
+  const spec = useMemo(
+    (): TableSpec | undefined => listing && { kind: 'slices', of: listing.of },
+    [listing, matchesVersion],
+  );
+  if (!listing || !spec)
+    return <p className="placeholder">Click a row of the statistics, or a search’s count, to list its slices here.</p>;
+  return (
+    <EngineTable
+      engine={session.engine}
+      spec={spec}
+      firstSort={BY_DURATION}
+      title={<strong className="ellipsis">{listing.title}</strong>}
+      noun="slice"
+      choosesOnMove
+      onChoose={({ key }) => selectSlice(key, { showDetails: false })}
+    />
+  );
+}

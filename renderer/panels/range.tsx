@@ -1,0 +1,30 @@
+import { X } from 'lucide-react';
+import type { Selection } from '../../electron/protocol/analysis.ts';
+import { countOf, formatDuration } from '../../electron/protocol/units.ts';
+import { IconButton } from '../components/IconButton.tsx';
+import { clearSelection, useSelection } from '../state/selection.ts';
+import type { TraceSession } from '../state/trace.ts';
+
+/** What the statistics and the flame graph are about: the selected range, or else the whole trace. */
+export const useRange = (session: TraceSession): Selection =>
+  useSelection((state) => state.range ?? session.overview.bounds);
+
+export function describeRange({ startNs, endNs, tracks }: Selection, { overview: { bounds } }: TraceSession): string {
+  if (!tracks && startNs <= bounds.startNs && endNs >= bounds.endNs) return 'Whole trace';
+  const where = tracks ? countOf(tracks.filter((id) => id >= 0).length, 'track') : 'all tracks';
+  return `${formatDuration(endNs - startNs, 3)} from ${formatDuration(startNs - bounds.startNs, 6)}, on ${where}`;
+}
+
+export function RangeTitle({ session }: { session: TraceSession }) {
+  const range = useSelection((state) => state.range);
+  return (
+    <>
+      <strong className="ellipsis">{describeRange(range ?? session.overview.bounds, session)}</strong>
+      {range ? (
+        <IconButton icon={X} label="Clear the selection" onClick={clearSelection} />
+      ) : (
+        <span className="ellipsis muted">Drag on the timeline to narrow it.</span>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+import { create } from 'zustand';
+import type { SearchQuery, SearchStatus } from '../../electron/protocol/analysis.ts';
+import { parseDuration, type SliceId, TIME_HELP } from '../../electron/protocol/units.ts';
+import { stepSelection } from './selection.ts';
+import { currentEngine, onSessionChange } from './trace.ts';
+import { useView } from './view.ts';
+
+const TYPING_PAUSE_MS = 60;
+
+/** Searching args reads the file again. Below this many events that is quick enough to do unasked. */
+const ARGS_BY_DEFAULT_EVENTS = 500_000;
+
+export interface SearchForm {
+  text: string;
+  isRegex: boolean;
+  inArgs: boolean;
+  minDuration: string;
+  maxDuration: string;
+}
+
+interface Search {
+  form: SearchForm;
+  /** Missing while the form asks for nothing. */
+  status?: SearchStatus;
+  /** Changes whenever tiles would show other matches. */
+  version: number;
+  /** The match that was stepped to. */
+  current?: { slice: SliceId; place: number };
+}
+
+export const useSearch = create<Search>(() => ({
+  form: { text: '', isRegex: false, inArgs: false, minDuration: '', maxDuration: '' },
+  version: 0,
+}));
+
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+onSessionChange((session) => {
+  clearTimeout(timer);
+  const { form } = useSearch.getInitialState();
+  useSearch.setState(
+    { form: { ...form, inArgs: (session?.overview.totals.events ?? 0) < ARGS_BY_DEFAULT_EVENTS }, version: 0 },
+    true,
+  );
+});
+
+export function onSearchChanged(status: SearchStatus | undefined): void {
+  useSearch.setState(({ version }) => ({ status, version: version + 1 }));
+}
+
+export function editSearch(change: Partial<SearchForm>): void {
+  const form = { ...useSearch.getState().form, ...change };
+  useSearch.setState({ form, current: undefined });
+  clearTimeout(timer);
+  timer = setTimeout(start, TYPING_PAUSE_MS);
+}
+
+function start(): void {
+  clearTimeout(timer);
+  timer = undefined;
+  const { text, isRegex, inArgs, minDuration, maxDuration } = useSearch.getState().form;
+  const [minDurNs, maxDurNs] = [minDuration, maxDuration].map((typed) =>
+    typed.trim() ? Number(parseDuration(typed)) : undefined,
+  );
+  const isUnreadable = Number.isNaN(minDurNs) || Number.isNaN(maxDurNs);
+  const isEmpty = !text && minDurNs === undefined && maxDurNs === undefined;
+  const query: SearchQuery | undefined =
+    isUnreadable || isEmpty ? undefined : { text, isRegex, inArgs, minDurNs, maxDurNs };
+  const nothing = { count: 0, bins: new Uint8Array(0) };
+  if (query) useSearch.setState({ status: { ...nothing, state: 'running' } });
+  currentEngine()?.search(query);
+  if (!query)
+    onSearchChanged(isUnreadable ? { ...nothing, state: 'failed', error: `A duration is ${TIME_HELP}.` } : undefined);
+}
+
+/** Without a selection, the first step starts from the edge of the view. */
+export function stepMatch(direction: 1 | -1): void {
+  if (timer) start();
+  stepSelection(async (slice) => {
+    const { startNs, endNs } = useView.getState();
+    const current = await currentEngine()?.stepMatch(
+      slice === undefined ? { timeNs: direction > 0 ? startNs : endNs } : { slice },
+      direction,
+    );
+    useSearch.setState({ current });
+    return current?.slice;
+  });
+}

@@ -1,0 +1,38 @@
+import type { TrackGroup } from '../../electron/protocol/engine.ts';
+import { inOrder, isCollapsed, isFolded, matchesFilter, type Tracks } from '../state/tracks.ts';
+import { Rows } from './rows.ts';
+
+export interface Arranged {
+  pinned: Rows;
+  rest: Rows;
+  hiddenCount: number;
+}
+
+/** The rows that the user's arrangement leaves. A filter looks inside collapsed groups, and spares pinned tracks. */
+export function arrange(groups: TrackGroup[], { arrangement, filter, showDuplicates }: Tracks): Arranged {
+  const [pinnedKeys, hidden] = [new Set(arrangement.pinned), new Set(arrangement.hidden)];
+  const arranged = { pinned: new Rows(), rest: new Rows(), hiddenCount: 0 };
+  const all = groups.flatMap((group) => group.tracks.map((track) => ({ key: track.key, group, track })));
+  const add = (rows: Rows, { group, track }: (typeof all)[number]) =>
+    rows.addTrack(group, track, isCollapsed(arrangement, track), isFolded(arrangement, track));
+
+  for (const item of inOrder(
+    all.filter(({ key }) => pinnedKeys.has(key)),
+    arrangement.pinned,
+  ))
+    add(arranged.pinned, item);
+  for (const group of inOrder(groups, arrangement.order[''])) {
+    const tracks = group.tracks.filter(
+      (track) => !pinnedKeys.has(track.key) && (showDuplicates || track.kind !== 'duplicates'),
+    );
+    const unhidden = hidden.has(group.key) ? [] : tracks.filter(({ key }) => !hidden.has(key));
+    const shown = unhidden.filter((track) => matchesFilter(filter, group, track));
+    arranged.hiddenCount += tracks.length - unhidden.length;
+    if (!shown.length) continue;
+    const isClosed = isCollapsed(arrangement, group) && !filter.trim();
+    arranged.rest.addGroup(group, isClosed);
+    for (const track of isClosed ? [] : inOrder(shown, arrangement.order[group.key]))
+      add(arranged.rest, { key: track.key, group, track });
+  }
+  return arranged;
+}
