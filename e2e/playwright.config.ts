@@ -7,6 +7,5 @@ export default defineConfig({
   workers: 1,
   timeout: 60_000,
   expect: { timeout: 15_000 },
-  use: { actionTimeout: 15_000 },
   reporter: 'list',
 });

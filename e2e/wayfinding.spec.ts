@@ -108,7 +108,7 @@ test('slices are coloured by name, role or stream, and all flows can have arrows
     ['main', 1290, 1],
     ['main', 690, 1],
     ['loader', 340],
-    ['main', 990],
+    ['main', 1990],
   ];
   /** Equal colours get equal numbers. */
   const pattern = async () => {

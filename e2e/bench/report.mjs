@@ -12,6 +12,6 @@ export function report(name, value, unit, { atLeast, atMost } = {}) {
   const isMet = value >= (atLeast ?? value) && value <= (atMost ?? value);
   const target = atLeast === undefined ? atMost && `at most ${atMost}` : `at least ${atLeast}`;
   const figure = `${value.toFixed(value < 10 ? 2 : 0).padStart(7)} ${unit.padEnd(5)}`;
-  console.log(`  ${name.padEnd(46)}${figure}${target ? `  ${isMet ? 'met' : 'MISSED'}: ${target}` : ''}`);
+  console.log(`  ${name.padEnd(56)}${figure}${target ? `  ${isMet ? 'met' : 'MISSED'}: ${target}` : ''}`);
   if (!isMet) process.exitCode = 1;
 }

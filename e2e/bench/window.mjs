@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { _electron } from 'playwright';
 import { electronFlags, findElectron } from '../../scripts/setup/electron-path.mjs';
 import { ROOT } from '../../scripts/shell.mjs';
+import { benchQueries } from './queries.mjs';
 import { median, report } from './report.mjs';
 
 /** @typedef {import('playwright').Page} Page */
@@ -52,8 +53,9 @@ const tour = (page) =>
 /**
  * @param {string} path
  * @param {string} scratch
+ * @param {typeof benchQueries} [more]
  */
-async function measure(path, scratch) {
+async function measure(path, scratch, more) {
   const args = [...electronFlags(), `--user-data-dir=${join(scratch, 'user-data')}`, ROOT];
   const app = await _electron.launch({ executablePath: findElectron(ROOT), args });
   try {
@@ -84,6 +86,7 @@ async function measure(path, scratch) {
     report('Sharp after a movement, median', median(sharpMs), 'ms');
     report('  slowest', Math.max(...sharpMs), 'ms', { atMost: 100 });
     report('Peak memory of the engine', (engine?.memory.peakWorkingSetSize ?? 0) / 1024, 'MiB');
+    await more?.(page, openSeconds);
     return meanMs;
   } finally {
     await app.close();
@@ -96,6 +99,6 @@ async function measure(path, scratch) {
  */
 export async function benchWindow({ small, large }, scratch) {
   const smallMs = await measure(small, scratch);
-  const largeMs = await measure(large, scratch);
+  const largeMs = await measure(large, scratch, benchQueries);
   report('Frame time against the small trace', largeMs / smallMs, 'times', { atMost: 1.25 });
 }

@@ -1,16 +1,10 @@
 import { resolve } from 'node:path';
 import { app, session } from 'electron';
+import { chooseGraphics } from './graphics.ts';
 import { lockDown } from './lock-down.ts';
 import { Windows } from './windows.ts';
 
-// Remote desktops have only Mesa's software OpenGL. Chromium blocks it, though it is several times faster than
-// Chromium's own fallback.
-if (process.platform === 'linux') {
-  app.commandLine.appendSwitch('use-angle', 'gl');
-  app.commandLine.appendSwitch('ignore-gpu-blocklist');
-}
-// With no OpenGL at all, that fallback is what is left. It counts as unsafe for web pages' shaders, and ours are our own.
-app.commandLine.appendSwitch('enable-unsafe-swiftshader');
+chooseGraphics();
 
 /** From a checkout, the first argument that is no flag is the app's own folder. */
 const operands = process.argv.slice(1).filter((argument) => !argument.startsWith('-'));

@@ -12,8 +12,9 @@ export function Modal({ title, className = '', children }: { title: string; clas
     dialog?.querySelector('input')?.focus();
     return () => dialog?.close();
   }, []);
+  // The close event would come too late: a quick key may have opened the next dialog by then.
   return (
-    <dialog className={`dialog ${className}`} aria-label={title} closedby="any" ref={ref} onClose={() => showDialog()}>
+    <dialog className={`dialog ${className}`} aria-label={title} closedby="any" ref={ref} onCancel={() => showDialog()}>
       {children}
     </dialog>
   );

@@ -32,7 +32,7 @@ export function SearchBar({ session }: { session: TraceSession }) {
     </label>
   );
   return (
-    <search className="search-bar">
+    <search className="search-bar" aria-busy={status?.state === 'running'}>
       {status && <Status status={status} canTryArgs={!form.inArgs && form.text !== ''} />}
       {status?.state === 'running' && (
         <IconButton icon={Square} label="Stop searching" onClick={() => session.engine.stopSearch()} />

@@ -1,23 +1,7 @@
 import { COMMANDS, type CommandId } from '../../electron/protocol/commands.ts';
 import { isAvailable, runCommand } from './commands.ts';
-import { pointer } from './pointer.ts';
+import { heldKeys, startMotion } from './motion.ts';
 import { useSelection } from './selection.ts';
-import { panBy, zoomBy } from './view.ts';
-
-const ZOOM_PER_SECOND = 24;
-const VIEWS_PER_SECOND = 1.3;
-
-/** A tap moves as far as holding for this long does. Holding takes over after it. */
-const TAP_MS = 110;
-const MAX_FRAME_MS = 80;
-
-/** By position on the keyboard, so that the four stay together in every layout. */
-const MOTIONS: Record<string, (seconds: number) => void> = {
-  KeyW: (seconds) => zoomBy(ZOOM_PER_SECOND ** seconds, pointer.share),
-  KeyS: (seconds) => zoomBy(ZOOM_PER_SECOND ** -seconds, pointer.share),
-  KeyA: (seconds) => panBy(-VIEWS_PER_SECOND * seconds),
-  KeyD: (seconds) => panBy(VIEWS_PER_SECOND * seconds),
-};
 
 const COMMANDS_BY_KEY = new Map(
   Object.entries(COMMANDS).flatMap(([id, { keys = [] }]) => keys.map((key) => [key, id as CommandId] as const)),
@@ -54,31 +38,10 @@ function belongsToWidget({ target, defaultPrevented }: KeyboardEvent, accelerato
 
 /** Keys work wherever the focus is, unless a widget has a use for them. */
 export function listenToKeys(): void {
-  const movedUntilMs = new Map<string, number>();
-  let isStepping = false;
-
-  const step = (nowMs: number) => {
-    for (const [code, untilMs] of movedUntilMs) {
-      if (nowMs <= untilMs) continue;
-      MOTIONS[code]?.(Math.min(MAX_FRAME_MS, nowMs - untilMs) / 1000);
-      movedUntilMs.set(code, nowMs);
-    }
-    isStepping = movedUntilMs.size > 0;
-    if (isStepping) requestAnimationFrame(step);
-  };
-
   window.addEventListener('keydown', (event) => {
     const accelerator = acceleratorOf(event);
     if (belongsToWidget(event, accelerator)) return;
-    const motion = /CmdOrCtrl|Alt/.test(accelerator) ? undefined : MOTIONS[event.code];
-    if (motion) {
-      if (event.repeat) return;
-      motion(TAP_MS / 1000);
-      movedUntilMs.set(event.code, performance.now() + TAP_MS);
-      if (!isStepping) requestAnimationFrame(step);
-      isStepping = true;
-      return;
-    }
+    if (!/CmdOrCtrl|Alt/.test(accelerator) && startMotion(event)) return;
     const command = COMMANDS_BY_KEY.get(accelerator);
     // With no slice to start from, the arrows scroll.
     const scrolls = /^(Up|Down)$/.test(accelerator) && !useSelection.getState().details;
@@ -86,8 +49,8 @@ export function listenToKeys(): void {
     event.preventDefault();
     runCommand(command);
   });
-  window.addEventListener('keyup', (event) => movedUntilMs.delete(event.code));
-  window.addEventListener('blur', () => movedUntilMs.clear());
+  window.addEventListener('keyup', (event) => heldKeys.delete(event.code));
+  window.addEventListener('blur', () => heldKeys.clear());
   // The side buttons of a mouse.
   window.addEventListener('mouseup', ({ button }) => button >= 3 && runCommand(button === 3 ? 'back' : 'forward'));
 }

@@ -5,8 +5,6 @@ import { stepSelection } from './selection.ts';
 import { currentEngine, onSessionChange } from './trace.ts';
 import { useView } from './view.ts';
 
-const TYPING_PAUSE_MS = 60;
-
 /** Searching args reads the file again. Below this many events that is quick enough to do unasked. */
 const ARGS_BY_DEFAULT_EVENTS = 500_000;
 
@@ -33,10 +31,7 @@ export const useSearch = create<Search>(() => ({
   version: 0,
 }));
 
-let timer: ReturnType<typeof setTimeout> | undefined;
-
 onSessionChange((session) => {
-  clearTimeout(timer);
   const { form } = useSearch.getInitialState();
   useSearch.setState(
     { form: { ...form, inArgs: (session?.overview.totals.events ?? 0) < ARGS_BY_DEFAULT_EVENTS }, version: 0 },
@@ -48,17 +43,11 @@ export function onSearchChanged(status: SearchStatus | undefined): void {
   useSearch.setState(({ version }) => ({ status, version: version + 1 }));
 }
 
+/** Each keystroke starts a search, which abandons the last. */
 export function editSearch(change: Partial<SearchForm>): void {
   const form = { ...useSearch.getState().form, ...change };
   useSearch.setState({ form, current: undefined });
-  clearTimeout(timer);
-  timer = setTimeout(start, TYPING_PAUSE_MS);
-}
-
-function start(): void {
-  clearTimeout(timer);
-  timer = undefined;
-  const { text, isRegex, inArgs, minDuration, maxDuration } = useSearch.getState().form;
+  const { text, isRegex, inArgs, minDuration, maxDuration } = form;
   const [minDurNs, maxDurNs] = [minDuration, maxDuration].map((typed) =>
     typed.trim() ? Number(parseDuration(typed)) : undefined,
   );
@@ -75,7 +64,6 @@ function start(): void {
 
 /** Without a selection, the first step starts from the edge of the view. */
 export function stepMatch(direction: 1 | -1): void {
-  if (timer) start();
   stepSelection(async (slice) => {
     const { startNs, endNs } = useView.getState();
     const current = await currentEngine()?.stepMatch(

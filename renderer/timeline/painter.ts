@@ -1,6 +1,7 @@
 import type { Minimap } from '../../electron/protocol/engine.ts';
 import { formatDuration } from '../../electron/protocol/units.ts';
 import { useMarkers } from '../state/markers.ts';
+import { advanceMotion, heldKeys } from '../state/motion.ts';
 import { useSearch } from '../state/search.ts';
 import { useSelection } from '../state/selection.ts';
 import { useShell } from '../state/shell.ts';
@@ -72,7 +73,10 @@ export class Painter {
 
   readonly invalidate = (): void => {
     this.host.canvas.ariaBusy = 'true';
-    this.request ||= requestAnimationFrame(() => this.draw());
+    this.request ||= requestAnimationFrame((nowMs) => {
+      advanceMotion(nowMs);
+      this.draw();
+    });
   };
 
   destroy(): void {
@@ -116,6 +120,7 @@ export class Painter {
     host.canvas.ariaBusy = String(!(tiles.isSharp && hasFlows && this.minimap));
     host.canvas.dataset.startNs = String(view.startNs - bounds.startNs);
     host.canvas.dataset.endNs = String(view.endNs - bounds.startNs);
+    if (heldKeys.size) this.invalidate();
   }
 
   /** Returns whether they are up to date. */

@@ -6,6 +6,9 @@ const MAX_BYTES = 96 << 20;
 /** Few enough that the engine is never far behind a moving view. */
 const MAX_IN_FLIGHT = 12;
 
+/** Without a GPU a frame takes the time of dozens of tiles, so one that is only a little sharper can wait this long. */
+const PATIENCE_MS = 150;
+
 /** How many zoom levels away a cached tile may be, to stand in until the right one comes. */
 const MAX_COARSER = 48;
 const MAX_FINER = 3;
@@ -31,19 +34,24 @@ export class TileCache {
   private bytes = 0;
   private readonly inFlight = new Set<string>();
   private missing: TileKey[] = [];
+  /** The names of the tiles that this frame lacked, and that have not come since. */
+  private awaited = new Set<string>();
+  private frameAt = 0;
   private ahead: TileKey[] = [];
   /** Whether every piece of this frame came from a fresh tile of the right zoom. */
   isSharp = true;
 
   constructor(
     private readonly fetch: (key: TileKey) => Promise<Tile>,
-    private readonly onNeededTile: () => void,
+    private readonly onSharper: () => void,
   ) {}
 
   /** Tiles of another version are still drawn, until their replacements come. */
   beginFrame(version: number): void {
     this.version = version;
     this.missing = [];
+    this.awaited = new Set();
+    this.frameAt = performance.now();
     this.ahead = [];
     this.isSharp = true;
   }
@@ -58,6 +66,7 @@ export class TileCache {
       if (!this.addPiece(pieces, key, key)) this.addStandIns(pieces, key);
       if (this.isFresh(nameOf(key))) continue;
       this.missing.push(key);
+      this.awaited.add(nameOf(key));
       this.isSharp = false;
     }
     // Coarser tiles around the view give a pan or a zoom out something to show at once.
@@ -94,7 +103,8 @@ export class TileCache {
       if (this.bytes <= MAX_BYTES) break;
       this.drop(oldName);
     }
-    if (!this.isSharp) this.onNeededTile();
+    const isDue = this.awaited.delete(name) && (!this.awaited.size || performance.now() > this.frameAt + PATIENCE_MS);
+    if (isDue) this.onSharper();
     this.endFrame();
   }
 

@@ -108,12 +108,16 @@ test('the details give the self time that the statistics add up', async () => {
   );
 });
 
-test('quantiles are exact for many slices, however their durations repeat', async () => {
+test('quantiles and the histogram are exact, for durations that repeat or last hours', async () => {
   await check(
     fc.asyncProperty(
-      fc.array(fc.oneof(fc.nat(3), fc.nat(900)), { minLength: 1, maxLength: 700, size: 'max' }),
+      fc.array(fc.oneof(fc.nat(3), fc.nat(900), fc.constantFrom(2 ** 32 - 1, 2 ** 32, 7e12)), {
+        minLength: 1,
+        maxLength: 700,
+        size: 'max',
+      }),
       async (durations) => {
-        const trace = await open(durations.map((ns, index) => X('a', index, ns / 1000)));
+        const trace = await open(durations.map((ns, index) => X('a', index * 1e10, ns / 1000)));
         const [{ cells }] = await rowsOf(trace, { kind: 'statistics', selection: trace.overview.bounds });
         const sorted = durations.toSorted((a, b) => a - b);
         const { length: n } = sorted;

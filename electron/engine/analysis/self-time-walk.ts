@@ -1,7 +1,7 @@
 import type { NameId, Selection } from '../../protocol/analysis.ts';
 import { Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
-import { NONE } from '../model/columns.ts';
+import { CHUNK_ROWS, NONE } from '../model/columns.ts';
 import { derived } from '../model/derived.ts';
 import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
@@ -23,7 +23,7 @@ export const timedNameIds = derived((trace) =>
 export abstract class SelfTimeWalk {
   protected abstract selfNs: Float64Array;
   /** The slices of a thread that are open, innermost last. The first entry stands for none. */
-  private readonly open = { depth: 0, keys: [NONE], endsNs: [Number.POSITIVE_INFINITY] };
+  private open = newStack(0);
   /** Self time has been handed out up to here. */
   private sweptNs = Number.NEGATIVE_INFINITY;
 
@@ -42,6 +42,7 @@ export abstract class SelfTimeWalk {
     await visitSelected(job, this.trace, this.selection, (rows, track) => {
       if (track !== current) {
         this.closeAll();
+        this.open = newStack(track.lanes.length);
         outers = [];
       }
       current = track;
@@ -53,32 +54,50 @@ export abstract class SelfTimeWalk {
 
   /** Each moment goes to the innermost slice. */
   private visitNested(rows: Int32Array, names: Int32Array): void {
-    const { timeNs, durNs, label } = this.trace.slices;
+    const { slices } = this.trace;
     const { startNs: fromNs, endNs: toNs } = this.selection;
-    const { open } = this;
+    const { keys, endsNs } = this.open;
+    let { depth } = this.open;
+    let { sweptNs, selfNs } = this;
+    // Neighbours in time mostly share a chunk, so it is looked up only when it changes.
+    let chunkStart = 0;
+    let labels = slices.label.chunkOf(0);
+    let startsNs = slices.timeNs.chunkOf(0);
+    let durationsNs = slices.durNs.chunkOf(0);
     for (let i = 0; i < rows.length; i++) {
       const slice = rows[i] ?? 0;
-      const name = names[label.get(slice)] ?? NONE;
-      const startNs = timeNs.get(slice);
-      const endNs = startNs + durNs.get(slice);
+      const at = slice & (CHUNK_ROWS - 1);
+      if (slice - at !== chunkStart) {
+        chunkStart = slice - at;
+        labels = slices.label.chunkOf(slice);
+        startsNs = slices.timeNs.chunkOf(slice);
+        durationsNs = slices.durNs.chunkOf(slice);
+      }
+      const name = names[labels[at] ?? 0] ?? NONE;
+      const startNs = startsNs[at] ?? 0;
+      const endNs = startNs + (durationsNs[at] ?? 0);
       if (name === NONE || endNs === UNFINISHED) continue;
       const shownNs = Math.max(startNs, fromNs);
-      for (; ; open.depth--) {
-        const outerEndNs = open.endsNs[open.depth] ?? 0;
+      for (; depth; depth--) {
+        const outerEndNs = endsNs[depth] ?? 0;
         const untilNs = Math.min(outerEndNs, shownNs);
-        if (open.depth && untilNs > this.sweptNs) {
-          const key = open.keys[open.depth] ?? 0;
-          this.selfNs[key] = (this.selfNs[key] ?? 0) + (untilNs - this.sweptNs);
-          this.sweptNs = untilNs;
+        if (untilNs > sweptNs) {
+          const key = keys[depth] ?? 0;
+          selfNs[key] = (selfNs[key] ?? 0) + (untilNs - sweptNs);
+          sweptNs = untilNs;
         }
         if (contains(outerEndNs, startNs, endNs)) break;
       }
-      this.sweptNs = shownNs;
-      const key = this.add(name, open.keys[open.depth] ?? NONE, Math.min(endNs, toNs) - shownNs);
+      sweptNs = shownNs;
+      const key = this.add(name, keys[depth] ?? NONE, Math.min(endNs, toNs) - shownNs);
+      // Adding a key may have made it grow.
+      selfNs = this.selfNs;
       if (endNs === startNs) continue;
-      open.keys[++open.depth] = key;
-      open.endsNs[open.depth] = endNs;
+      keys[++depth] = key;
+      endsNs[depth] = endNs;
     }
+    this.open.depth = depth;
+    this.sweptNs = sweptNs;
   }
 
   private closeAll(): void {
@@ -115,6 +134,11 @@ export abstract class SelfTimeWalk {
   private addSelf(key: number, ns: Nanoseconds): void {
     this.selfNs[key] = (this.selfNs[key] ?? 0) + ns;
   }
+}
+
+/** A slice is in a lane below all that are open around it, so a track's lanes bound the depth. */
+function newStack(lanes: number) {
+  return { depth: 0, keys: new Int32Array(lanes + 1).fill(NONE), endsNs: new Float64Array(lanes + 1) };
 }
 
 interface Outer {

@@ -1,8 +1,10 @@
+import { MINIMAP_BINS } from '../../protocol/engine.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import { NONE } from '../model/columns.ts';
 import { RowList } from '../model/row-list.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Job } from './job.ts';
+import { minimapBins } from './minimap.ts';
 
 export interface DurationFilter {
   minDurNs?: Nanoseconds;
@@ -12,17 +14,19 @@ export interface DurationFilter {
 /** Slices that are drawn and pass a duration filter, at a bit each. They are ordered by start, then by id. */
 export class SliceSet {
   size = 0;
+  /** 1 for each bin of the minimap in which a member starts. */
+  readonly bins = new Uint8Array(MINIMAP_BINS);
   private readonly words: Int32Array;
-  private readonly isAside: Uint8Array;
   private readonly minDurNs: Nanoseconds;
   private readonly maxDurNs: Nanoseconds;
+  private readonly grid: { startNs: Nanoseconds; binNs: number };
 
   constructor(
     private readonly trace: Trace,
     { minDurNs = 0, maxDurNs = Number.POSITIVE_INFINITY }: DurationFilter = {},
   ) {
     this.words = new Int32Array(Math.ceil(trace.slices.length / 32));
-    this.isAside = Uint8Array.from(trace.tracks, ({ kind }) => Number(kind === 'duplicates'));
+    this.grid = minimapBins(trace);
     this.minDurNs = minDurNs;
     this.maxDurNs = maxDurNs;
   }
@@ -32,13 +36,28 @@ export class SliceSet {
   }
 
   add(slice: SliceId): void {
-    const { timeNs, durNs, track } = this.trace.slices;
-    if (!this.has(slice) && this.admits(timeNs.get(slice), durNs.get(slice), track.get(slice))) this.insert(slice);
+    const { timeNs, durNs } = this.trace.slices;
+    const bin = (timeNs.get(slice) - this.grid.startNs) / this.grid.binNs;
+    const passes = bin >= 0 && durNs.get(slice) >= this.minDurNs && durNs.get(slice) <= this.maxDurNs;
+    if (!passes || this.has(slice) || this.trace.trackOf(slice).kind === 'duplicates') return;
+    this.bins[bin | 0] = 1;
+    this.flip(slice);
   }
 
   /** Fills an empty set with the slices whose label has a 1 in `wanted`. */
   async addLabelled(job: Job, wanted: Uint8Array): Promise<void> {
-    if (wanted.includes(1)) await job.inSlabs(this.trace.slices.length, (from, to) => this.addChunk(from, to, wanted));
+    if (!wanted.includes(1)) return;
+    const { label, timeNs, durNs, length } = this.trace.slices;
+    await job.inSlabs(length, (from, to) => {
+      const words = this.words.subarray(from >> 5, (to + 31) >> 5);
+      markWanted(label.chunkOf(from), wanted, words);
+      if (to % 32) words[words.length - 1] = (words.at(-1) ?? 0) & ~(-1 << to);
+      this.size += this.sift(words, timeNs.chunkOf(from), durNs.chunkOf(from));
+    });
+    for (const track of this.trace.tracks) {
+      if (track.kind !== 'duplicates') continue;
+      for (const slice of track.order.sorted.view()) if (this.has(slice)) this.flip(slice);
+    }
   }
 
   /** Calls `visit` with the members among each slab of ids, in id order. The list is used again. */
@@ -83,33 +102,48 @@ export class SliceSet {
     };
   }
 
-  private addChunk(from: SliceId, to: SliceId, wanted: Uint8Array): void {
-    const { slices } = this.trace;
-    const [labels, times, durations, tracks] = [
-      slices.label.chunkOf(from),
-      slices.timeNs.chunkOf(from),
-      slices.durNs.chunkOf(from),
-      slices.track.chunkOf(from),
-    ];
-    for (let i = 0; i < to - from; i++) {
-      if (wanted[labels[i] ?? 0] && this.admits(times[i] ?? 0, durations[i] ?? 0, tracks[i] ?? 0))
-        this.insert(from + i);
+  /** Takes the slices out of a chunk's words that have no time or fail the filter, and gives how many are left. */
+  private sift(words: Int32Array, timesNs: Float64Array, durationsNs: Float64Array): number {
+    const { bins, minDurNs, maxDurNs } = this;
+    const { startNs, binNs } = this.grid;
+    const binsPerNs = 1 / binNs;
+    const isFiltered = minDurNs > 0 || Number.isFinite(maxDurNs);
+    let count = 0;
+    for (let index = 0; index < words.length; index++) {
+      for (let bits = words[index] ?? 0; bits; bits &= bits - 1) {
+        const row = (index << 5) + lowestBit(bits);
+        const bin = ((timesNs[row] ?? 0) - startNs) * binsPerNs;
+        const durNs = isFiltered ? (durationsNs[row] ?? 0) : 0;
+        if (bin >= 0 && durNs >= minDurNs && durNs <= maxDurNs) {
+          bins[bin | 0] = 1;
+          count++;
+        } else {
+          words[index] = (words[index] ?? 0) ^ (1 << row);
+        }
+      }
     }
+    return count;
   }
 
-  private admits(timeNs: Nanoseconds, durNs: Nanoseconds, track: number): boolean {
-    return durNs >= this.minDurNs && durNs <= this.maxDurNs && !Number.isNaN(timeNs) && !this.isAside[track];
-  }
-
-  private insert(slice: SliceId): void {
-    this.words[slice >> 5] = (this.words[slice >> 5] ?? 0) | (1 << slice);
-    this.size++;
+  private flip(slice: SliceId): void {
+    this.size += this.has(slice) ? -1 : 1;
+    this.words[slice >> 5] = (this.words[slice >> 5] ?? 0) ^ (1 << slice);
   }
 
   private list(from: SliceId, to: SliceId, into: RowList): void {
     for (let word = from >> 5; word << 5 < to; word++) {
-      for (let bits = this.words[word] ?? 0; bits; bits &= bits - 1)
-        into.push((word << 5) + 31 - Math.clz32(bits & -bits));
+      for (let bits = this.words[word] ?? 0; bits; bits &= bits - 1) into.push((word << 5) + lowestBit(bits));
     }
   }
 }
+
+/** Sets a bit for each label that has a 1 in `wanted`. */
+function markWanted(labels: Int32Array, wanted: Uint8Array, words: Int32Array): void {
+  for (let index = 0; index < words.length; index++) {
+    let word = 0;
+    for (let bit = 0; bit < 32; bit++) word |= (wanted[labels[(index << 5) + bit] ?? 0] ?? 0) << bit;
+    words[index] = word;
+  }
+}
+
+const lowestBit = (bits: number) => 31 - Math.clz32(bits & -bits);

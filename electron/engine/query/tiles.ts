@@ -92,7 +92,7 @@ class Spans {
         const startNs = slices.timeNs.get(rows.at(position));
         const endNs = slices.endNs(rows.at(next - 1));
         this.add(
-          this.firstMatch(lane, position, next) ?? maxRow,
+          this.search?.inLanes.first(lane, position, next) ?? maxRow,
           startNs,
           endNs,
           endNs > startNs ? sum / (endNs - startNs) : 1,
@@ -130,19 +130,6 @@ class Spans {
       tile.name[span] = named.get(label) ?? -1;
     });
     return tile;
-  }
-
-  private firstMatch(lane: Lane, from: number, to: number): SliceId | undefined {
-    const positions = this.search?.matchesIn(lane);
-    if (!positions) return undefined;
-    let low = 0;
-    for (let high = positions.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if ((positions[middle] ?? 0) < from) low = middle + 1;
-      else high = middle;
-    }
-    const position = positions[low] ?? to;
-    return position < to ? lane.slices.at(position) : undefined;
   }
 
   private addSlice(slice: SliceId): void {

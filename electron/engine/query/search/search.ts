@@ -1,27 +1,25 @@
 import type { SearchQuery, SearchStatus } from '../../../protocol/analysis.ts';
-import { MINIMAP_BINS } from '../../../protocol/engine.ts';
 import { scanBlocks } from '../../import/chrome/scan-blocks.ts';
 import type { LoadedTrace } from '../../load-trace.ts';
 import { itemAt } from '../../model/columns.ts';
 import { RecordSet } from '../../model/record-set.ts';
 import { describeError } from '../../model/trace-error.ts';
-import type { Lane } from '../../model/tracks.ts';
 import { Job } from '../job.ts';
-import { minimapBins } from '../minimap.ts';
 import { displayName } from '../names.ts';
 import { SliceSet } from '../slice-set.ts';
+import { LaneMatches } from './lane-matches.ts';
 import { createMatcher, type Matcher } from './matcher.ts';
 
-/** Each report has the window fetch its tiles again. */
-const REPORT_INTERVAL_MS = 700;
+/** Each report has the window fetch and draw its tiles again, so they come more seldom as a search goes on. */
+const FIRST_REPORT_INTERVAL_MS = 400;
+const LAST_REPORT_INTERVAL_MS = 2000;
 
 /** One search and what it has found so far. Names come first, and then args as the file is read again. */
 export class Search {
   readonly matches: SliceSet;
+  readonly inLanes: LaneMatches;
   private readonly stopping = new AbortController();
   private readonly job = new Job(this.stopping.signal);
-  private readonly bins = new Uint8Array(MINIMAP_BINS);
-  private laneMatches = new Map<Lane, Int32Array>();
   private isOver = false;
   /** Resolves once the names have been searched, or the search is over. */
   named: Promise<unknown> = Promise.resolve();
@@ -32,6 +30,7 @@ export class Search {
     private readonly onStatus: (status: SearchStatus) => void,
   ) {
     this.matches = new SliceSet(loaded.trace, query);
+    this.inLanes = new LaneMatches(this.matches);
   }
 
   async run(): Promise<void> {
@@ -41,7 +40,6 @@ export class Search {
       this.named = naming.catch(() => {});
       await naming;
       if (this.query.inArgs && this.query.text) await this.searchArgs(matcher);
-      await this.markBins();
       this.end('done');
     } catch (error) {
       this.end('failed', describeError(error));
@@ -56,16 +54,6 @@ export class Search {
   abandon(): void {
     this.isOver = true;
     this.stopping.abort();
-  }
-
-  /** The positions in a lane that hold a match. */
-  matchesIn(lane: Lane): Int32Array {
-    let positions = this.laneMatches.get(lane);
-    if (!positions) {
-      positions = positionsIn(this.matches, lane.slices.view());
-      this.laneMatches.set(lane, positions);
-    }
-    return positions;
   }
 
   private async matchLabels(matcher: Matcher): Promise<Uint8Array> {
@@ -91,11 +79,12 @@ export class Search {
     const found = new RecordSet();
     let next = 0;
     let reportAt = 0;
+    let intervalMs = FIRST_REPORT_INTERVAL_MS;
     for await (const block of scanBlocks(reader, { argLines: true })) {
       if (performance.now() > reportAt) {
-        await this.markBins();
         this.report('running', { fraction: reader.fraction() });
-        reportAt = performance.now() + REPORT_INTERVAL_MS;
+        reportAt = performance.now() + intervalMs;
+        intervalMs = Math.min(LAST_REPORT_INTERVAL_MS, 2 * intervalMs);
       }
       const { inFileOrder, begin } = block.columns;
       for (const index of await matcher(block.scan.argLines))
@@ -116,15 +105,6 @@ export class Search {
     });
   }
 
-  private markBins(): Promise<void> {
-    const { timeNs } = this.loaded.trace.slices;
-    const { startNs, binNs } = minimapBins(this.loaded.trace);
-    const { bins } = this;
-    return this.matches.inSlabs(this.job, (members) => {
-      for (let i = 0; i < members.length; i++) bins[((timeNs.get(members[i] ?? 0) - startNs) / binNs) | 0] = 1;
-    });
-  }
-
   private end(state: SearchStatus['state'], error?: string): void {
     this.report(state, { error });
     this.abandon();
@@ -132,16 +112,7 @@ export class Search {
 
   private report(state: SearchStatus['state'], more: Partial<SearchStatus>): void {
     if (this.isOver) return;
-    this.laneMatches = new Map();
-    this.onStatus({ state, count: this.matches.size, bins: this.bins, ...more });
+    this.inLanes.forget();
+    this.onStatus({ state, count: this.matches.size, bins: this.matches.bins, ...more });
   }
-}
-
-function positionsIn(matches: SliceSet, rows: Int32Array): Int32Array {
-  const positions = new Int32Array(Math.min(rows.length, matches.size));
-  let count = 0;
-  for (let position = 0; position < rows.length && count < positions.length; position++) {
-    if (matches.has(rows[position] ?? 0)) positions[count++] = position;
-  }
-  return positions.slice(0, count);
 }
