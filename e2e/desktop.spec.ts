@@ -70,7 +70,9 @@ test('panels resize, and their sizes and the theme are kept', async ({ launch, w
 
   const second = await launch(path);
   expect(await background(second)).toBe(DARK);
-  expect(await second.canvas.boundingBox()).toEqual({ ...after, height: expect.closeTo(after.height, 0) });
+  expect((await second.canvas.boundingBox()).height).toBe(before.height);
+  await second.page.getByRole('tab', { name: 'Details' }).click();
+  await expect.poll(() => second.canvas.boundingBox()).toEqual({ ...after, height: expect.closeTo(after.height, 0) });
 });
 
 test('drawing is sharp on a high-density screen, and a pinch zooms', async ({ launch, writeTrace }) => {
@@ -167,6 +169,12 @@ test('a file that changes is reloaded on request or by itself, and keeps its vie
   rerun('third');
   await expectKernel(app, 'third');
   await expect(app.page.locator('.banner')).toBeHidden();
+
+  // A run that is too short for the view is shown whole, and the search stays.
+  await app.page.getByLabel('Search', { exact: true }).fill('brief');
+  writeFileSync(path, JSON.stringify([{ ph: 'X', name: 'brief', pid: 1, tid: 1, ts: 0, dur: 100 }]));
+  await expect(app.page.locator('.search-bar output')).toHaveText('1 match');
+  expect((await app.view()).spanNs).toBe(102_000);
 });
 
 test('it recovers from a lost WebGL context, a dead engine and a dead page', async ({ launch, writeTrace }) => {

@@ -124,7 +124,7 @@ test('a dragged range gives statistics, their slices, flame graphs and CSV', asy
   await page.getByRole('tab', { name: 'Flame graph' }).click();
   const flame = page.locator('.flame-graph');
   await expect(app.button('All: 4 ms, 100.0%', flame)).toBeVisible();
-  await expect(app.button('aten::mm: 200 µs, 5.0%', flame)).toHaveCount(4);
+  await expect(app.button('aten::mm: 800 µs, 20.0%', flame)).toHaveCount(1);
   await app.button('Bottom-up').click();
   const mm = app.button('aten::mm: 600 µs, 15.0%', flame);
   const widthOf = async (locator) => (await locator.boundingBox()).width;
@@ -133,7 +133,7 @@ test('a dragged range gives statistics, their slices, flame graphs and CSV', asy
   await expect(flame.getByRole('button')).toHaveText([
     /^All/,
     /^aten::mm/,
-    ...[0, 1, 2, 3].map((step) => `ProfilerStep#${step}: 150 µs, 3.8%`),
+    'ProfilerStep#N: 600 µs, 15.0%',
   ]);
   await app.button('List slices').click();
   await expect.poll(() => app.rows()).toHaveLength(4);
@@ -166,4 +166,45 @@ test('a slice leads to its outliers, its occurrences and its family', async ({ l
   await after('ArrowLeft', 'ProfilerStep#0', '0 ns');
   await after('ArrowDown', 'aten::mm', '100 µs');
   expect(await app.copiedCsv()).toEqual(['Key,Value', 'dtype,float']);
+});
+
+test('a range follows the track filter, its edges move, and its table can be filtered', async ({
+  launch,
+  writeTrace,
+}) => {
+  const app = await launch(writeTrace('steps.json', STEPS));
+  const names = async () => (await app.rows()).map((row) => row.split(' | ').slice(0, 3).join(' | '));
+  await app.drawn();
+  await app.page.getByRole('tab', { name: 'Statistics' }).click();
+  await app.page.getByLabel('Filter rows').fill('step');
+  await expect.poll(names).toContain('ProfilerStep#N | Step | 4');
+  await app.page.getByLabel('Filter rows').fill('COPY');
+  await expect.poll(names).toEqual(['Memcpy HtoD | Copy | 4']);
+  await app.page.getByLabel('Filter rows').fill('');
+
+  await app.page.getByLabel('Filter tracks').fill('network');
+  const { y } = await app.canvas.boundingBox();
+  const onRuler = async (time) => [(await app.pointAt('network', time))[0], y + 44];
+  await app.drag(await onRuler(500), await onRuler(1500));
+  await expect.poll(names).toEqual(['ncclKernel_AllReduce | Communication | 1']);
+  await app.drag(await onRuler(1500), await onRuler(3500));
+  await expect.poll(names).toEqual(['ncclKernel_AllReduce | Communication | 3']);
+});
+
+test('a drag below the tracks scrolls them, and the keyboard finds a first slice', async ({ launch, writeTrace }) => {
+  const threads = Array.from({ length: 80 }, (_, tid) => ({ ph: 'X', name: `w${tid}`, pid: 1, tid, ts: 0, dur: 100 }));
+  const app = await launch(writeTrace('threads.json', threads));
+  const { mouse, keyboard } = app.page;
+  await app.drawn();
+  await keyboard.press('ArrowRight');
+  await expect(app.selectedName).toHaveText('w1');
+
+  const [from, to] = [await app.pointAt('Thread 1', 20), await app.pointAt('Thread 1', 60)];
+  const { y, height } = await app.canvas.boundingBox();
+  await mouse.move(...from);
+  await mouse.down();
+  await mouse.move(to[0], y + height + 80, { steps: 4 });
+  await expect(app.header('Thread 79')).toBeInViewport({ ratio: 0.9 });
+  await mouse.up();
+  await expect(app.page.locator('.sheet header')).toContainText('on 80 tracks');
 });

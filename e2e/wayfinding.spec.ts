@@ -180,3 +180,38 @@ test('markers, pins and the view come back, also for a copy of the file', async 
   await second.button('Delete').first().click();
   await expect.poll(() => second.rows()).toEqual(['slow gemm | 2.42 ms | 400 µs | ']);
 });
+
+test('two windows on one trace share its markers', async ({ launch, writeTrace }) => {
+  const path = writeTrace('steps.json', STEPS);
+  const first = await launch(path);
+  await first.drawn();
+  await first.choose(path);
+  const second = await first.newWindow(() => first.menu('open-in-new-window'));
+  await second.drawn();
+  for (const [{ page }, name, count] of [
+    [first, 'one', 1],
+    [second, 'two', 2],
+  ]) {
+    await page.keyboard.press('m');
+    await page.getByRole('textbox', { name: 'Name this marker' }).fill(name);
+    await page.keyboard.press('Enter');
+    for (const app of [first, second])
+      await expect(app.page.getByRole('tab', { name: 'Markers' })).toHaveText(`Markers${count}`);
+  }
+});
+
+test('go to time takes a range with one unit, and a "ts" from the file', async ({ launch, writeTrace }) => {
+  const slice = { ph: 'X', name: 'a', pid: 1, tid: 1, ts: 7_000_000_000, dur: 1000 };
+  const app = await launch(writeTrace('late.json', { baseTimeNanoseconds: 1e18, traceEvents: [slice] }));
+  await app.drawn();
+  for (const [text, middleNs] of [
+    ['200-300us', 250_000],
+    ['7000000600.5', 600_500],
+  ]) {
+    await app.page.keyboard.press('g');
+    await app.page.getByRole('textbox', { name: 'Go to time' }).fill(text);
+    await app.page.keyboard.press('Enter');
+    const { startNs, endNs } = await app.view();
+    expect((startNs + endNs) / 2).toBeCloseTo(middleNs);
+  }
+});

@@ -1,5 +1,5 @@
 import './App.css';
-import { useState } from 'react';
+import { useEffect } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { DropTarget } from './components/DropTarget.tsx';
 import { Dialogs } from './dialogs/Dialogs.tsx';
@@ -8,9 +8,15 @@ import { Messages, TraceBanner } from './panels/Messages.tsx';
 import { StartScreen } from './panels/StartScreen.tsx';
 import { StatusBar } from './panels/StatusBar.tsx';
 import { Toolbar } from './panels/Toolbar.tsx';
+import { usePanels } from './state/panels.ts';
+import { useSelection } from './state/selection.ts';
 import { shell, useShell } from './state/shell.ts';
 import { type TraceSession, useTrace } from './state/trace.ts';
+import { useTracks } from './state/tracks.ts';
 import { Timeline } from './timeline/Timeline.tsx';
+
+const TABS_PX = 31;
+const MIN_RAISED_PX = 100;
 
 export function App() {
   const session = useTrace((state) => state.session);
@@ -27,10 +33,18 @@ export function App() {
 
 function Workbench({ session }: { session: TraceSession }) {
   const panel = usePanelRef();
-  const [panelPx] = useState(() => useShell.getState().settings.panelPx);
+  const isRaised = usePanels((state) => state.isRaised);
+  useEffect(() => {
+    if (!isRaised || (panel.current?.getSize().inPixels ?? 0) > TABS_PX + 1) return;
+    panel.current?.resize(Math.max(MIN_RAISED_PX, useShell.getState().settings.panelPx));
+    // It may have covered the slice that was clicked.
+    requestAnimationFrame(() => useTracks.setState({ scrollTarget: useSelection.getState().details?.slice }));
+  }, [isRaised, panel]);
   const keepSize = (_layout: unknown, { isUserInteraction }: { isUserInteraction: boolean }) => {
-    if (isUserInteraction && panel.current)
-      shell.changeSettings({ panelPx: Math.round(panel.current.getSize().inPixels) });
+    if (!isUserInteraction || !panel.current) return;
+    const panelPx = Math.round(panel.current.getSize().inPixels);
+    usePanels.setState({ isRaised: panelPx > TABS_PX + 1 });
+    if (panelPx >= MIN_RAISED_PX) shell.changeSettings({ panelPx });
   };
   return (
     <>
@@ -41,7 +55,7 @@ function Workbench({ session }: { session: TraceSession }) {
           <Timeline key={session.id} session={session} />
         </Panel>
         <Separator className="splitter" aria-label="Resize the panel" />
-        <Panel panelRef={panel} defaultSize={panelPx} minSize={31} groupResizeBehavior="preserve-pixel-size">
+        <Panel panelRef={panel} defaultSize={TABS_PX} minSize={TABS_PX} groupResizeBehavior="preserve-pixel-size">
           <BottomPanel key={session.id} session={session} />
         </Panel>
       </Group>

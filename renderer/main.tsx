@@ -4,13 +4,13 @@ import { createRoot } from 'react-dom/client';
 import { App } from './App.tsx';
 import { runCommand } from './state/commands.ts';
 import { listenToKeys } from './state/keyboard.ts';
-import { keepNotes, saveNotes } from './state/notes.ts';
+import { adoptMarkers, keepNotes, saveNotes } from './state/notes.ts';
 import { onSearchChanged } from './state/search.ts';
 import { followShell } from './state/shell.ts';
 import { followOpenTrace } from './state/trace.ts';
 
 keepNotes();
 followOpenTrace({ searchChanged: onSearchChanged }, saveNotes);
-followShell(runCommand);
+followShell({ run: runCommand, markersChanged: adoptMarkers });
 listenToKeys();
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

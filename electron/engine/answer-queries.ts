@@ -47,7 +47,14 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents): Engine
   return {
     overview() {
       const { totals, problems, bounds = { startNs: 0, endNs: 0 } } = summarize(trace);
-      return { totals, problems, bounds, originNs: String(trace.originNs), groups: layOutTracks(trace) };
+      return {
+        totals,
+        problems,
+        bounds,
+        originNs: String(trace.originNs),
+        zeroNs: String(trace.clockOffsetNs - trace.originNs),
+        groups: layOutTracks(trace),
+      };
     },
     tile: (key) => buildTile(trace, key, search),
     minimap: () => buildMinimap(trace),
@@ -84,11 +91,11 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents): Engine
           : search?.matches.step(job, from.timeNs, -direction * Number.MAX_VALUE, direction);
       }),
 
-    openTable: (spec, sort) =>
+    openTable: (spec, sort, filter = '') =>
       tables[spec.kind].run(async (job) => {
         const input = spec.kind === 'slices' && spec.of === 'matches' ? searchReports : spec;
         const table = await tables[spec.kind].for(input, () => buildTable(job, trace, spec, search?.matches));
-        await table.sort(job, sort);
+        await table.arrange(job, sort, filter);
         return { id: table.id, rowCount: table.length };
       }),
     tableRows: (id, from, to, names) =>

@@ -16,6 +16,7 @@ const SAMPLE = asset('sample.json.gz');
 /** What a window needs of the rest of the app. */
 interface Host {
   userData: UserData;
+  all: Set<TraceWindow>;
   create(): TraceWindow;
   updateMenu(): void;
 }
@@ -48,7 +49,7 @@ export class TraceWindow {
     this.renderer = createBirpc<ShellEvents, ShellActions>(this.actions(), {
       post: (message) => webContents.isDestroyed() || webContents.send(CHANNELS.calls, message),
       on: (listener) => webContents.ipc.on(CHANNELS.calls, (_event, message) => listener(message)),
-      eventNames: ['stateChanged', 'run'],
+      eventNames: ['stateChanged', 'run', 'markersChanged'],
     });
     webContents.ipc.on(CHANNELS.dropped, (_event, path: string) => path && this.open(path));
     // The engine outlives its page, so a crashed page comes back without loading the trace again.
@@ -113,7 +114,10 @@ export class TraceWindow {
       setNotice: (notice) => session.setNotice(notice),
       changeSettings: (change) => userData.changeSettings(change),
       loadNotes: (fingerprint) => userData.notes(fingerprint).read(),
-      saveNotes: (fingerprint, notes) => userData.notes(fingerprint).write(notes),
+      saveNotes: (fingerprint, notes) => {
+        for (const other of host.all) if (other !== this) other.renderer.markersChanged(fingerprint, notes.markers);
+        return userData.notes(fingerprint).write(notes);
+      },
     };
   }
 

@@ -39,8 +39,11 @@ export interface EngineQueries {
     direction: 1 | -1,
   ): Promise<{ slice: SliceId; place: number } | undefined>;
 
-  /** Prepares the one table of its kind. Its rows can be read until the next is opened. */
-  openTable(spec: TableSpec, sort: Sort): Promise<{ id: number; rowCount: number } | undefined>;
+  /**
+   * Prepares the one table of its kind. Its rows can be read until the next is opened. A filter keeps those whose
+   * first or second column holds its text, in any case.
+   */
+  openTable(spec: TableSpec, sort: Sort, filter?: string): Promise<{ id: number; rowCount: number } | undefined>;
   tableRows(id: number, from: number, to: number, names: 'short' | 'full'): TableRow[] | undefined;
   flameGraph(request: FlameRequest): Promise<FlameGraph | undefined>;
 }
@@ -65,6 +68,8 @@ export interface Overview {
   totals: Totals;
   /** What to add to an offset to get the file's own time, as a decimal string. */
   originNs: string;
+  /** The offset at which the file's own times are 0, before its base time is added. */
+  zeroNs: string;
   bounds: TimeRange;
   groups: TrackGroup[];
   problems: Problem[];

@@ -30,7 +30,7 @@ export const ROLE_NAMES: Record<Role, string> = {
   [Role.Copy]: 'Copy',
   [Role.Fill]: 'Fill',
   [Role.DeviceWait]: 'Device wait',
-  [Role.Derived]: 'Derived',
+  [Role.Derived]: 'Device annotation',
   [Role.Instant]: 'Instant',
 };
 

@@ -1,7 +1,7 @@
 import type { Selection } from './analysis.ts';
 import type { CommandId } from './commands.ts';
 import type { Progress } from './engine.ts';
-import type { Notes, Settings } from './stored.ts';
+import type { Marker, Notes, Settings } from './stored.ts';
 
 /** What the main process knows about one window. The renderer only mirrors it. */
 export interface WindowState {
@@ -62,6 +62,8 @@ export interface ShellActions {
 export interface ShellEvents {
   stateChanged(state: WindowState): void;
   run(command: CommandId): void;
+  /** Another window has stored these for a trace. */
+  markersChanged(fingerprint: string, markers: Marker[]): void;
 }
 
 /** What the preload script puts on `window.warpline`. */

@@ -1,6 +1,7 @@
 import './Sheet.css';
 import './EngineTable.css';
 import { useVirtualizer } from '@tanstack/react-virtual';
+import { ListFilter } from 'lucide-react';
 import {
   type CSSProperties,
   type KeyboardEvent,
@@ -31,8 +32,8 @@ const PAGE_ROWS = 100;
 const MAX_SCROLLED_ROWS = 1_000_000;
 
 const WIDTHS = {
-  statistics: 'minmax(160px, 1fr) 110px 80px repeat(6, 96px)',
-  slices: 'minmax(160px, 3fr) minmax(120px, 2fr) 150px 130px',
+  statistics: 'minmax(160px, 1fr) 124px 80px repeat(6, minmax(84px, 96px))',
+  slices: 'minmax(160px, 1fr) minmax(120px, 1fr) 150px 130px',
 };
 
 interface Props {
@@ -52,7 +53,10 @@ export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, ch
   const columns = TABLE_COLUMNS[spec.kind];
   const [sort, setSort] = useState(firstSort);
   const [active, setActive] = useState(-1);
-  const { answer: table, isStale } = useAnswer(useCallback(() => engine.openTable(spec, sort), [engine, spec, sort]));
+  const [filter, setFilter] = useState('');
+  const { answer: table, isStale } = useAnswer(
+    useCallback(() => engine.openTable(spec, sort, filter), [engine, spec, sort, filter]),
+  );
   const rowCount = table?.rowCount ?? 0;
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
@@ -109,6 +113,15 @@ export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, ch
           {isStale ? 'Working…' : countOf(rowCount, noun)}
           {rowCount > MAX_SCROLLED_ROWS && `; the first ${formatCount(MAX_SCROLLED_ROWS)} are shown`}
         </span>
+        <label className="field table-filter">
+          <ListFilter size={13} className="muted" />
+          <input
+            aria-label="Filter rows"
+            placeholder={`Name or ${columns[1]?.title.toLowerCase()}`}
+            value={filter}
+            onChange={(event) => setFilter(event.target.value)}
+          />
+        </label>
         <CsvButtons name={spec.kind} columns={columns} rowCount={isStale ? 0 : rowCount} rows={csvRows} />
       </header>
       {/* biome-ignore lint/a11y/useSemanticElements: the table inside it scrolls, and this takes its keys. */}
@@ -173,8 +186,8 @@ const classOf = (column: Column) => (isFigure(column) || column.type === 'time' 
 function CellView({ column, cell, isExact }: { column: Column; cell: Cell; isExact: boolean }) {
   if (typeof cell === 'string') {
     return (
-      <td className={column.type === 'text' ? 'ellipsis muted' : 'ellipsis'} title={cell}>
-        {cell}
+      <td className={column.type === 'text' ? 'ellipsis muted keep-end' : 'ellipsis'} title={cell}>
+        <bdi>{cell}</bdi>
       </td>
     );
   }

@@ -35,10 +35,19 @@ export function Dialogs() {
 
 function goToTime(text: string): string | undefined {
   const { bounds } = useView.getState();
-  const originNs = BigInt(useTrace.getState().session?.overview.originNs ?? 0);
-  const typed = text.split(/\s*(?:-|–|\.\.|\bto\b)\s*/).map(parseDuration);
-  const times = typed.flatMap((ns) => (ns === undefined ? [] : resolveTime(ns, originNs, bounds)));
-  if (times.length !== typed.length || times.length > 2) return `A time is ${TIME_HELP}.`;
+  const { originNs = '0', zeroNs = '0' } = useTrace.getState().session?.overview ?? {};
+  const parts = text.split(/\s*(?:-|–|\.\.|\bto\b)\s*/);
+  const lastUnit = /\p{L}+$/u.exec(text)?.[0];
+  const timeOf = (part: string) => {
+    const typedNs = parseDuration(part) ?? (lastUnit ? parseDuration(part + lastUnit) : undefined);
+    if (typedNs !== undefined) return resolveTime(typedNs, BigInt(originNs), bounds);
+    // A bare number is taken only if it must be a "ts" copied from the file.
+    const stampNs = parseDuration(`${part}us`) ?? 0n;
+    const timeNs = Number(stampNs + BigInt(zeroNs));
+    return stampNs > bounds.endNs - bounds.startNs && timeNs >= bounds.startNs && timeNs <= bounds.endNs ? timeNs : [];
+  };
+  const times = parts.flatMap(timeOf);
+  if (times.length !== parts.length || times.length > 2) return `A time is ${TIME_HELP}.`;
   const [startNs, endNs] = [Math.min(...times), Math.min(bounds.endNs, Math.max(...times))];
   if (startNs > bounds.endNs) return `The trace ends at ${formatDuration(bounds.endNs - bounds.startNs)}.`;
 

@@ -31,7 +31,7 @@ export function BottomPanel({ session }: { session: TraceSession }) {
     <Tabs.Root className="bottom-panel" value={tab} onValueChange={(value) => showTab(value as Tab)}>
       <Tabs.List>
         {Object.entries(TABS).map(([value, [title]]) => (
-          <Tabs.Trigger key={value} value={value}>
+          <Tabs.Trigger key={value} value={value} onClick={() => showTab(value as Tab)}>
             {title}
             {Boolean(counts[value]) && <span className="count">{formatCount(counts[value] ?? 0)}</span>}
           </Tabs.Trigger>

@@ -80,7 +80,7 @@ function Status({
 }) {
   const current = useSearch((search) => search.current);
   const isOnMatch = useSelection(({ details }) => details !== undefined && details.slice.id === current?.slice);
-  if (state === 'failed') {
+  if (state === 'failed' && !count) {
     return (
       <output className="ellipsis failure" title={error}>
         {error}
@@ -91,6 +91,7 @@ function Status({
     running: fraction === undefined ? '…' : ` so far, ${Math.floor(fraction * 100)}%`,
     stopped: ', stopped',
     done: '',
+    failed: ', without args',
   }[state];
   if (!count) {
     return (
@@ -110,7 +111,7 @@ function Status({
       <button
         type="button"
         className="link"
-        title="List the matches"
+        title={error ? `Args cannot be read: ${error}` : 'List the matches'}
         onClick={() => listSlices({ title: 'Matches', of: 'matches' })}
       >
         {isOnMatch && current

@@ -1,10 +1,11 @@
 import { COMMANDS, type CommandId } from '../../electron/protocol/commands.ts';
+import { arrange } from '../timeline/arrange.ts';
 import { jump, travel } from './history.ts';
 import { useMarkers } from './markers.ts';
 import { showDialog, showTab } from './panels.ts';
 import { pointer } from './pointer.ts';
 import { stepMatch } from './search.ts';
-import { clearSelection, selectedTime, selectRange, selectRelative, useSelection } from './selection.ts';
+import { clearSelection, selectedTime, selectRange, selectRelative, stepSelection, useSelection } from './selection.ts';
 import { shell, showError, useShell } from './shell.ts';
 import { useTrace } from './trace.ts';
 import { NO_ARRANGEMENT, rearrange, revealLane, setCollapsed, togglePinned, useTracks } from './tracks.ts';
@@ -37,10 +38,29 @@ function exportSelection(): void {
 }
 
 async function exportPng(): Promise<void> {
-  // The palette that ran this must be off the screen first.
+  // Notices, and the palette that ran this, must be off the screen first.
+  await shell.setNotice();
   for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
   const { x, y, width, height } = document.querySelector('.timeline')?.getBoundingClientRect() ?? new DOMRect();
   shell.exportPng({ x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) });
+}
+
+/** With nothing selected, it starts at the middle of the view, on the first track that has a slice in view. */
+function selectSibling(relation: 'previous-sibling' | 'next-sibling'): void {
+  const { session } = useTrace.getState();
+  if (useSelection.getState().details || !session) {
+    selectRelative(relation);
+    return;
+  }
+  stepSelection(async () => {
+    const { startNs, endNs } = useView.getState();
+    const { pinned, rest } = arrange(session.overview.groups, useTracks.getState());
+    for (const { drawn } of [...pinned.byTrack.values(), ...rest.byTrack.values()]) {
+      const found = await session.engine.probe(drawn.id, 0, (startNs + endNs) / 2, (endNs - startNs) / 2);
+      if (found?.kind === 'slice') return found.slice.id;
+    }
+    return undefined;
+  });
 }
 
 function pinSelectedTrack(): void {
@@ -87,8 +107,8 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   forward: () => travel(1),
   parent: () => selectRelative('parent'),
   child: () => selectRelative('child'),
-  'previous-sibling': () => selectRelative('previous-sibling'),
-  'next-sibling': () => selectRelative('next-sibling'),
+  'previous-sibling': () => selectSibling('previous-sibling'),
+  'next-sibling': () => selectSibling('next-sibling'),
   'previous-namesake': () => selectRelative('previous-namesake'),
   'next-namesake': () => selectRelative('next-namesake'),
   'filter-tracks': () => focusField('track-filter'),

@@ -1,5 +1,5 @@
 // Keeps the view, the markers and the arrangement of tracks for the next time a trace is opened.
-import type { Notes } from '../../electron/protocol/stored.ts';
+import type { Marker, Notes } from '../../electron/protocol/stored.ts';
 import { forgetHistory } from './history.ts';
 import { useMarkers } from './markers.ts';
 import { shell, showError } from './shell.ts';
@@ -35,15 +35,31 @@ export async function saveNotes(): Promise<void> {
   showError('Cannot save the markers', `They will be gone when this trace is closed. ${cause}`);
 }
 
+/** Windows on one trace share its markers, or the last to store its notes would drop the others'. */
+export function adoptMarkers(fingerprint: string, markers: Marker[]): void {
+  if (shown?.session.fingerprint !== fingerprint || JSON.stringify(markers) === JSON.stringify(shown.notes.markers))
+    return;
+  shown.notes = { ...shown.notes, markers };
+  useMarkers.setState({ markers });
+}
+
 const absoluteStart = ({ overview }: TraceSession) => BigInt(overview.originNs) + BigInt(overview.bounds.startNs);
 
 /** A file that has changed keeps its view and tracks. Its markers only make sense if it is still the same run. */
 function notesFor(session: TraceSession): Notes | undefined {
   if (shown?.session.fingerprint === session.fingerprint) return shown.notes;
   if (session.storedNotes || shown?.session.path !== session.path) return session.storedNotes;
+  const { view, markers, arrangement } = shown.notes;
+  const { startNs, endNs } = session.overview.bounds;
+  const isSameRun = absoluteStart(shown.session) === absoluteStart(session);
+  if (markers.length && !isSameRun) {
+    const text = 'The markers belong to the earlier one, and come back if it is opened again.';
+    shell.setNotice({ kind: 'success', title: 'This is another run', text });
+  }
   return {
-    ...shown.notes,
-    markers: absoluteStart(shown.session) === absoluteStart(session) ? shown.notes.markers : [],
+    view: view && view.startNs < endNs - startNs ? view : undefined,
+    markers: isSameRun ? markers : [],
+    arrangement,
   };
 }
 
@@ -59,10 +75,11 @@ function restore(session: TraceSession | undefined): void {
 
 export function keepNotes(): void {
   onSessionChange(restore);
-  const saveSoon = () => {
+  const saveAfter = (delayMs: number) => () => {
     clearTimeout(timer);
-    timer = setTimeout(saveNotes, SAVE_AFTER_MS);
+    timer = setTimeout(saveNotes, delayMs);
   };
-  for (const store of [useView, useMarkers, useTracks]) store.subscribe(saveSoon);
+  for (const store of [useView, useTracks]) store.subscribe(saveAfter(SAVE_AFTER_MS));
+  useMarkers.subscribe(() => queueMicrotask(saveAfter(0)));
   window.addEventListener('beforeunload', () => void saveNotes());
 }

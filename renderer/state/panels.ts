@@ -14,17 +14,20 @@ export interface SliceListing {
 
 interface Panels {
   tab: Tab;
+  /** The panel is only its tabs until it has something to show, which leaves the window to the tracks. */
+  isRaised: boolean;
   dialog?: Dialog;
   /** What the Slices tab lists. */
   listing?: SliceListing;
 }
 
-export const usePanels = create<Panels>(() => ({ tab: 'details' }));
+export const usePanels = create<Panels>(() => ({ tab: 'details', isRaised: false }));
 
 onSessionChange(() => usePanels.setState({ listing: undefined }));
 
-export const showTab = (tab: Tab): void => usePanels.setState({ tab });
+export const showTab = (tab: Tab): void => usePanels.setState({ tab, isRaised: true });
 
 export const showDialog = (dialog?: Dialog): void => usePanels.setState({ dialog });
 
-export const listSlices = (listing: SliceListing): void => usePanels.setState({ listing, tab: 'slices' });
+export const listSlices = (listing: SliceListing): void =>
+  usePanels.setState({ listing, tab: 'slices', isRaised: true });

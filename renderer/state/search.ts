@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { SearchQuery, SearchStatus } from '../../electron/protocol/analysis.ts';
 import { parseDuration, type SliceId, TIME_HELP } from '../../electron/protocol/units.ts';
+import { usePanels } from './panels.ts';
 import { stepSelection } from './selection.ts';
 import { currentEngine, onSessionChange } from './trace.ts';
 import { useView } from './view.ts';
@@ -31,12 +32,12 @@ export const useSearch = create<Search>(() => ({
   version: 0,
 }));
 
-onSessionChange((session) => {
-  const { form } = useSearch.getInitialState();
-  useSearch.setState(
-    { form: { ...form, inArgs: (session?.overview.totals.events ?? 0) < ARGS_BY_DEFAULT_EVENTS }, version: 0 },
-    true,
-  );
+// A reload keeps the search.
+onSessionChange((session, before) => {
+  const kept = session?.path === before?.path && useSearch.getState().form;
+  const inArgs = (session?.overview.totals.events ?? 0) < ARGS_BY_DEFAULT_EVENTS;
+  useSearch.setState({ form: kept || { ...useSearch.getInitialState().form, inArgs }, version: 0 }, true);
+  if (kept) editSearch({});
 });
 
 export function onSearchChanged(status: SearchStatus | undefined): void {
@@ -58,6 +59,7 @@ export function editSearch(change: Partial<SearchForm>): void {
   const nothing = { count: 0, bins: new Uint8Array(0) };
   if (query) useSearch.setState({ status: { ...nothing, state: 'running' } });
   currentEngine()?.search(query);
+  if (isEmpty && usePanels.getState().listing?.of === 'matches') usePanels.setState({ listing: undefined });
   if (!query)
     onSearchChanged(isUnreadable ? { ...nothing, state: 'failed', error: `A duration is ${TIME_HELP}.` } : undefined);
 }

@@ -28,7 +28,12 @@ export function clearSelection(): void {
   useSelection.setState({}, true);
 }
 
-onSessionChange(clearSelection);
+// The same text gives the same tracks, so its range outlives a dead engine.
+onSessionChange((session, before) => {
+  const { range } = useSelection.getState();
+  clearSelection();
+  if (range && session?.fingerprint === before?.fingerprint) selectRange(range, { showStatistics: false });
+});
 
 export function selectRange(range: Selection, { showStatistics = true } = {}): void {
   lastRequest++;

@@ -1,6 +1,5 @@
 import { createBirpc } from 'birpc';
 import { create } from 'zustand';
-import type { CommandId } from '../../electron/protocol/commands.ts';
 import type { Bridge, ShellActions, ShellEvents, WindowState } from '../../electron/protocol/shell.ts';
 import { DEFAULT_SETTINGS } from '../../electron/protocol/stored.ts';
 
@@ -16,6 +15,7 @@ export const useShell = create<WindowState & { known: boolean }>(() => ({
 const events: ShellEvents = {
   stateChanged: (state) => useShell.setState({ ...state, known: true }, true),
   run: () => {},
+  markersChanged: () => {},
 };
 
 export const shell = createBirpc<ShellActions, ShellEvents>(events, {
@@ -24,8 +24,8 @@ export const shell = createBirpc<ShellActions, ShellEvents>(events, {
   timeout: -1,
 });
 
-export function followShell(run: (command: CommandId) => void): void {
-  events.run = run;
+export function followShell(listeners: Omit<ShellEvents, 'stateChanged'>): void {
+  Object.assign(events, listeners);
   shell.state().then(events.stateChanged);
 }
 

@@ -24,8 +24,8 @@ export const problemCount = ({ overview }: TraceSession): number =>
 export const currentEngine = (): Engine | undefined => useTrace.getState().session?.engine;
 
 /** Calls `reset` whenever another trace opens or the open one closes. */
-export function onSessionChange(reset: (session: TraceSession | undefined) => void): void {
-  useTrace.subscribe(({ session }) => reset(session));
+export function onSessionChange(reset: (session?: TraceSession, before?: TraceSession) => void): void {
+  useTrace.subscribe(({ session }, before) => reset(session, before.session));
 }
 
 /** Connects to the engine of each trace that the main process opens. `beforeChange` runs while the old one is still shown. */

@@ -37,15 +37,28 @@ export function TrackHeaders({
   return (
     <div className="track-headers" style={{ height: rows.heightPx }}>
       {virtualizer.getVirtualItems().map(({ index, key }) => (
-        <Header key={key} row={rows.all[index] as Row} isPinned={isPinned} onMenu={setMenu} />
+        <Header
+          key={key}
+          row={rows.all[index] as Row}
+          isPinned={isPinned}
+          namesGroup={isPinned || (index > 0 && index === virtualizer.range?.startIndex)}
+          onMenu={setMenu}
+        />
       ))}
       {menu && <RowMenu request={menu} rows={rows} isPinned={isPinned} onClose={() => setMenu(undefined)} />}
     </div>
   );
 }
 
+interface TitleProps<Kind> {
+  row: Kind;
+  isPinned: boolean;
+  /** For a track whose group's header is out of sight. */
+  namesGroup: boolean;
+}
+
 const Header = memo(
-  ({ row, isPinned, onMenu }: { row: Row; isPinned: boolean; onMenu(request: MenuRequest): void }) => {
+  ({ row, isPinned, namesGroup, onMenu }: TitleProps<Row> & { onMenu(request: MenuRequest): void }) => {
     const [isTarget, setTarget] = useState(false);
     const item = row.kind === 'track' ? row.track : row.group;
     const within = siblingsOf(row, isPinned);
@@ -89,7 +102,7 @@ const Header = memo(
             onClick={() => setCollapsed([item], !row.isCollapsed)}
           />
           {row.kind === 'track' ? (
-            <TrackTitle row={row} isPinned={isPinned} />
+            <TrackTitle row={row} isPinned={isPinned} namesGroup={namesGroup} />
           ) : (
             <>
               {row.group.isDevice ? <Gpu size={13} /> : <Cpu size={13} />}
@@ -109,13 +122,13 @@ const Header = memo(
   },
 );
 
-function TrackTitle({ row: { track, group, isFolded, isCollapsed }, isPinned }: { row: TrackRow; isPinned: boolean }) {
+function TrackTitle({ row: { track, group, isFolded, isCollapsed }, isPinned, namesGroup }: TitleProps<TrackRow>) {
   return (
     <>
       <h3 className="ellipsis" title={`${group.name} › ${track.name}`}>
         {track.name}
       </h3>
-      {isPinned && <span className="ellipsis muted">{group.name}</span>}
+      {namesGroup && <span className="ellipsis muted group-name">{group.name}</span>}
       <span className="spacer" />
       {Boolean(track.folded?.lanes) && !isCollapsed && (
         <button

@@ -1,6 +1,6 @@
 // What a drag does, depending on where and how it starts. Points are on the surface, in CSS pixels.
-import type { Selection } from '../../electron/protocol/analysis.ts';
 import { selectRange, useSelection } from '../state/selection.ts';
+import { useTracks } from '../state/tracks.ts';
 import { centerOn, panBy, showRange, useView, wholeView } from '../state/view.ts';
 import { minimapWindow } from './draw/minimap.ts';
 import { type Pane, shiftOf } from './rows.ts';
@@ -12,6 +12,8 @@ export interface Point {
 
 export interface Gesture {
   cursor: string;
+  /** Whether the tracks scroll while the pointer is above or below them. */
+  scrollsAtEdges?: boolean;
   move(to: Point): void;
   finish?(): void;
 }
@@ -35,10 +37,42 @@ export function pan(from: Point, widthPx: number, scroller: HTMLElement | null):
   };
 }
 
-/** From the ruler, or along the steps alone, it takes all tracks. */
-export function select(from: Point, widthPx: number, panes: () => Pane[]): Gesture {
+function selectableTime({ xPx }: Point, widthPx: number): number {
   const { bounds } = useView.getState();
-  const timeOf = ({ xPx }: Point) => Math.max(bounds.startNs, Math.min(bounds.endNs, Math.round(timeAt(xPx, widthPx))));
+  return Math.max(bounds.startNs, Math.min(bounds.endNs, Math.round(timeAt(xPx, widthPx))));
+}
+
+function finishDraft(): void {
+  const { draft } = useSelection.getState();
+  if (draft && draft.endNs > draft.startNs) selectRange(draft);
+}
+
+/** If a point is on an edge of the selected range, the time of the other edge. */
+export function oppositeEdge({ xPx }: Point, widthPx: number): number | undefined {
+  const { range } = useSelection.getState();
+  const isNear = (timeNs: number) =>
+    timeNs >= timeAt(xPx - EDGE_PX, widthPx) && timeNs <= timeAt(xPx + EDGE_PX, widthPx);
+  if (range && isNear(range.endNs)) return range.startNs;
+  return range && isNear(range.startNs) ? range.endNs : undefined;
+}
+
+export function moveEdge(fixedNs: number, widthPx: number): Gesture {
+  const { range } = useSelection.getState();
+  return {
+    cursor: 'ew-resize',
+    move(to) {
+      const timeNs = selectableTime(to, widthPx);
+      useSelection.setState({
+        draft: { ...range, startNs: Math.min(fixedNs, timeNs), endNs: Math.max(fixedNs, timeNs) },
+      });
+    },
+    finish: finishDraft,
+  };
+}
+
+/** From the ruler, or along the steps alone, it takes all tracks that are not hidden or filtered out. */
+export function select(from: Point, widthPx: number, panes: () => Pane[]): Gesture {
+  const timeOf = (point: Point) => selectableTime(point, widthPx);
   // Heights run through the rows of both panes, so that the wheel can scroll during the drag.
   const heightOf = ({ yPx }: Point) => {
     const [pinned, rest] = panes() as [Pane, Pane];
@@ -50,29 +84,29 @@ export function select(from: Point, widthPx: number, panes: () => Pane[]): Gestu
   const [fromNs, fromPx] = [timeOf(from), heightOf(from)];
   const isOnRuler = from.yPx < (panes()[0]?.topPx ?? 0);
 
-  let draft: Selection | undefined;
   return {
     cursor: 'crosshair',
+    scrollsAtEdges: !isOnRuler,
     move(to) {
-      const [topPx, bottomPx] = [Math.min(fromPx, heightOf(to)), Math.max(fromPx, heightOf(to))];
       const [pinned, rest] = panes() as [Pane, Pane];
       const above = pinned.rows.heightPx;
-      const tracks = [
-        ...pinned.rows.between(topPx, bottomPx),
-        ...rest.rows.between(topPx - above, bottomPx - above),
-      ].flatMap((row) => (row.kind === 'track' ? row.track : row.isCollapsed ? row.group.tracks : []));
-      const takesAll = isOnRuler || tracks.every(({ kind }) => kind === 'steps');
-      draft = {
+      const tracksBetween = (topPx: number, bottomPx: number) =>
+        [...pinned.rows.between(topPx, bottomPx), ...rest.rows.between(topPx - above, bottomPx - above)].flatMap(
+          (row) => (row.kind === 'track' ? row.track : row.isCollapsed ? row.group.tracks : []),
+        );
+      const crossed = tracksBetween(Math.min(fromPx, heightOf(to)), Math.max(fromPx, heightOf(to)));
+      const takesAll = isOnRuler || crossed.every(({ kind }) => kind === 'steps');
+      const { filter, arrangement } = useTracks.getState();
+      const isNarrowed = filter.trim() || arrangement.hidden.length;
+      const tracks = takesAll ? isNarrowed && tracksBetween(0, Number.MAX_VALUE) : crossed;
+      const draft = {
         startNs: Math.min(fromNs, timeOf(to)),
         endNs: Math.max(fromNs, timeOf(to)),
-        tracks: takesAll ? undefined : tracks.map(({ id }) => id),
+        tracks: tracks ? tracks.map(({ id }) => id) : undefined,
       };
       useSelection.setState({ draft });
     },
-    finish() {
-      if (draft && draft.endNs > draft.startNs) selectRange(draft);
-      else useSelection.setState({ draft: undefined });
-    },
+    finish: finishDraft,
   };
 }
 

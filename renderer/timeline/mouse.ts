@@ -5,15 +5,26 @@ import { clearSelection, selectSlice, useSelection } from '../state/selection.ts
 import { useShell } from '../state/shell.ts';
 import type { TraceSession } from '../state/trace.ts';
 import { panBy, useView, zoomBy } from '../state/view.ts';
-import { dragMinimap, type Gesture, minimapPart, type Point, pan, select, timeAt } from './gestures.ts';
+import {
+  dragMinimap,
+  type Gesture,
+  minimapPart,
+  moveEdge,
+  oppositeEdge,
+  type Point,
+  pan,
+  select,
+  timeAt,
+} from './gestures.ts';
 import { clearHover, type Hit, useHover } from './hover.ts';
 import type { PainterHost } from './painter.ts';
-import { laneAt, MINIMAP_PX, RULER_BOTTOM_PX, shiftOf } from './rows.ts';
+import { laneAt, MINIMAP_PX, type Pane, RULER_BOTTOM_PX, shiftOf } from './rows.ts';
 
 /** How far from a thin slice still hits it. */
 const SLACK_PX = 4;
 const DRAG_FROM_PX = 4;
 const MARKER_LABEL_PX = 120;
+const SCROLL_PER_PX_BEYOND = 0.3;
 const ZOOM_PER_WHEEL_PX = 0.0035;
 
 /** A pinch comes as Ctrl with a wheel of a few pixels. A real wheel's notch is capped to a comparable step. */
@@ -34,7 +45,7 @@ const scrollerOf = ({ target }: Event) => (target as Element).closest<HTMLElemen
 
 /** The mouse and trackpad on the timeline. */
 export class Mouse {
-  private press: { from: Point; gesture: Gesture; isDragging: boolean } | undefined;
+  private press: { from: Point; at: Point; gesture: Gesture; isDragging: boolean } | undefined;
   private probing = false;
   private waiting: PointerEvent | undefined;
 
@@ -96,13 +107,30 @@ export class Mouse {
     this.root.setPointerCapture(event.pointerId);
     const from = this.pointOf(event);
     const pans = event.button > 0 || event.shiftKey !== useShell.getState().settings.dragPans;
-    const onTracks = () =>
-      pans ? pan(from, this.widthPx, scrollerOf(event)) : select(from, this.widthPx, this.host.panes);
+    const fixedNs = event.button ? undefined : oppositeEdge(from, this.widthPx);
+    const onTracks = () => {
+      if (fixedNs !== undefined) return moveEdge(fixedNs, this.widthPx);
+      return pans ? pan(from, this.widthPx, scrollerOf(event)) : select(from, this.widthPx, this.host.panes);
+    };
     this.press = {
       from,
+      at: from,
       gesture: from.yPx < MINIMAP_PX ? dragMinimap(from, this.widthPx) : onTracks(),
       isDragging: false,
     };
+    if (this.press.gesture.scrollsAtEdges) this.scrollWhileOutside(this.press);
+  }
+
+  private async scrollWhileOutside(press: NonNullable<Mouse['press']>): Promise<void> {
+    const scroller = this.root.querySelector('.scroller.rest');
+    for (; this.press === press; await new Promise(requestAnimationFrame)) {
+      const [pinned, rest] = this.host.panes() as [Pane, Pane];
+      const { yPx } = press.at;
+      const beyondPx = Math.min(0, yPx - pinned.topPx) + Math.max(0, yPx - rest.topPx - rest.heightPx);
+      if (!press.isDragging || !beyondPx) continue;
+      scroller?.scrollBy(0, Math.sign(beyondPx) * Math.ceil(Math.abs(beyondPx) * SCROLL_PER_PX_BEYOND));
+      press.gesture.move(press.at);
+    }
   }
 
   private move(event: PointerEvent): void {
@@ -111,11 +139,13 @@ export class Mouse {
     pointer.share = this.shareAt(event);
     if (!press) {
       const isOnMinimap = this.isOnPlot(event) && point.yPx < MINIMAP_PX;
-      this.root.style.cursor = isOnMinimap ? MINIMAP_CURSORS[minimapPart(point, this.widthPx)] : '';
+      const edgeCursor = this.isOnPlot(event) && oppositeEdge(point, this.widthPx) !== undefined ? 'ew-resize' : '';
+      this.root.style.cursor = isOnMinimap ? MINIMAP_CURSORS[minimapPart(point, this.widthPx)] : edgeCursor;
       this.root.title = isOnMinimap ? MINIMAP_LEGEND : '';
       this.hover(event);
       return;
     }
+    press.at = point;
     press.isDragging ||= Math.hypot(point.xPx - press.from.xPx, point.yPx - press.from.yPx) >= DRAG_FROM_PX;
     if (!press.isDragging) return;
     clearHover();

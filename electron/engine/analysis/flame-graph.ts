@@ -3,7 +3,7 @@ import type { Nanoseconds } from '../../protocol/units.ts';
 import { itemAt, NONE } from '../model/columns.ts';
 import { RowList } from '../model/row-list.ts';
 import type { Job } from '../query/job.ts';
-import { colorKeyOf, displayName } from '../query/names.ts';
+import { colorKeyOf, groupName } from '../query/names.ts';
 import { SelfTimeWalk } from './self-time-walk.ts';
 
 /** What is narrower or deeper than this shows when a node above it gets the focus. */
@@ -50,7 +50,7 @@ export class CallTree extends SelfTimeWalk {
     const emit = ({ name: nameId, widthNs }: Branch, parent: number, offsetNs: Nanoseconds) => {
       const label = itemAt(this.trace.labels, nameId);
       const depth = (nodes[parent]?.depth ?? -1) + 1;
-      const name = displayName(this.trace, label);
+      const name = groupName(this.trace, label);
       return (
         nodes.push({ nameId, name, role: label.role, colorKey: colorKeyOf(label), parent, depth, offsetNs, widthNs }) -
         1

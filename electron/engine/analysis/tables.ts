@@ -7,7 +7,7 @@ import type { Label, Trace } from '../model/trace.ts';
 import { mergeSort } from '../pipeline/sort.ts';
 import type { Job } from '../query/job.ts';
 import { layOutTracks } from '../query/layout.ts';
-import { displayName, nameIds } from '../query/names.ts';
+import { displayName, groupName, nameIds, sharedName } from '../query/names.ts';
 import { visitSelected } from '../query/selected.ts';
 import type { SliceSet } from '../query/slice-set.ts';
 import { boundsOf } from '../query/summary.ts';
@@ -22,11 +22,11 @@ export class Table {
   private order: Int32Array;
 
   constructor(
-    private readonly trace: Trace,
     /** Each row's key, in the order that breaks ties. */
     private readonly keys: Int32Array,
     private readonly read: {
       label(key: number): Label;
+      name(label: Label, length: 'short' | 'full'): string;
       text(key: number): string;
       figure(key: number, index: number): number;
       figures: number;
@@ -36,15 +36,16 @@ export class Table {
   }
 
   get length(): number {
-    return this.keys.length;
+    return this.order.length;
   }
 
-  async sort(job: Job, { column, descending }: Sort): Promise<void> {
-    const { keys, read } = this;
+  async arrange(job: Job, { column, descending }: Sort, filter: string): Promise<void> {
+    const { read } = this;
+    const keys = filter.trim() ? await this.keysWith(job, filter.trim().toLowerCase()) : this.keys;
     const sortValue =
       column > 1
         ? (key: number) => read.figure(key, column - 2)
-        : this.ranks(column ? read.text : (key) => displayName(this.trace, read.label(key)));
+        : this.ranks(column ? read.text : (key) => read.name(read.label(key), 'short'));
     const values = new Float64Array(keys.length);
     await job.inSlabs(keys.length, (from, to) => {
       for (let row = from; row < to; row++)
@@ -60,11 +61,29 @@ export class Table {
     return Array.from(this.order.subarray(from, to), (key) => ({
       key,
       cells: [
-        names === 'full' ? read.label(key).name : displayName(this.trace, read.label(key)),
+        read.name(read.label(key), names),
         read.text(key),
         ...Array.from({ length: read.figures }, (_, index) => read.figure(key, index)),
       ],
     }));
+  }
+
+  private async keysWith(job: Job, text: string): Promise<Int32Array> {
+    const { keys, read } = this;
+    const verdicts = new Map<Label | string, boolean>();
+    const holdsText = (cell: Label | string) => {
+      if (!verdicts.has(cell)) {
+        const shown = typeof cell === 'string' ? cell : `${cell.name}\n${read.name(cell, 'short')}`;
+        verdicts.set(cell, shown.toLowerCase().includes(text));
+      }
+      return verdicts.get(cell);
+    };
+    const kept = new RowList();
+    await job.inSlabs(keys.length, (from, to) => {
+      for (const key of keys.subarray(from, to))
+        if (holdsText(read.label(key)) || holdsText(read.text(key))) kept.push(key);
+    });
+    return kept.view();
   }
 
   private ranks(textOf: (key: number) => string): (key: number) => number {
@@ -81,8 +100,9 @@ export async function buildTable(job: Job, trace: Trace, spec: TableSpec, matche
   if (spec.kind === 'slices') return sliceTable(trace, await listSlices(job, trace, spec.of, matches));
   const rows = await statisticsOf(job, trace, spec.selection);
   const figures = new Map(rows.map((row) => [row.name, row.figures]));
-  return new Table(trace, Int32Array.from(figures.keys()), {
+  return new Table(Int32Array.from(figures.keys()), {
     label: (name) => itemAt(trace.labels, name),
+    name: (label, length) => (length === 'full' ? sharedName(label) : groupName(trace, label)),
     text: (name) => ROLE_NAMES[itemAt(trace.labels, name).role],
     figure: (name, index) => figures.get(name)?.[index] ?? 0,
     figures: 7,
@@ -119,8 +139,9 @@ function sliceTable(trace: Trace, ids: Int32Array): Table {
       group.tracks.map(({ id, name }) => [id, `${group.name} › ${name}`] as const),
     ),
   );
-  return new Table(trace, ids, {
+  return new Table(ids, {
     label: (slice) => trace.labelOf(slice),
+    name: (label, length) => (length === 'full' ? label.name : displayName(trace, label)),
     text: (slice) => places.get(slices.track.get(slice)) ?? '',
     figure: (slice, index) => (index ? slices.durNs.get(slice) : slices.timeNs.get(slice) - startNs),
     figures: 2,

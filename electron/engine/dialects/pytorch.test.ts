@@ -22,7 +22,7 @@ test.each([
   ['gpu_memset', 'Memset', 'Fill'],
   ['Memset', 'Memset', 'Fill'],
   ['cuda_sync', 'Stream Sync', 'Device wait'],
-  ['gpu_user_annotation', 'ProfilerStep#6', 'Derived'],
+  ['gpu_user_annotation', 'ProfilerStep#6', 'Device annotation'],
   ['constructor', 'a', 'Slice'],
 ])('%s %s has the role %s', async (cat, name, role) => {
   const trace = await open([X(name, 1, 1, { cat })]);

@@ -21,10 +21,19 @@ export function displayName(trace: Trace, label: Label): string {
   return clipName((isKernel(label) && shortKernelNames(trace).get(label.name)) || label.name);
 }
 
+/** Steps differ only in their number, and are added up as one. */
+export const sharedName = ({ name, role }: Label): string => (role === Role.Step ? name.replace(/\d+$/, 'N') : name);
+
+/** What stands for all the slices with a label's name. */
+export const groupName = (trace: Trace, label: Label): string =>
+  label.role === Role.Step ? sharedName(label) : displayName(trace, label);
+
 /** A name's id is that of the first label with its text and role. */
 export const nameIds = derived(({ labels }): Int32Array => {
   const firstByRole: Map<string, NameId>[] = [];
-  return Int32Array.from(labels, ({ id, name, role }) => {
+  return Int32Array.from(labels, (label) => {
+    const { id, role } = label;
+    const name = sharedName(label);
     const first = firstByRole[role] ?? new Map<string, NameId>();
     firstByRole[role] = first;
     if (!first.has(name)) first.set(name, id);

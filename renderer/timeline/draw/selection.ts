@@ -55,7 +55,7 @@ export function drawOutline(frame: Frame, panes: Pane[], slice: SliceRef, color:
 
 /** Each arrow leaves its source at the time nearest to its target's start. */
 export function drawArrows(frame: Frame, panes: Pane[], arrows: Arrow[], { faint }: { faint: boolean }): void {
-  const color = withAlpha(frame.palette.text, faint ? 0.4 : 0.9);
+  const color = withAlpha(frame.palette.text, faint ? Math.max(0.14, 0.4 - arrows.length / 1000) : 0.9);
   const segments = arrows.length > 100 ? 6 : 16;
   for (const { from, to } of arrows) {
     const [source, target] = [locate(panes, from), locate(panes, to)];
