@@ -130,11 +130,7 @@ test('a dragged range gives statistics, their slices, flame graphs and CSV', asy
   const widthOf = async (locator) => (await locator.boundingBox()).width;
   await expect.poll(async () => (await widthOf(mm)) / (await widthOf(flame))).toBeCloseTo(0.15, 2);
   await mm.click();
-  await expect(flame.getByRole('button')).toHaveText([
-    /^All/,
-    /^aten::mm/,
-    'ProfilerStep#N: 600 µs, 15.0%',
-  ]);
+  await expect(flame.getByRole('button')).toHaveText([/^All/, /^aten::mm/, 'ProfilerStep#N: 600 µs, 15.0%']);
   await app.button('List slices').click();
   await expect.poll(() => app.rows()).toHaveLength(4);
 });

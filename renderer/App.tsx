@@ -4,7 +4,8 @@ import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { DropTarget } from './components/DropTarget.tsx';
 import { Dialogs } from './dialogs/Dialogs.tsx';
 import { BottomPanel } from './panels/BottomPanel.tsx';
-import { Messages, TraceBanner } from './panels/Messages.tsx';
+import { Messages, RecoveryBanners, TraceBanner } from './panels/Messages.tsx';
+import { RecordingBar } from './panels/RecordingBar.tsx';
 import { StartScreen } from './panels/StartScreen.tsx';
 import { StatusBar } from './panels/StatusBar.tsx';
 import { Toolbar } from './panels/Toolbar.tsx';
@@ -23,6 +24,7 @@ export function App() {
   const isConnecting = useShell((state) => !state.known || state.trace !== undefined);
   return (
     <div className="app">
+      <RecoveryBanners />
       {session ? <Workbench session={session} /> : !isConnecting && <StartScreen />}
       <Dialogs />
       <Messages />
@@ -49,6 +51,7 @@ function Workbench({ session }: { session: TraceSession }) {
   return (
     <>
       <Toolbar session={session} />
+      <RecordingBar session={session} />
       <TraceBanner />
       <Group className="workbench" orientation="vertical" onLayoutChanged={keepSize}>
         <Panel minSize={140}>

@@ -10,7 +10,7 @@ import { followShell } from './state/shell.ts';
 import { followOpenTrace } from './state/trace.ts';
 
 keepNotes();
-followOpenTrace({ searchChanged: onSearchChanged }, saveNotes);
+followOpenTrace(onSearchChanged, saveNotes);
 followShell({ run: runCommand, markersChanged: adoptMarkers });
 listenToKeys();
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

@@ -4,7 +4,7 @@ import { build, Platform } from 'electron-builder';
 import { findElectron } from './setup/electron-path.mjs';
 import { ROOT } from './shell.mjs';
 
-const ADDON = 'native/addon/build/Release/warpline.node';
+const NATIVE = ['native/addon/build/Release/warpline.node', 'native/build/*.so', 'native/recorder/include/*'];
 
 /**
  * Packages the app into release/, from the Electron that this checkout runs.
@@ -23,8 +23,8 @@ export async function packageApp(targets = []) {
       // A Node-API addon loads in Electron as it is.
       npmRebuild: false,
       directories: { output: 'release', buildResources: 'assets' },
-      files: ['dist/**', '!dist/cli*', '!**/*.map', 'assets/*', ADDON],
-      asarUnpack: ['assets/*', ADDON],
+      files: ['dist/**', '!dist/cli*', '!**/*.map', 'assets/*', ...NATIVE],
+      asarUnpack: ['assets/*', ...NATIVE],
       linux: { category: 'Development', executableName: 'warpline' },
     },
   });

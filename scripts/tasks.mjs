@@ -3,21 +3,23 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setUp } from './setup/setup.mjs';
-import { filesIn, ROOT, run, TaskError } from './shell.mjs';
+import { ask, filesIn, ROOT, run, TaskError } from './shell.mjs';
+import { buildSanitized, buildTestPrograms } from './test-programs.mjs';
 
 const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 /** @type {import('./setup/system-packages.mjs').Purpose[]} */
-const UNATTENDED_WINDOW = hasDisplay ? ['window'] : ['window', 'virtualDisplay'];
+const TESTING = hasDisplay ? ['window', 'opencl'] : ['window', 'opencl', 'virtualDisplay'];
 
 /** Where `npm run` was typed, which is what the user's paths are relative to. */
 const userFolder = process.env.INIT_CWD ?? process.cwd();
 
-const cppSources = () => filesIn('native', /\.(cc|h)$/);
+const cppSources = () => ['native', 'e2e/programs'].flatMap((folder) => filesIn(folder, /\.(c|cc|h)$/));
 
 /** @param {import('./setup/system-packages.mjs').Purpose[]} purposes */
 async function build(purposes) {
   setUp(purposes);
+  if (purposes.includes('opencl') && process.platform === 'linux') buildTestPrograms();
   await (await import('./bundle.mjs')).bundle();
 }
 
@@ -58,24 +60,27 @@ const TASKS = {
   format() {
     setUp(['format']);
     run('biome', ['check', '--write']);
-    run('clang-format', ['-i', ...cppSources()]);
+    run('clang-format', ['--style=file:native/.clang-format', '-i', ...cppSources()]);
   },
   async test() {
-    await build([...UNATTENDED_WINDOW, 'format']);
+    await build([...TESTING, 'format']);
     run('biome', ['ci', '--error-on-warnings']);
-    run('clang-format', ['--dry-run', '-Werror', ...cppSources()]);
+    run('clang-format', ['--style=file:native/.clang-format', '--dry-run', '-Werror', ...cppSources()]);
     run('tsc', []);
-    run('vitest', ['run']);
+    if (process.platform === 'linux') buildSanitized();
+    // The sanitizers of GCC 12 fail at random where addresses are randomised widely.
+    if (ask('setarch', ['-R', 'true']) === undefined) run('vitest', ['run']);
+    else run('setarch', ['-R', 'vitest', 'run']);
     (await import('./fuzz.mjs')).fuzz();
     checkPublicTraces();
     await endToEnd([]);
   },
   async 'test:e2e'(args) {
-    await build(UNATTENDED_WINDOW);
+    await build(TESTING);
     await endToEnd(args);
   },
   async bench(args) {
-    await build(UNATTENDED_WINDOW);
+    await build(TESTING);
     runWithDisplay([process.execPath, 'e2e/bench/bench.mjs', `--cwd=${userFolder}`, ...args]);
   },
   async package(args) {

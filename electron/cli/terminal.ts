@@ -8,8 +8,9 @@ export function printable(text: string): string {
 
 export function printProblems(problems: Problem[]): void {
   for (const { title, count, first, explanation } of problems) {
-    const times = count === 1 ? 'at' : `${formatCount(count)} times, first at`;
-    process.stderr.write(`warning: ${title}, ${times} byte ${formatCount(first.byte)}. ${explanation}\n`);
+    const times = count === 1 ? '' : `, ${formatCount(count)} times`;
+    const place = first ? `, ${times && 'first '}at byte ${formatCount(first.byte)}` : '';
+    process.stderr.write(`warning: ${title}${times}${place}. ${explanation}\n`);
   }
 }
 

@@ -1,13 +1,22 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeError } from '../engine/model/trace-error.ts';
+import {
+  ACTIVITIES,
+  type Activity,
+  ALL_ACTIVITIES,
+  DEFAULT_ACTIVITIES,
+  DEFAULT_LIMIT,
+  LIMIT_HELP,
+  parseLimit,
+} from '../protocol/recording.ts';
 import { parseDuration, TIME_HELP } from '../protocol/units.ts';
 import { printable } from './terminal.ts';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
-const TRACE = 'a Chrome Trace Event JSON file, plain or gzipped';
+const TRACE = 'a Chrome Trace Event JSON file or a .warp recording, plain or gzipped';
 
 function fail(line: string): void {
   process.stderr.write(`warpline: ${printable(line)}\n`);
@@ -25,6 +34,28 @@ function time(text: string): bigint {
   return ns;
 }
 
+function recordingPath(path: string): string {
+  if (!/\.warp$/i.test(path)) throw new InvalidArgumentError('The name must end in .warp.');
+  return path;
+}
+
+function limit(text: string): number {
+  const bytes = parseLimit(text);
+  if (bytes === undefined) throw new InvalidArgumentError(`It must be ${LIMIT_HELP}.`);
+  return bytes;
+}
+
+function activities(text: string): Activity[] {
+  return text.split(',').flatMap((word) => {
+    const name = word.trim();
+    if (name === 'all' || name === 'none') return name === 'all' ? ALL_ACTIVITIES : [];
+    if (Object.hasOwn(ACTIVITIES, name)) return name as Activity;
+    throw new InvalidArgumentError(`"${name}" is none of ${ALL_ACTIVITIES.join(', ')}, all and none.`);
+  });
+}
+
+const moreActivities = (text: string, earlier: Activity[] = []) => [...earlier, ...activities(text)];
+
 // Each command is imported when it runs, so that none waits for another's modules.
 const program = new Command('warpline')
   .description(`${manifest.description}. Without a command, it opens the window.`)
@@ -32,6 +63,7 @@ const program = new Command('warpline')
   .exitOverride()
   .showHelpAfterError('(add --help for usage)')
   .helpCommand(true)
+  .enablePositionalOptions()
   .argument('[path]', TRACE)
   .action(async (path) => (await import('./open-window.ts')).openWindow(path));
 
@@ -54,6 +86,30 @@ program
     if (from > to) command.error('error: --from is later than --to');
   })
   .action(async (path, options) => (await import('./export.ts')).exportCommand(path, options));
+
+program
+  .command('record')
+  .description('run a program and record its OpenCL calls, device work, threads and annotations')
+  .usage('[options] -- <command...>')
+  .argument('<command...>', 'the program and its arguments')
+  .passThroughOptions()
+  .option('-o, --output <file>', 'a .warp file (default: named after the program and the time)', recordingPath)
+  .addOption(
+    new Option('--activities <kinds>', `what to record, of ${ALL_ACTIVITIES.join(', ')}`)
+      .argParser(activities)
+      .default(DEFAULT_ACTIVITIES, 'all but markers'),
+  )
+  .option('--enable <kinds>', 'record these as well', moreActivities)
+  .option('--disable <kinds>', 'leave these out', moreActivities)
+  .option('--paused', 'start paused, until the program or SIGUSR2 resumes')
+  .option('--delay <time>', 'record nothing for this long, such as 5s', time)
+  .option('--duration <time>', 'record for this long after the delay', time)
+  .addOption(
+    new Option('--limit <size>', 'drop and count what does not fit in this')
+      .argParser(limit)
+      .default(parseLimit(DEFAULT_LIMIT), DEFAULT_LIMIT),
+  )
+  .action(async (command, options) => (await import('./record.ts')).record(command, options));
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on(

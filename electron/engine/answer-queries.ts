@@ -1,8 +1,9 @@
 import type { TableSpec } from '../protocol/analysis.ts';
-import type { EngineEvents, EngineQueries } from '../protocol/engine.ts';
+import type { EngineEvents, EngineQueries, Overview } from '../protocol/engine.ts';
 import { CallTree } from './analysis/flame-graph.ts';
 import { Namesakes } from './analysis/namesakes.ts';
 import { buildTable, type Table } from './analysis/tables.ts';
+import type { LiveTrace } from './live-trace.ts';
 import type { LoadedTrace } from './load-trace.ts';
 import { arrowsIn } from './query/arrows.ts';
 import { sliceDetails } from './query/details.ts';
@@ -31,35 +32,45 @@ class LastResult<Result> extends LatestJob {
 }
 
 /** The engine's side of one window's connection. */
-export function answerQueries(loaded: LoadedTrace, events: EngineEvents): EngineQueries {
+export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: LiveTrace): EngineQueries {
   const { trace } = loaded;
   const namesakes = new Namesakes(trace);
   const tables: Record<TableSpec['kind'], LastResult<Table>> = {
-    statistics: new LastResult(),
-    slices: new LastResult(),
+    statistics: new LastResult(live),
+    slices: new LastResult(live),
   };
-  const callTree = new LastResult<CallTree>();
-  const stepping = new LatestJob();
-  const histogram = new LatestJob();
+  const callTree = new LastResult<CallTree>(live);
+  const stepping = new LatestJob(live);
+  const histogram = new LatestJob(live);
   let search: Search | undefined;
   let searchReports = 0;
 
+  let lastOverview = '';
+
+  const overview = (): Overview => {
+    const { totals, problems, bounds = { startNs: 0, endNs: 0 } } = summarize(trace);
+    const { isLive, programExit } = trace;
+    const [originNs, zeroNs] = [String(trace.originNs), String(trace.clockOffsetNs - trace.originNs)];
+    return { totals, problems, bounds, originNs, zeroNs, groups: layOutTracks(trace), isLive, programExit };
+  };
+  const still = <Result>(work: () => Promise<Result>) => live?.holdStill(work) ?? work();
+  if (live) {
+    live.onBatch = async ({ dirty }) => {
+      const grown = overview();
+      const json = dirty.size ? '' : JSON.stringify(grown);
+      if (json && json === lastOverview) return;
+      lastOverview = json;
+      await search?.catchUp();
+      events.grew({ overview: grown, dirty });
+    };
+  }
+
   return {
-    overview() {
-      const { totals, problems, bounds = { startNs: 0, endNs: 0 } } = summarize(trace);
-      return {
-        totals,
-        problems,
-        bounds,
-        originNs: String(trace.originNs),
-        zeroNs: String(trace.clockOffsetNs - trace.originNs),
-        groups: layOutTracks(trace),
-      };
-    },
+    overview,
     tile: (key) => buildTile(trace, key, search),
     minimap: () => buildMinimap(trace),
     probe: (track, lane, timeNs, slackNs) => probe(trace, track, lane, timeNs, slackNs),
-    details: (slice) => sliceDetails(loaded, slice),
+    details: (slice) => still(() => sliceDetails(loaded, slice)),
     arrows: (selection) => arrowsIn(trace, selection),
     histogram: (slice) => histogram.run((job) => namesakes.histogram(job, slice)),
     async relative(slice, relation) {
@@ -80,7 +91,8 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents): Engine
           searchReports++;
           events.searchChanged(status);
         });
-      await search?.run();
+      const started = search;
+      if (started) await still(() => started.run());
     },
     stopSearch: () => search?.stop(),
     stepMatch: (from, direction) =>

@@ -1,9 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Progress } from '../protocol/engine.ts';
+import type { ArgsReader } from './import/args-reader.ts';
 import { TraceBuilder } from './import/builder.ts';
 import { importChrome } from './import/chrome/import-chrome.ts';
 import type { ByteSource } from './import/source/byte-source.ts';
 import { openSource } from './import/source/open-source.ts';
+import { RecordingReader } from './import/warp/recording-reader.ts';
 import type { Trace } from './model/trace.ts';
 import { type BatchResult, runBatch } from './pipeline/run-batch.ts';
 
@@ -15,6 +17,8 @@ export interface LoadedTrace {
   trace: Trace;
   /** Args and exports are read from it. Close it when done with the trace. */
   source: ByteSource;
+  /** For a source that is not Chrome JSON, whose events cannot be scanned again as text. */
+  argsReader?: () => ArgsReader;
 }
 
 export interface LoadOptions {
@@ -29,18 +33,30 @@ export interface LoadOptions {
 export async function loadTrace(path: string, options: LoadOptions = {}): Promise<LoadedTrace> {
   const source = await openSource(path);
   try {
-    return { path, trace: await build(source, options), source };
+    const builder = new TraceBuilder();
+    const recording = await RecordingReader.open(source, builder);
+    // Its program may have outlived Warpline, and be writing still.
+    if (recording && !recording.isSaved) source.expectGrowth?.();
+    await build(
+      builder.trace,
+      recording ? readWhole(recording) : importChrome(source, builder, options.chunkBytes),
+      options,
+    );
+    return { path, trace: builder.trace, source, argsReader: recording && (() => recording.argsReader()) };
   } catch (error) {
     await source.close();
     throw error;
   }
 }
 
-async function build(source: ByteSource, options: LoadOptions): Promise<Trace> {
-  const { onProgress, onBatch, chunkBytes, batchEvents } = options;
-  const builder = new TraceBuilder();
-  const { trace } = builder;
-  const reader = source.readerAt(0);
+async function* readWhole(recording: RecordingReader): AsyncGenerator<number> {
+  yield* recording.read();
+  await recording.finish();
+}
+
+/** `parts` yields after each part that it has decoded, with the share of the source that is read. */
+async function build(trace: Trace, parts: AsyncGenerator<number | undefined>, options: LoadOptions): Promise<void> {
+  const { onProgress, onBatch, batchEvents } = options;
   const commit = (isLast: boolean) => {
     const result = runBatch(trace, { isLast });
     onBatch?.(trace, result);
@@ -48,8 +64,8 @@ async function build(source: ByteSource, options: LoadOptions): Promise<Trace> {
   };
 
   let nextBatchAt = batchEvents ?? BATCH_EVENTS;
-  for await (const _ of importChrome(reader, builder, chunkBytes)) {
-    onProgress?.({ stage: 'reading', fraction: reader.fraction(), events: trace.eventCount });
+  for await (const fraction of parts) {
+    onProgress?.({ stage: 'reading', fraction, events: trace.eventCount });
     if (trace.eventCount < nextBatchAt) continue;
     const { revisited } = commit(false);
     // A batch that had to go back over much is followed by a larger one, so that no event order is quadratic.
@@ -59,5 +75,4 @@ async function build(source: ByteSource, options: LoadOptions): Promise<Trace> {
   // Lets that report out before the last batch takes the thread.
   await setImmediate();
   commit(true);
-  return trace;
 }

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { type BrowserWindow, dialog, type FileFilter } from 'electron';
 
 const TRACES = [
-  { name: 'Traces', extensions: ['json', 'gz'] },
+  { name: 'Traces', extensions: ['json', 'gz', 'warp'] },
   { name: 'All files', extensions: ['*'] },
 ];
 
@@ -28,7 +28,7 @@ export function saveOptions(
   type: keyof typeof OUTPUTS,
 ): Electron.SaveDialogOptions {
   return {
-    defaultPath: join(folder, `${traceName.replace(/(\.json)?(\.gz)?$/i, '')}.${part}.${type}`),
+    defaultPath: join(folder, `${traceName.replace(/(\.json|\.warp)?(\.gz)?$/i, '')}.${part}.${type}`),
     filters: OUTPUTS[type],
     properties: ['showOverwriteConfirmation', 'createDirectory'],
   };

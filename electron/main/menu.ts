@@ -1,5 +1,5 @@
 import { Menu, type MenuItemConstructorOptions } from 'electron';
-import { COMMANDS, type CommandId, isChecked, MENUS } from '../protocol/commands.ts';
+import { COMMANDS, type CommandId, isChecked, isEnabled, MENUS } from '../protocol/commands.ts';
 import type { TraceWindow } from './trace-window.ts';
 
 const SEPARATOR: MenuItemConstructorOptions = { type: 'separator' };
@@ -7,7 +7,8 @@ const IS_MAC = process.platform === 'darwin';
 
 /** The menus for the window that has the focus. Its renderer runs the commands, and handles their keys. */
 export function buildMenu(target: TraceWindow, clearRecent: () => void): Menu {
-  const { trace, settings, recentPaths } = target.state();
+  const state = target.state();
+  const { settings, recentPaths } = state;
   const item = (id: CommandId): MenuItemConstructorOptions => {
     const command = COMMANDS[id];
     const key = command.keys?.[0];
@@ -16,7 +17,7 @@ export function buildMenu(target: TraceWindow, clearRecent: () => void): Menu {
       label: command.label,
       type: command.choice ? 'radio' : command.toggle ? 'checkbox' : 'normal',
       checked: isChecked(command, settings),
-      enabled: Boolean(command.always || trace),
+      enabled: isEnabled(command, state),
       // macOS registers every accelerator, and would take plain keys away from text fields.
       accelerator: IS_MAC && (id === 'select-all' || !key?.includes('CmdOrCtrl')) ? undefined : key,
       registerAccelerator: false,

@@ -1,9 +1,11 @@
+import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Selection } from '../protocol/analysis.ts';
 import type { Notice, OpenTrace, Task } from '../protocol/shell.ts';
 import { EngineProcess } from './engine-process.ts';
 import { watchForChange } from './file-watch.ts';
+import type { Recording } from './recording.ts';
 
 /** An engine that dies again this soon would only keep dying, so the user is asked instead. */
 const RESTART_INTERVAL_MS = 60_000;
@@ -16,6 +18,8 @@ export class Session {
   task: Task | undefined;
   notice: Notice | undefined;
   engine: EngineProcess | undefined;
+  /** If the trace was recorded in this window. */
+  recording: Recording | undefined;
   private loading: EngineProcess | undefined;
   private stopWatching = () => {};
 
@@ -27,8 +31,8 @@ export class Session {
     private readonly reloadsByItself: () => boolean,
   ) {}
 
-  /** Resolves to whether the trace is now open. */
-  async open(path: string): Promise<boolean> {
+  /** Resolves to whether the trace is now open. If it is, an earlier recording is discarded. */
+  async open(path: string, recording?: Recording): Promise<boolean> {
     await this.cancelTask();
     const name = basename(path);
     const startedAt = performance.now();
@@ -40,17 +44,20 @@ export class Session {
     this.loading = engine;
     this.update({ task: { kind: 'open', name }, notice: undefined });
     try {
-      const [stats, fingerprint] = await Promise.all([stat(path).catch(() => undefined), engine.control.load(path)]);
+      const isUnsaved = recording?.state.isSaved === false;
+      const clearedNs = recording?.state.status?.clearedNs;
+      const loading = recording?.isRunning ? engine.control.follow(path) : engine.control.load(path);
+      const [stats, fingerprint] = await Promise.all([stat(path).catch(() => undefined), loading]);
       if (engine !== this.loading) return false;
       this.release();
+      this.keep(recording);
       this.engine = engine;
       this.loading = undefined;
-      if (stats?.isFile())
-        this.stopWatching = watchForChange(path, stats, (hasSettled) => this.fileChanged(hasSettled));
+      if (stats?.isFile() && !isUnsaved) this.watch(path, stats);
       const loadMs = performance.now() - startedAt;
       const trace: OpenTrace = {
         id: ++lastTraceId,
-        fingerprint,
+        fingerprint: (!isUnsaved && fingerprint) || undefined,
         path,
         name,
         bytes: stats?.size ?? 0,
@@ -58,6 +65,7 @@ export class Session {
         status: 'ready',
       };
       this.update({ trace, task: undefined });
+      if (clearedNs !== recording?.state.status?.clearedNs) this.reload();
       return true;
     } catch (error) {
       if (engine !== this.loading) return false;
@@ -69,27 +77,31 @@ export class Session {
   }
 
   async reload(): Promise<boolean> {
-    return this.trace !== undefined && this.open(this.trace.path);
+    return this.trace !== undefined && this.open(this.trace.path, this.recording);
   }
 
   async exportTo(path: string, selection?: Selection): Promise<void> {
-    const { engine } = this;
-    if (!engine || this.task) {
-      this.reportSaved(path, engine ? 'other work is still under way' : 'the trace must be reloaded first');
-      return;
-    }
-    this.update({ task: { kind: 'export', name: basename(path) }, notice: undefined });
-    const outcome = await engine.control.exportTo(path, selection).catch((error: Error) => error.message);
-    this.update({ task: undefined });
-    if (outcome) this.reportSaved(path, outcome === true ? undefined : outcome);
+    await this.write('export', path, (engine) => engine.control.exportTo(path, selection));
   }
 
-  reportSaved(path: string, failureCause?: string): void {
+  /** The open trace stays as it is, under its new name. Resolves to whether it was saved. */
+  saveRecording(path: string): Promise<boolean> {
+    return this.write('save', path, async (engine) => {
+      const [fingerprint, stats] = [await engine.control.saveRecording(path), await stat(path)];
+      if (engine !== this.engine || !this.trace) return true;
+      this.trace = { ...this.trace, fingerprint, path, name: basename(path), bytes: stats.size, status: 'ready' };
+      this.watch(path, stats);
+      this.recording?.markSaved();
+      return true;
+    });
+  }
+
+  reportWritten(kind: 'export' | 'save', path: string, failureCause?: string): void {
     const name = basename(path);
     this.setNotice(
       failureCause
-        ? failure(`Cannot export ${name}`, failureCause)
-        : { kind: 'success', title: `Exported ${name}`, text: path },
+        ? failure(`Cannot ${kind} ${name}`, failureCause)
+        : { kind: 'success', title: `${kind === 'save' ? 'Saved' : 'Exported'} ${name}`, text: path },
     );
   }
 
@@ -110,7 +122,40 @@ export class Session {
   async close(): Promise<void> {
     await this.cancelTask();
     this.release();
+    const discarding = this.keep(undefined);
     this.update({ trace: undefined, notice: undefined });
+    await discarding;
+  }
+
+  /** `work` gives false if it was cancelled. */
+  private async write(
+    kind: 'export' | 'save',
+    path: string,
+    work: (engine: EngineProcess) => Promise<boolean>,
+  ): Promise<boolean> {
+    const { engine } = this;
+    if (!engine || this.task) {
+      this.reportWritten(kind, path, engine ? 'other work is still under way' : 'the trace must be reloaded first');
+      return false;
+    }
+    this.update({ task: { kind, name: basename(path) }, notice: undefined });
+    const outcome = await work(engine).catch((error: Error) => error.message);
+    this.update({ task: undefined });
+    if (outcome) this.reportWritten(kind, path, outcome === true ? undefined : outcome);
+    return outcome === true;
+  }
+
+  private async keep(recording: Recording | undefined): Promise<void> {
+    const earlier = this.recording;
+    this.recording = recording;
+    // An engine cannot forget, so a new one reads what is left after a clear.
+    if (recording) recording.onChange = (wasCleared) => (wasCleared ? this.reload() : this.onChange());
+    if (earlier !== recording) await earlier?.discard();
+  }
+
+  private watch(path: string, stats: Stats): void {
+    this.stopWatching();
+    this.stopWatching = watchForChange(path, stats, (hasSettled) => this.fileChanged(hasSettled));
   }
 
   private release(): void {
@@ -154,6 +199,6 @@ export class Session {
   }
 }
 
-function failure(title: string, cause: string): Notice {
+export function failure(title: string, cause: string): Notice {
   return { kind: 'error', title, text: `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.` };
 }

@@ -34,7 +34,9 @@ export class StoredFile<Content extends object> {
     return this.attempt(() => {
       const partial = `${this.path}.${process.pid}`;
       mkdirSync(dirname(this.path), { recursive: true });
-      writeFileSync(partial, JSON.stringify({ version: this.version, ...parse(this.schema, content) }, undefined, 2));
+      writeFileSync(partial, JSON.stringify({ version: this.version, ...parse(this.schema, content) }, undefined, 2), {
+        mode: 0o600,
+      });
       renameSync(partial, this.path);
     });
   }

@@ -5,6 +5,7 @@ import { app, BrowserWindow, type DownloadItem, dialog, nativeTheme, type Rectan
 import type { Selection } from '../protocol/analysis.ts';
 import { CHANNELS, type ShellActions, type ShellEvents, type WindowState } from '../protocol/shell.ts';
 import { askToOpen, saveOptions } from './file-dialogs.ts';
+import { Recorder } from './recorder.ts';
 import { Session } from './session.ts';
 import type { UserData } from './user-data.ts';
 
@@ -44,8 +45,12 @@ export class TraceWindow {
     },
   });
 
+  private readonly recorder: Recorder;
+  private mayClose = false;
+
   constructor(private readonly host: Host) {
     const { webContents } = this.window;
+    this.recorder = new Recorder(this.window, this.session, host.userData);
     this.renderer = createBirpc<ShellEvents, ShellActions>(this.actions(), {
       post: (message) => webContents.isDestroyed() || webContents.send(CHANNELS.calls, message),
       on: (listener) => webContents.ipc.on(CHANNELS.calls, (_event, message) => listener(message)),
@@ -57,25 +62,41 @@ export class TraceWindow {
       if (['crashed', 'oom', 'killed'].includes(reason))
         setTimeout(() => webContents.isDestroyed() || webContents.reload(), 500);
     });
+    this.window.on('close', async (event) => {
+      if (this.mayClose || !this.session.recording?.isPrecious) return;
+      event.preventDefault();
+      this.mayClose = await this.recorder.mayLeave();
+      if (this.mayClose) this.window.close();
+    });
     this.window.on('page-title-updated', (event) => event.preventDefault());
     this.window.loadFile(join(__dirname, 'renderer', 'index.html'));
   }
 
   state(): WindowState {
-    const { trace, task, notice } = this.session;
+    const { trace, task, notice, recording } = this.session;
     const { userData } = this.host;
-    return { trace, task, notice, recentPaths: userData.recentPaths(), settings: userData.settings };
+    return {
+      trace,
+      task,
+      notice,
+      recording: recording?.state,
+      interrupted: userData.unsaved.interrupted,
+      recentPaths: userData.recentPaths(),
+      settings: userData.settings,
+    };
   }
 
   publish(): void {
     if (this.window.isDestroyed()) return;
-    const { trace } = this.session;
-    this.window.setTitle(trace ? `${trace.name} – Warpline` : 'Warpline');
+    const { trace, recording } = this.session;
+    const mark = recording?.isPrecious ? ' (not saved)' : '';
+    this.window.setTitle(trace ? `${trace.name}${mark} – Warpline` : 'Warpline');
     this.renderer.stateChanged(this.state());
     this.host.updateMenu();
   }
 
   async open(path: string): Promise<void> {
+    if (!(await this.recorder.mayLeave())) return;
     if ((await this.session.open(path)) && path !== SAMPLE) this.host.userData.addRecent(path);
   }
 
@@ -84,7 +105,11 @@ export class TraceWindow {
     item.setSaveDialogOptions(this.saveOptions(basename(item.getFilename(), '.csv'), 'csv'));
     item.once('done', (_event, state) => {
       if (state !== 'cancelled')
-        this.session.reportSaved(item.getSavePath(), state === 'completed' ? undefined : 'it could not be written');
+        this.session.reportWritten(
+          'export',
+          item.getSavePath(),
+          state === 'completed' ? undefined : 'it could not be written',
+        );
     });
   }
 
@@ -92,6 +117,7 @@ export class TraceWindow {
     const { session, host } = this;
     const { userData } = host;
     return {
+      ...this.recorder.actions(),
       state: () => this.state(),
       connect: (traceId) => {
         const { trace, engine } = session;
@@ -105,7 +131,9 @@ export class TraceWindow {
       openSample: () => void this.open(SAMPLE),
       openRecent: (path) => void (userData.recentPaths().includes(path) && this.open(path)),
       reload: () => void session.reload(),
-      closeTrace: () => void session.close(),
+      closeTrace: async () => {
+        if (await this.recorder.mayLeave()) await session.close();
+      },
       newWindow: () => void host.create(),
       closeWindow: () => this.window.close(),
       exportTrace: (selection) => void this.exportTrace(selection),
@@ -138,15 +166,16 @@ export class TraceWindow {
     try {
       await writeFile(partial, image.toPNG());
       await rename(partial, filePath);
-      this.session.reportSaved(filePath);
+      this.session.reportWritten('export', filePath);
     } catch (error) {
       await rm(partial, { force: true });
-      this.session.reportSaved(filePath, (error as Error).message);
+      this.session.reportWritten('export', filePath, (error as Error).message);
     }
   }
 
   private saveOptions(part: string, type: 'json' | 'png' | 'csv'): Electron.SaveDialogOptions {
     const path = this.session.trace?.path ?? SAMPLE;
-    return saveOptions(path === SAMPLE ? app.getPath('home') : dirname(path), basename(path), part, type);
+    const isTemporary = path === SAMPLE || this.session.recording?.state.isSaved === false;
+    return saveOptions(isTemporary ? app.getPath('home') : dirname(path), basename(path), part, type);
   }
 }

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { DEFAULT_SETTINGS, type Notes, type Settings } from '../protocol/stored.ts';
+import { ALL_ACTIVITIES } from '../protocol/recording.ts';
+import { DEFAULT_SETTINGS, type Notes, type RecordForm, type Settings } from '../protocol/stored.ts';
 import { StoredFile } from './stored-file.ts';
+import { UnsavedRecordings } from './unsaved-recordings.ts';
 
 const MAX_RECENT = 10;
 
@@ -21,6 +23,18 @@ const SETTINGS = v.object({
   panelPx: v.fallback(v.number(), DEFAULT_SETTINGS.panelPx),
 });
 
+const RECORD_FORM = v.object({
+  program: v.string(),
+  arguments: v.string(),
+  folder: v.string(),
+  environment: v.string(),
+  activities: v.array(v.picklist(ALL_ACTIVITIES)),
+  delay: v.string(),
+  duration: v.string(),
+  limit: v.string(),
+  startsPaused: v.boolean(),
+});
+
 const NOTES = v.object({
   view: v.optional(v.object(range)),
   markers: v.array(v.object({ name: v.string(), ...range })),
@@ -33,9 +47,11 @@ const NOTES = v.object({
   }),
 });
 
-/** All that the app stores: recent files, settings, and notes for each trace. */
+/** All that the app stores: recent files, settings, the Record dialog, notes, and recordings not yet saved. */
 export class UserData {
   settings: Settings;
+  readonly recordForm: StoredFile<RecordForm>;
+  readonly unsaved: UnsavedRecordings;
   private readonly recentFile: StoredFile<{ paths: string[] }>;
   private readonly settingsFile: StoredFile<Settings>;
 
@@ -46,6 +62,8 @@ export class UserData {
     this.recentFile = new StoredFile(join(folder, 'recent.json'), 1, RECENT);
     this.settingsFile = new StoredFile(join(folder, 'settings.json'), 1, SETTINGS);
     this.settings = this.settingsFile.read() ?? DEFAULT_SETTINGS;
+    this.recordForm = new StoredFile(join(folder, 'record.json'), 1, RECORD_FORM);
+    this.unsaved = new UnsavedRecordings(join(folder, 'recordings'), onChange);
   }
 
   /** Newest first. */

@@ -1,4 +1,5 @@
 import { app, Menu, nativeTheme } from 'electron';
+import { COMMANDS, isEnabled } from '../protocol/commands.ts';
 import { buildMenu } from './menu.ts';
 import { TraceWindow } from './trace-window.ts';
 import { UserData } from './user-data.ts';
@@ -40,9 +41,10 @@ export class Windows {
   updateMenu(): void {
     const { focused } = this;
     if (!focused || focused.window.isDestroyed()) return;
-    const { trace, settings, recentPaths } = focused.state();
+    const { settings, recentPaths, ...rest } = focused.state();
+    const enabled = Object.values(COMMANDS).map((command) => isEnabled(command, rest));
     // Replacing the menu closes it, so progress alone must not.
-    const state = JSON.stringify([focused.window.id, Boolean(trace), settings, recentPaths]);
+    const state = JSON.stringify([focused.window.id, enabled, settings, recentPaths]);
     if (state !== this.menuState) Menu.setApplicationMenu(buildMenu(focused, () => this.userData.setRecent([])));
     this.menuState = state;
   }

@@ -1,11 +1,12 @@
+import type { RecordingStatus } from './recording.ts';
 import type { Settings } from './stored.ts';
 
 export interface Command {
   label: string;
   /** Electron accelerators. The first is the one that menus show. */
   keys?: string[];
-  /** Whether it works with no trace open. */
-  always?: boolean;
+  /** The default is any open trace. A `complete` one is not being recorded. */
+  needs?: 'nothing' | 'complete' | 'recording' | 'running';
   /** A choice sets a setting to a value, and a switch flips it. */
   choice?: Partial<Settings>;
   toggle?: 'allFlows' | 'autoReload' | 'dragPans';
@@ -15,17 +16,24 @@ const define = <Id extends string>(commands: Record<Id, Command>) => commands;
 
 /** Every action. The menus, the palette, the shortcut sheet and the keys are all made from this. */
 export const COMMANDS = define({
-  open: { label: 'Open…', keys: ['CmdOrCtrl+O'], always: true },
-  'open-in-new-window': { label: 'Open in New Window…', keys: ['CmdOrCtrl+Shift+O'], always: true },
-  'open-sample': { label: 'Open Sample', always: true },
-  'new-window': { label: 'New Window', keys: ['CmdOrCtrl+N'], always: true },
+  open: { label: 'Open…', keys: ['CmdOrCtrl+O'], needs: 'nothing' },
+  'open-in-new-window': { label: 'Open in New Window…', keys: ['CmdOrCtrl+Shift+O'], needs: 'nothing' },
+  'open-sample': { label: 'Open Sample', needs: 'nothing' },
+  'new-window': { label: 'New Window', keys: ['CmdOrCtrl+N'], needs: 'nothing' },
   reload: { label: 'Reload', keys: ['CmdOrCtrl+R'] },
-  'toggle-auto-reload': { label: 'Reload When the File Changes', toggle: 'autoReload', always: true },
-  export: { label: 'Export…', keys: ['CmdOrCtrl+E'] },
-  'export-selection': { label: 'Export Selection…', keys: ['CmdOrCtrl+Shift+E'] },
+  'toggle-auto-reload': { label: 'Reload When the File Changes', toggle: 'autoReload', needs: 'nothing' },
+  export: { label: 'Export…', keys: ['CmdOrCtrl+E'], needs: 'complete' },
+  'export-selection': { label: 'Export Selection…', keys: ['CmdOrCtrl+Shift+E'], needs: 'complete' },
   'export-png': { label: 'Export View as PNG…' },
   'close-trace': { label: 'Close Trace' },
-  'close-window': { label: 'Close Window', keys: ['CmdOrCtrl+W'], always: true },
+  'close-window': { label: 'Close Window', keys: ['CmdOrCtrl+W'], needs: 'nothing' },
+
+  record: { label: 'Record a Program…', keys: ['CmdOrCtrl+Shift+R'], needs: 'nothing' },
+  'pause-recording': { label: 'Pause or Resume', keys: ['CmdOrCtrl+P'], needs: 'running' },
+  'stop-recording': { label: 'Stop the Program', keys: ['CmdOrCtrl+.'], needs: 'running' },
+  'clear-recording': { label: 'Clear the Recording', needs: 'running' },
+  follow: { label: 'Follow the Newest Events', keys: ['End'], needs: 'running' },
+  'save-recording': { label: 'Save Recording…', keys: ['CmdOrCtrl+S'], needs: 'recording' },
 
   find: { label: 'Find…', keys: ['CmdOrCtrl+F', '/'] },
   'next-match': { label: 'Next Match', keys: ['F3', 'N'] },
@@ -43,9 +51,9 @@ export const COMMANDS = define({
   'color-by-name': { label: 'Colour by Name', choice: { colorBy: 'name' } },
   'color-by-role': { label: 'Colour by Role', choice: { colorBy: 'role' } },
   'color-by-stream': { label: 'Colour by Stream or Thread', choice: { colorBy: 'stream' } },
-  'theme-system': { label: 'Theme Follows the System', choice: { theme: 'system' }, always: true },
-  'theme-light': { label: 'Light Theme', choice: { theme: 'light' }, always: true },
-  'theme-dark': { label: 'Dark Theme', choice: { theme: 'dark' }, always: true },
+  'theme-system': { label: 'Theme Follows the System', choice: { theme: 'system' }, needs: 'nothing' },
+  'theme-light': { label: 'Light Theme', choice: { theme: 'light' }, needs: 'nothing' },
+  'theme-dark': { label: 'Dark Theme', choice: { theme: 'dark' }, needs: 'nothing' },
 
   'go-to-time': { label: 'Go to Time…', keys: ['G', 'CmdOrCtrl+G'] },
   back: { label: 'Back', keys: ['Alt+Left'] },
@@ -71,9 +79,10 @@ export const COMMANDS = define({
   'show-slices': { label: 'Slices', keys: ['4'] },
   'show-markers': { label: 'Markers', keys: ['5'] },
   'show-problems': { label: 'Problems', keys: ['6'] },
+  'show-output': { label: 'Program Output', keys: ['7'], needs: 'recording' },
 
-  palette: { label: 'Command Palette…', keys: ['CmdOrCtrl+K', 'CmdOrCtrl+Shift+P'], always: true },
-  shortcuts: { label: 'Keyboard Shortcuts', keys: ['?', 'F1'], always: true },
+  palette: { label: 'Command Palette…', keys: ['CmdOrCtrl+K', 'CmdOrCtrl+Shift+P'], needs: 'nothing' },
+  shortcuts: { label: 'Keyboard Shortcuts', keys: ['?', 'F1'], needs: 'nothing' },
 });
 
 export type CommandId = keyof typeof COMMANDS;
@@ -87,6 +96,7 @@ export const MENUS: Record<string, CommandId[][]> = {
     ['close-trace', 'close-window'],
   ],
   Edit: [['find', 'next-match', 'previous-match'], ['select-all', 'clear-selection'], ['add-marker']],
+  Record: [['record'], ['pause-recording', 'stop-recording', 'clear-recording', 'follow'], ['save-recording']],
   View: [
     ['zoom-in', 'zoom-out', 'fit-trace', 'fit-selection'],
     ['toggle-drag-pans', 'toggle-flows'],
@@ -103,9 +113,22 @@ export const MENUS: Record<string, CommandId[][]> = {
     ['collapse-all', 'expand-all'],
     ['show-hidden', 'toggle-duplicates', 'reset-tracks'],
   ],
-  Panel: [['show-details', 'show-statistics', 'show-flame', 'show-slices', 'show-markers', 'show-problems']],
+  Panel: [
+    ['show-details', 'show-statistics', 'show-flame', 'show-slices', 'show-markers', 'show-problems', 'show-output'],
+  ],
   Help: [['palette', 'shortcuts']],
 };
+
+export function isEnabled(
+  { needs }: Command,
+  { trace, recording }: { trace?: unknown; recording?: { status?: RecordingStatus } },
+): boolean {
+  const isRunning = recording?.status !== undefined && recording.status.phase !== 'ended';
+  if (needs === 'nothing') return true;
+  if (needs === 'running') return isRunning;
+  if (needs === 'recording') return recording !== undefined;
+  return trace !== undefined && !(needs === 'complete' && isRunning);
+}
 
 export function isChecked({ choice, toggle }: Command, settings: Settings): boolean {
   if (toggle) return settings[toggle];

@@ -5,6 +5,10 @@ import type { Progress } from './engine.ts';
 export interface EngineControl {
   /** Gives the trace's fingerprint. */
   load(path: string): Promise<string>;
+  /** Opens a recording that is running, and reads on until it stops. */
+  follow(path: string): Promise<void>;
+  /** Writes the open recording, which must have stopped, and gives the new file's fingerprint. */
+  saveRecording(path: string): Promise<string>;
   /** False if it was cancelled. */
   exportTo(path: string, selection?: Selection): Promise<boolean>;
   /** Resolves once the partial file is gone. */

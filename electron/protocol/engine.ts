@@ -9,6 +9,7 @@ import type {
   TableRow,
   TableSpec,
 } from './analysis.ts';
+import type { ProgramExit } from './recording.ts';
 import type { Role } from './roles.ts';
 import type { Tile, TileKey } from './tiles.ts';
 import type { Nanoseconds, SliceId, TimeRange, TrackId } from './units.ts';
@@ -50,6 +51,13 @@ export interface EngineQueries {
 
 export interface EngineEvents {
   searchChanged(status: SearchStatus): void;
+  grew(growth: Growth): void;
+}
+
+/** What a batch of a live recording changed. Tiles that touch none of the dirty ranges are still right. */
+export interface Growth {
+  overview: Overview;
+  dirty: Map<TrackId, TimeRange>;
 }
 
 export type Relation = 'parent' | 'child' | 'previous-sibling' | 'next-sibling' | 'previous-namesake' | 'next-namesake';
@@ -73,6 +81,8 @@ export interface Overview {
   bounds: TimeRange;
   groups: TrackGroup[];
   problems: Problem[];
+  isLive: boolean;
+  programExit?: ProgramExit;
 }
 
 export interface Totals {
@@ -85,6 +95,7 @@ export interface Totals {
   deviceOps: number;
   linkedDeviceOps: number;
   deviceTimeNs: Nanoseconds;
+  memoryObjects: number;
   /** Events that are not drawn but are exported, by phase. */
   otherPhases: Record<string, number>;
 }
@@ -111,6 +122,17 @@ export interface TrackInfo {
   folded?: { id: TrackId; lanes: number };
   /** The smallest and largest value of a counter. */
   values?: { min: number; max: number };
+  life?: ThreadLife;
+  holdsMemory?: boolean;
+}
+
+/** A recorded thread's ids and lifetime. Its end is infinite while it lives. */
+export interface ThreadLife extends TimeRange {
+  systemId: number;
+  /** Among all threads of its process, and among the program's own. */
+  index: number;
+  sequence: number;
+  handle: string;
 }
 
 export interface Problem {
@@ -120,7 +142,8 @@ export interface Problem {
   title: string;
   explanation: string;
   count: number;
-  first: ProblemLocation;
+  /** Missing for a problem of the whole trace. */
+  first?: ProblemLocation;
 }
 
 export interface ProblemLocation {
@@ -172,6 +195,8 @@ export interface SliceDetails {
   argsError?: string;
   /** The op behind a launch or a device operation. */
   op?: SliceRef;
+  /** The user's annotation that it is attributed to. */
+  annotation?: SliceRef;
   launch?: SliceRef;
   /** The launches that an op encloses. */
   launches: SliceList;

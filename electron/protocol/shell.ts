@@ -1,13 +1,16 @@
 import type { Selection } from './analysis.ts';
 import type { CommandId } from './commands.ts';
 import type { Progress } from './engine.ts';
-import type { Marker, Notes, Settings } from './stored.ts';
+import type { Activity, RecordingStatus } from './recording.ts';
+import type { Marker, Notes, RecordForm, Settings } from './stored.ts';
 
 /** What the main process knows about one window. The renderer only mirrors it. */
 export interface WindowState {
   trace?: OpenTrace;
   task?: Task;
   notice?: Notice;
+  recording?: RecordingState;
+  interrupted: InterruptedRecording[];
   recentPaths: string[];
   settings: Settings;
 }
@@ -15,8 +18,8 @@ export interface WindowState {
 export interface OpenTrace {
   /** Changes with each load, also of the same file. */
   id: number;
-  /** The same for the same text. Notes are stored under it. */
-  fingerprint: string;
+  /** The same for the same text. Notes are stored under it. A recording has none until it is saved. */
+  fingerprint?: string;
   path: string;
   name: string;
   bytes: number;
@@ -24,9 +27,29 @@ export interface OpenTrace {
   status: 'ready' | 'changed-on-disk' | 'engine-stopped';
 }
 
-/** Long work, which can be cancelled. */
+export interface RecordingState {
+  program: string;
+  /** Missing for one that was recovered. */
+  status?: RecordingStatus;
+  /** The end of what the program has written. */
+  output: string;
+  isSaved: boolean;
+  /** The likely cause, if it has ended with nothing in it. */
+  whyEmpty?: string;
+}
+
+/** What a Warpline that was killed left behind. */
+export interface InterruptedRecording {
+  id: string;
+  name: string;
+  /** In milliseconds since 1970. */
+  startedAt: number;
+  bytes: number;
+}
+
+/** Long work. All but a save can be cancelled. */
 export interface Task {
-  kind: 'open' | 'export';
+  kind: 'open' | 'export' | 'save';
   name: string;
   progress?: Progress;
 }
@@ -37,8 +60,24 @@ export interface Notice {
   text: string;
 }
 
-/** What a renderer may ask of the main process. None of it takes a path that the user did not choose. */
-export interface ShellActions {
+export interface RecordingActions {
+  /** As it was last filled in. Nothing on a system that cannot record. */
+  recordForm(): RecordForm | undefined;
+  chooseForRecording(what: 'program' | 'folder'): Promise<string | undefined>;
+  /** Gives what is wrong, if the program was not started. */
+  startRecording(form: RecordForm): Promise<string | undefined>;
+  setPaused(isPaused: boolean): void;
+  setActivity(activity: Activity, isOn: boolean): void;
+  clearRecording(): void;
+  /** Ends the program too. */
+  stopRecording(): void;
+  saveRecording(): void;
+  recoverRecording(id: string): void;
+  discardInterrupted(id: string): void;
+}
+
+/** What a renderer may ask of the main process. Only the Record dialog gives it a path that was typed. */
+export interface ShellActions extends RecordingActions {
   state(): WindowState;
   /** Asks for a port to the open trace's engine. It arrives as a window message. */
   connect(traceId: number): void;

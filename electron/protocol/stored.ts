@@ -1,4 +1,5 @@
 // What users keep between runs. Every later release must read these, so fields are only ever added.
+import { type Activity, DEFAULT_ACTIVITIES, DEFAULT_LIMIT } from './recording.ts';
 import type { Nanoseconds, TimeRange } from './units.ts';
 
 export interface Settings {
@@ -47,3 +48,29 @@ export interface Notes {
   markers: Marker[];
   arrangement: Arrangement;
 }
+
+/** The Record dialog, as it was typed. */
+export interface RecordForm {
+  program: string;
+  arguments: string;
+  folder: string;
+  /** A line of NAME=value for each variable. */
+  environment: string;
+  activities: Activity[];
+  delay: string;
+  duration: string;
+  limit: string;
+  startsPaused: boolean;
+}
+
+export const EMPTY_RECORD_FORM: RecordForm = {
+  program: '',
+  arguments: '',
+  folder: '',
+  environment: '',
+  activities: DEFAULT_ACTIVITIES,
+  delay: '',
+  duration: '',
+  limit: DEFAULT_LIMIT,
+  startsPaused: false,
+};

@@ -3,7 +3,10 @@ import { createBirpc } from 'birpc';
 import type { MessagePortMain } from 'electron';
 import { answerQueries } from '../engine/answer-queries.ts';
 import { exportTrace } from '../engine/export/export-trace.ts';
+import { saveRecording } from '../engine/export/save-recording.ts';
 import { fingerprintOf } from '../engine/import/source/fingerprint.ts';
+import { openSource } from '../engine/import/source/open-source.ts';
+import { LiveTrace } from '../engine/live-trace.ts';
 import { type LoadedTrace, loadTrace } from '../engine/load-trace.ts';
 import { describeError } from '../engine/model/trace-error.ts';
 import { layOutTracks } from '../engine/query/layout.ts';
@@ -15,6 +18,8 @@ import type { EngineControl, EngineControlEvents } from '../protocol/engine-cont
 const PROGRESS_INTERVAL_MS = 300;
 
 let loaded: LoadedTrace | undefined;
+let live: LiveTrace | undefined;
+let following: Promise<void> | undefined;
 let exporting: { abort: AbortController; done: Promise<void> } | undefined;
 let reportedAt = 0;
 
@@ -42,9 +47,25 @@ const control: EngineControl = {
     layOutTracks(loaded.trace);
     return fingerprintOf(loaded.source, loaded.trace.sourceBytes).catch(explain);
   },
+  async follow(path) {
+    live = await LiveTrace.open(path).catch(explain);
+    loaded = live.loaded;
+    // An engine that cannot read on is of no use, and the window tells of its death.
+    following = live.follow().catch((error) => {
+      console.error(error);
+      process.exit(1);
+    });
+  },
+  async saveRecording(path) {
+    const { source, path: sourcePath } = openTrace();
+    const bytes = await saveRecording(source, sourcePath, path).catch(explain);
+    const saved = await openSource(path);
+    return fingerprintOf(saved, bytes).finally(() => saved.close());
+  },
   exportTo(path, selection) {
     const abort = new AbortController();
-    exporting = { abort, done: exportTrace(openTrace(), path, { onProgress, signal: abort.signal, selection }) };
+    const write = () => exportTrace(openTrace(), path, { onProgress, signal: abort.signal, selection });
+    exporting = { abort, done: following?.then(write) ?? write() };
     return exporting.done.then(
       () => true,
       (error) => (abort.signal.aborted ? false : explain(error)),
@@ -57,9 +78,12 @@ const control: EngineControl = {
 };
 
 function serve(port: MessagePortMain): void {
-  const events: EngineEvents = { searchChanged: (status) => renderer.searchChanged(status) };
-  const renderer = createBirpc<EngineEvents, EngineQueries>(answerQueries(openTrace(), events), {
-    eventNames: ['searchChanged'],
+  const events: EngineEvents = {
+    searchChanged: (status) => renderer.searchChanged(status),
+    grew: (growth) => renderer.grew(growth),
+  };
+  const renderer = createBirpc<EngineEvents, EngineQueries>(answerQueries(openTrace(), events, live), {
+    eventNames: ['searchChanged', 'grew'],
     post: (message) => port.postMessage(message),
     on: (listener) => port.on('message', ({ data }) => listener(data)),
   });

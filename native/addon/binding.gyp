@@ -6,6 +6,7 @@
         "addon.cc",
         "inflater_binding.cc",
         "scanner_binding.cc",
+        "spool_binding.cc",
         "json/loose_syntax.cc",
         "json/writer.cc",
         "scanner/args.cc",
@@ -16,6 +17,7 @@
         "scanner/rows.cc",
         "scanner/scanner.cc"
       ],
+      "conditions": [["OS=='linux'", { "sources": ["../recorder/clock.cc", "../recorder/spool.cc"] }]],
       "include_dirs": ["<!(node -p \"require('node-addon-api').include_dir\")"],
       "defines": ["NAPI_VERSION=8", "NODE_ADDON_API_CPP_EXCEPTIONS", "NODE_ADDON_API_CPP_EXCEPTIONS_ALL"],
       "libraries": ["-lz"],

@@ -1,4 +1,4 @@
-// The addon's JavaScript surface. electron/engine/import/addon.ts declares and explains it.
+// The addon's JavaScript surface. electron/engine/import/addon.ts and electron/capture/spool.ts explain it.
 #pragma once
 
 #include <napi.h>
@@ -7,6 +7,7 @@ namespace warpline {
 
 void exportScanner(Napi::Env env, Napi::Object exports);
 void exportInflater(Napi::Env env, Napi::Object exports);
+void exportSpool(Napi::Env env, Napi::Object exports);
 
 // Work on the thread pool that settles a promise, and keeps the call's arguments alive until then.
 class PromiseWorker : public Napi::AsyncWorker {

@@ -8,6 +8,7 @@ import { useTrace } from '../state/trace.ts';
 import { fitRange, goTo, useView } from '../state/view.ts';
 import { Palette } from './Palette.tsx';
 import { Prompt } from './Prompt.tsx';
+import { RecordDialog } from './RecordDialog.tsx';
 import { Shortcuts } from './Shortcuts.tsx';
 
 export function Dialogs() {
@@ -26,6 +27,8 @@ export function Dialogs() {
           onSubmit={goToTime}
         />
       );
+    case 'record':
+      return <RecordDialog initial={dialog.form} />;
     case 'marker':
       return <MarkerPrompt marker={dialog.marker} />;
     default:

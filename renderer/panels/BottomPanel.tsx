@@ -4,10 +4,12 @@ import type { ComponentType } from 'react';
 import { formatCount } from '../../electron/protocol/units.ts';
 import { useMarkers } from '../state/markers.ts';
 import { showTab, type Tab, usePanels } from '../state/panels.ts';
+import { useShell } from '../state/shell.ts';
 import { problemCount, type TraceSession } from '../state/trace.ts';
 import { Details } from './Details.tsx';
 import { FlameGraph } from './FlameGraph.tsx';
 import { Markers } from './Markers.tsx';
+import { Output } from './Output.tsx';
 import { Problems } from './Problems.tsx';
 import { Slices, Statistics } from './Tables.tsx';
 
@@ -18,10 +20,12 @@ const TABS: Record<Tab, [title: string, content: ComponentType<{ session: TraceS
   slices: ['Slices', Slices],
   markers: ['Markers', Markers],
   problems: ['Problems', Problems],
+  output: ['Output', Output],
 };
 
 export function BottomPanel({ session }: { session: TraceSession }) {
-  const tab = usePanels((state) => state.tab);
+  const hasOutput = useShell((state) => state.recording !== undefined);
+  const tab = usePanels((state) => (state.tab === 'output' && !hasOutput ? 'details' : state.tab));
   const counts: Record<string, number> = {
     markers: useMarkers((state) => state.markers.length),
     problems: problemCount(session),
@@ -30,12 +34,14 @@ export function BottomPanel({ session }: { session: TraceSession }) {
   return (
     <Tabs.Root className="bottom-panel" value={tab} onValueChange={(value) => showTab(value as Tab)}>
       <Tabs.List>
-        {Object.entries(TABS).map(([value, [title]]) => (
-          <Tabs.Trigger key={value} value={value} onClick={() => showTab(value as Tab)}>
-            {title}
-            {Boolean(counts[value]) && <span className="count">{formatCount(counts[value] ?? 0)}</span>}
-          </Tabs.Trigger>
-        ))}
+        {Object.entries(TABS)
+          .filter(([value]) => value !== 'output' || hasOutput)
+          .map(([value, [title]]) => (
+            <Tabs.Trigger key={value} value={value} onClick={() => showTab(value as Tab)}>
+              {title}
+              {Boolean(counts[value]) && <span className="count">{formatCount(counts[value] ?? 0)}</span>}
+            </Tabs.Trigger>
+          ))}
       </Tabs.List>
       <Tabs.Content value={tab} tabIndex={-1}>
         <Content session={session} />

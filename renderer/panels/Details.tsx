@@ -59,10 +59,19 @@ function Facts({ details, session }: { details: SliceDetails; session: TraceSess
   const place = session.tracks.get(slice.track);
   const isTimed = !Number.isNaN(slice.startNs);
   const delayNs = launch && isDeviceOp(slice.role) ? slice.startNs - launch.startNs - launch.durNs : Number.NaN;
+  // Recordings give these as timestamps.
+  const stage = (arg: string, name: string) => {
+    const stamp = details.args.find(({ key, value }) => key === arg && /^\d{19}$/.test(value))?.value;
+    return (
+      stamp && <Field name={name}>{formatDuration(Number(BigInt(stamp) - BigInt(originNs)) - bounds.startNs)}</Field>
+    );
+  };
   return (
     <section aria-label="Timing">
       <h3>Timing</h3>
       <dl className="selectable">
+        {stage('queued', 'Queued')}
+        {stage('submitted', 'Submitted')}
         <Field name="Start">{isTimed ? formatDuration(slice.startNs - bounds.startNs) : 'untimed'}</Field>
         {slice.role !== Role.Instant && <Field name="Duration">{describeDuration(slice.durNs)}</Field>}
         {selfNs !== slice.durNs && <Field name="Self time">{formatDuration(selfNs)}</Field>}
@@ -76,11 +85,12 @@ function Facts({ details, session }: { details: SliceDetails; session: TraceSess
 }
 
 function Links({ details }: { details: SliceDetails }) {
-  const { slice, op, launch, parent } = details;
+  const { slice, op, annotation, launch, parent } = details;
   const one = (linked?: SliceRef): SliceList => ({ slices: linked ? [linked] : [], total: linked ? 1 : 0 });
   const lists: [string, SliceList][] = [
     [op?.role === Role.FrameworkOp ? 'Op' : 'Caller', one(op)],
     ['Launch', one(launch)],
+    ['Annotation', one(annotation?.id === op?.id ? undefined : annotation)],
     ['Parent', one(parent?.id === op?.id ? undefined : parent)],
     ['Device work', details.deviceOps],
     [isApiCall(slice.role) ? 'Inner launches' : 'Launches', details.launches],

@@ -24,7 +24,7 @@ export function FlameGraph({ session }: { session: TraceSession }) {
   });
   const ask = useCallback(
     () => session.engine.flameGraph({ selection, direction, focus }),
-    [session, selection, direction, focus],
+    [session.engine, selection, direction, focus],
   );
   const { answer: graph, isStale } = useAnswer(ask);
   const focused = graph?.nodes[graph.focusDepth - 1];

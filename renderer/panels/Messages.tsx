@@ -2,11 +2,12 @@ import './Messages.css';
 import { CircleAlert, CircleCheck, X } from 'lucide-react';
 import { useEffect } from 'react';
 import type { Notice, Task } from '../../electron/protocol/shell.ts';
-import { countOf } from '../../electron/protocol/units.ts';
+import { countOf, formatBytes } from '../../electron/protocol/units.ts';
 import { IconButton } from '../components/IconButton.tsx';
 import { shell, useShell } from '../state/shell.ts';
 
 const SUCCESS_SHOWN_MS = 6000;
+const MAX_OFFERED = 3;
 
 export function Messages() {
   const task = useShell((state) => state.task);
@@ -16,20 +17,20 @@ export function Messages() {
 }
 
 function TaskCard({ task: { kind, name, progress } }: { task: Task }) {
-  const title = `${kind === 'open' ? 'Opening' : 'Exporting'} ${name}`;
+  const title = `${{ open: 'Opening', export: 'Exporting', save: 'Saving' }[kind]} ${name}`;
   const percent = progress?.fraction === undefined ? '' : `${Math.floor(progress.fraction * 100)}% · `;
   return (
     <section className="message" aria-label={title}>
       <div>
         <strong className="ellipsis">{title}</strong>
-        <progress aria-label={title} value={progress ? progress.fraction : 0} />
+        <progress aria-label={title} value={progress || kind === 'save' ? progress?.fraction : 0} />
         <span className="muted number">
           {progress
             ? `${progress.stage === 'indexing' ? 'Indexing ' : percent}${countOf(progress.events, 'event')}`
-            : 'Starting'}
+            : kind !== 'save' && 'Starting'}
         </span>
       </div>
-      <button type="button" className="button outlined" onClick={() => shell.cancelTask()}>
+      <button type="button" className="button outlined" disabled={kind === 'save'} onClick={() => shell.cancelTask()}>
         Cancel
       </button>
     </section>
@@ -86,4 +87,23 @@ export function TraceBanner() {
       )}
     </div>
   );
+}
+
+/** What a Warpline that was killed left behind. */
+export function RecoveryBanners() {
+  const interrupted = useShell((state) => state.interrupted);
+  return interrupted.slice(0, MAX_OFFERED).map(({ id, name, startedAt, bytes }) => (
+    <div className="banner" role="status" key={id}>
+      <span>
+        A recording was interrupted: <strong>{name}</strong>, {formatBytes(bytes)}, from{' '}
+        {new Date(startedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })}.
+      </span>
+      <button type="button" className="button outlined" onClick={() => shell.recoverRecording(id)}>
+        Recover
+      </button>
+      <button type="button" className="button outlined" onClick={() => shell.discardInterrupted(id)}>
+        Delete
+      </button>
+    </div>
+  ));
 }

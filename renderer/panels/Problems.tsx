@@ -32,7 +32,7 @@ export function Problems({ session }: { session: TraceSession }) {
               title,
               count,
               explanation,
-              first.byte,
+              first?.byte ?? '',
             ]),
             ...otherPhases.map(([phase, count]) => ['', `Events of phase ${phase}`, count, OTHER_PHASE, '']),
           ]}
@@ -69,7 +69,7 @@ export function Problems({ session }: { session: TraceSession }) {
 }
 
 function ProblemRow({ problem: { severity, title, count, explanation, first } }: { problem: Problem }) {
-  const { byte, slice, excerpt } = first;
+  const { byte, slice, excerpt } = first ?? {};
   return (
     <tr>
       <th>
@@ -79,7 +79,7 @@ function ProblemRow({ problem: { severity, title, count, explanation, first } }:
       <td className="number">{formatCount(count)}</td>
       <td>{explanation}</td>
       <td>
-        Byte {formatCount(byte)}{' '}
+        {byte !== undefined && `Byte ${formatCount(byte)} `}
         {slice !== undefined && (
           <button type="button" className="link" onClick={() => selectSlice(slice)}>
             Show slice

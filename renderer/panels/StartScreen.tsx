@@ -1,6 +1,7 @@
 import './StartScreen.css';
-import { FolderOpen } from 'lucide-react';
+import { CircleDot, FolderOpen } from 'lucide-react';
 import iconUrl from '../../assets/icon.svg';
+import { runCommand } from '../state/commands.ts';
 import { shell, useShell } from '../state/shell.ts';
 
 export function StartScreen() {
@@ -19,14 +20,18 @@ export function StartScreen() {
           <FolderOpen size={15} />
           Open a trace…
         </button>
+        <button type="button" className="button outlined" onClick={() => runCommand('record')}>
+          <CircleDot size={15} color="var(--loss)" />
+          Record a program…
+        </button>
         <button type="button" className="button outlined" onClick={() => shell.openSample()}>
           Try the sample
         </button>
-        <span className="muted">or drop a file on this window</span>
+        <span className="muted">or drop a file here</span>
       </div>
       <p className="muted">
         Opens Chrome Trace Event JSON, plain or gzipped: what PyTorch’s profiler writes, and Chrome, clang, Bazel and
-        VizTracer too.
+        VizTracer too. Records OpenCL programs as they are.
       </p>
       {recentPaths.length > 0 && (
         <section aria-label="Recent traces">

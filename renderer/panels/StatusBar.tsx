@@ -1,4 +1,5 @@
 import './Bars.css';
+import { describeExit } from '../../electron/protocol/recording.ts';
 import { ROLE_NAMES, Role } from '../../electron/protocol/roles.ts';
 import { countOf, formatBytes, formatDuration } from '../../electron/protocol/units.ts';
 import { sliceColor, toneOf } from '../components/slice-colors.ts';
@@ -9,15 +10,19 @@ import type { TraceSession } from '../state/trace.ts';
 export function StatusBar({ session }: { session: TraceSession }) {
   const dragPans = useShell((state) => state.settings.dragPans);
   const isColoredByRole = useShell((state) => state.settings.colorBy === 'role');
-  const { totals, bounds } = session.overview;
+  const isRecorded = useShell((state) => state.recording !== undefined);
+  const { totals, bounds, programExit } = session.overview;
   return (
     <footer className="status-bar">
       <span>{formatDuration(bounds.endNs - bounds.startNs, 3)}</span>
       <span>{countOf(totals.slices, 'slice')}</span>
       {totals.deviceOps > 0 && <span>{countOf(totals.deviceOps, 'device op')}</span>}
-      <span>
-        {session.bytes ? formatBytes(session.bytes) : 'Read'} in {(session.loadMs / 1000).toFixed(2)} s
-      </span>
+      {!isRecorded && (
+        <span>
+          {session.bytes ? formatBytes(session.bytes) : 'Read'} in {(session.loadMs / 1000).toFixed(2)} s
+        </span>
+      )}
+      {!isRecorded && programExit && <span>The program {describeExit(programExit)}</span>}
       <span className="spacer" />
       {isColoredByRole && <RoleLegend />}
       <span className="ellipsis" hidden={isColoredByRole}>

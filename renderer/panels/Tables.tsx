@@ -29,7 +29,7 @@ export function Statistics({ session }: { session: TraceSession }) {
 
 export function Slices({ session }: { session: TraceSession }) {
   const listing = usePanels((state) => state.listing);
-  const matchesVersion = useSearch((state) => listing?.of === 'matches' && state.version);
+  const matchesVersion = useSearch((state) => listing?.of === 'matches' && !session.overview.isLive && state.version);
   // biome-ignore lint/correctness/useExhaustiveDependencies: new matches need the table opened again.
   const spec = useMemo(
     (): TableSpec | undefined => listing && { kind: 'slices', of: listing.of },

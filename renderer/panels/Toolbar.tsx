@@ -2,6 +2,7 @@ import './Bars.css';
 import {
   ArrowLeft,
   ArrowRight,
+  CircleDot,
   Download,
   FolderOpen,
   Hand,
@@ -26,7 +27,8 @@ export function Toolbar({ session }: { session: TraceSession }) {
   return (
     <header className="toolbar">
       <CommandButton id="open" icon={FolderOpen} />
-      <CommandButton id="export" icon={Download} />
+      <CommandButton id="record" icon={CircleDot} />
+      <CommandButton id="export" icon={Download} disabled={session.overview.isLive} />
       <hr />
       <CommandButton id="back" icon={ArrowLeft} disabled={!canGoBack} />
       <CommandButton id="forward" icon={ArrowRight} disabled={!canGoForward} />

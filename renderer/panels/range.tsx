@@ -1,13 +1,20 @@
 import { X } from 'lucide-react';
+import { useState } from 'react';
 import type { Selection } from '../../electron/protocol/analysis.ts';
 import { countOf, formatDuration } from '../../electron/protocol/units.ts';
 import { IconButton } from '../components/IconButton.tsx';
 import { clearSelection, useSelection } from '../state/selection.ts';
 import type { TraceSession } from '../state/trace.ts';
 
-/** What the statistics and the flame graph are about: the selected range, or else the whole trace. */
-export const useRange = (session: TraceSession): Selection =>
-  useSelection((state) => state.range ?? session.overview.bounds);
+/**
+ * What the statistics and the flame graph are about: the selected range, or else the whole trace. For a live
+ * recording that is as far as it had come when the tab was opened, so that a table holds still.
+ */
+export function useRange({ overview: { bounds, isLive } }: TraceSession): Selection {
+  const [first] = useState(bounds);
+  const range = useSelection((state) => state.range);
+  return range ?? (isLive ? first : bounds);
+}
 
 export function describeRange({ startNs, endNs, tracks }: Selection, { overview: { bounds } }: TraceSession): string {
   if (!tracks && startNs <= bounds.startNs && endNs >= bounds.endNs) return 'Whole trace';
@@ -19,7 +26,7 @@ export function RangeTitle({ session }: { session: TraceSession }) {
   const range = useSelection((state) => state.range);
   return (
     <>
-      <strong className="ellipsis">{describeRange(range ?? session.overview.bounds, session)}</strong>
+      <strong className="ellipsis">{describeRange(useRange(session), session)}</strong>
       {range ? (
         <IconButton icon={X} label="Clear the selection" onClick={clearSelection} />
       ) : (

@@ -1,4 +1,4 @@
-import { COMMANDS, type CommandId } from '../../electron/protocol/commands.ts';
+import { COMMANDS, type CommandId, isEnabled } from '../../electron/protocol/commands.ts';
 import { arrange } from '../timeline/arrange.ts';
 import { jump, travel } from './history.ts';
 import { useMarkers } from './markers.ts';
@@ -9,7 +9,7 @@ import { clearSelection, selectedTime, selectRange, selectRelative, stepSelectio
 import { shell, showError, useShell } from './shell.ts';
 import { useTrace } from './trace.ts';
 import { NO_ARRANGEMENT, rearrange, revealLane, setCollapsed, togglePinned, useTracks } from './tracks.ts';
-import { fitRange, showRange, useView, wholeView, zoomBy } from './view.ts';
+import { fitRange, follow, showRange, useView, wholeView, zoomBy } from './view.ts';
 
 function fitSelection(): void {
   const range = selectedTime();
@@ -74,6 +74,12 @@ function collapseAll(value: boolean): void {
   setCollapsed([...groups.flatMap(({ tracks }) => tracks), ...(value ? [] : groups)], value);
 }
 
+async function openRecordDialog(): Promise<void> {
+  const form = await shell.recordForm();
+  if (form) showDialog({ kind: 'record', form });
+  else showError('Recording works on Linux only', 'Record there with `warpline record`, and open the .warp file here.');
+}
+
 function focusField(id: string): void {
   const field = document.getElementById(id) as HTMLInputElement | null;
   field?.focus();
@@ -92,6 +98,12 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'export-png': exportPng,
   'close-trace': () => shell.closeTrace(),
   'close-window': () => shell.closeWindow(),
+  record: openRecordDialog,
+  'pause-recording': () => shell.setPaused(useShell.getState().recording?.status?.phase !== 'paused'),
+  'stop-recording': () => shell.stopRecording(),
+  'clear-recording': () => shell.clearRecording(),
+  follow: () => follow(useView.getState().endNs - useView.getState().startNs),
+  'save-recording': () => shell.saveRecording(),
   find: () => focusField('search'),
   'next-match': () => stepMatch(1),
   'previous-match': () => stepMatch(-1),
@@ -100,7 +112,7 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'add-marker': addMarker,
   'zoom-in': () => zoomBy(2),
   'zoom-out': () => zoomBy(1 / 2),
-  'fit-trace': () => jump(() => showRange(wholeView())),
+  'fit-trace': () => jump(() => (isAvailable('follow') ? follow(Number.MAX_VALUE) : showRange(wholeView()))),
   'fit-selection': fitSelection,
   'go-to-time': () => showDialog({ kind: 'go-to-time' }),
   back: () => travel(-1),
@@ -124,11 +136,13 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'show-slices': () => showTab('slices'),
   'show-markers': () => showTab('markers'),
   'show-problems': () => showTab('problems'),
+  'show-output': () => showTab('output'),
   palette: () => showDialog({ kind: 'palette' }),
   shortcuts: () => showDialog({ kind: 'shortcuts' }),
 };
 
-export const isAvailable = (id: CommandId): boolean => Boolean(COMMANDS[id].always || useTrace.getState().session);
+export const isAvailable = (id: CommandId): boolean =>
+  isEnabled(COMMANDS[id], { trace: useTrace.getState().session, recording: useShell.getState().recording });
 
 export function runCommand(id: CommandId): void {
   if (!isAvailable(id)) return;

@@ -33,7 +33,7 @@ export function travel(steps: 1 | -1): void {
   const view = views[index + steps];
   if (!view) return;
   useHistory.setState({ index: index + steps });
-  useView.setState(view);
+  useView.setState({ ...view, followedNs: undefined });
 }
 
 export function forgetHistory(): void {

@@ -31,7 +31,7 @@ function acceleratorOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEven
 
 /** Text fields, dialogs and menus keep plain keys and Select All for themselves. */
 function belongsToWidget({ target, defaultPrevented }: KeyboardEvent, accelerator: string): boolean {
-  const isInWidget = target instanceof Element && target.closest('input, dialog, [role=menu]') !== null;
+  const isInWidget = target instanceof Element && target.closest('input, textarea, dialog, [role=menu]') !== null;
   const isGlobal = /CmdOrCtrl|F\d/.test(accelerator) && accelerator !== 'CmdOrCtrl+A';
   return defaultPrevented || (isInWidget && !isGlobal);
 }

@@ -3,7 +3,7 @@ import type { Marker, Notes } from '../../electron/protocol/stored.ts';
 import { forgetHistory } from './history.ts';
 import { useMarkers } from './markers.ts';
 import { shell, showError } from './shell.ts';
-import { onSessionChange, type TraceSession } from './trace.ts';
+import { onSessionChange, onSessionUpdate, type TraceSession } from './trace.ts';
 import { NO_ARRANGEMENT, useTracks } from './tracks.ts';
 import { showRange, useView, wholeView } from './view.ts';
 
@@ -29,7 +29,8 @@ export async function saveNotes(): Promise<void> {
   const notes = currentNotes();
   if (!saving || JSON.stringify(notes) === JSON.stringify(saving.notes)) return;
   saving.notes = notes;
-  const cause = await shell.saveNotes(saving.session.fingerprint, notes);
+  const { fingerprint } = saving.session;
+  const cause = fingerprint && (await shell.saveNotes(fingerprint, notes));
   if (!cause || saving.hasWarned || !notes.markers.length) return;
   saving.hasWarned = true;
   showError('Cannot save the markers', `They will be gone when this trace is closed. ${cause}`);
@@ -47,6 +48,8 @@ const absoluteStart = ({ overview }: TraceSession) => BigInt(overview.originNs) 
 
 /** A file that has changed keeps its view and tracks. Its markers only make sense if it is still the same run. */
 function notesFor(session: TraceSession): Notes | undefined {
+  if (!session.fingerprint)
+    return shown?.session.path === session.path ? { ...shown.notes, view: undefined } : undefined;
   if (shown?.session.fingerprint === session.fingerprint) return shown.notes;
   if (session.storedNotes || shown?.session.path !== session.path) return session.storedNotes;
   const { view, markers, arrangement } = shown.notes;
@@ -75,6 +78,12 @@ function restore(session: TraceSession | undefined): void {
 
 export function keepNotes(): void {
   onSessionChange(restore);
+  // A recording gets somewhere to keep its notes when it is saved.
+  onSessionUpdate((session, before) => {
+    if (session.fingerprint === before.fingerprint) return;
+    shown = { session, notes: { markers: [], arrangement: NO_ARRANGEMENT } };
+    saveNotes();
+  });
   const saveAfter = (delayMs: number) => () => {
     clearTimeout(timer);
     timer = setTimeout(saveNotes, delayMs);

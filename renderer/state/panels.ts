@@ -1,11 +1,14 @@
 import { create } from 'zustand';
 import type { TableSpec } from '../../electron/protocol/analysis.ts';
-import type { Marker } from '../../electron/protocol/stored.ts';
+import type { Marker, RecordForm } from '../../electron/protocol/stored.ts';
 import { onSessionChange } from './trace.ts';
 
-export type Tab = 'details' | 'statistics' | 'flame' | 'slices' | 'markers' | 'problems';
+export type Tab = 'details' | 'statistics' | 'flame' | 'slices' | 'markers' | 'problems' | 'output';
 
-export type Dialog = { kind: 'palette' | 'shortcuts' | 'go-to-time' } | { kind: 'marker'; marker: Marker };
+export type Dialog =
+  | { kind: 'palette' | 'shortcuts' | 'go-to-time' }
+  | { kind: 'marker'; marker: Marker }
+  | { kind: 'record'; form: RecordForm };
 
 export interface SliceListing {
   title: string;

@@ -4,9 +4,9 @@ import type { Relation, SliceDetails, SliceRef } from '../../electron/protocol/e
 import type { SliceId, TimeRange } from '../../electron/protocol/units.ts';
 import { jump } from './history.ts';
 import { showTab, usePanels } from './panels.ts';
-import { currentEngine, onSessionChange } from './trace.ts';
+import { currentEngine, onSessionChange, onSessionUpdate } from './trace.ts';
 import { revealLane } from './tracks.ts';
-import { rangeOf, revealRange } from './view.ts';
+import { rangeOf, revealRange, stopFollowing } from './view.ts';
 
 interface Selected {
   details?: SliceDetails;
@@ -32,7 +32,8 @@ export function clearSelection(): void {
 onSessionChange((session, before) => {
   const { range } = useSelection.getState();
   clearSelection();
-  if (range && session?.fingerprint === before?.fingerprint) selectRange(range, { showStatistics: false });
+  if (range && session?.fingerprint && session.fingerprint === before?.fingerprint)
+    selectRange(range, { showStatistics: false });
 });
 
 export function selectRange(range: Selection, { showStatistics = true } = {}): void {
@@ -50,8 +51,23 @@ export async function selectSlice(slice: SliceId, { reveal = true, showDetails =
   if (reveal) revealSlice(details.slice);
 }
 
+// A slice of a live recording can end, move to another lane or get its device work after it was selected.
+let isRefreshing = false;
+onSessionUpdate(async ({ engine, overview }) => {
+  const { details } = useSelection.getState();
+  if (!details || (isRefreshing && overview.isLive)) return;
+  isRefreshing = true;
+  const startedAt = performance.now();
+  const fresh = await engine.details(details.slice.id);
+  if (useSelection.getState().details?.slice.id === fresh.slice.id && engine === currentEngine())
+    useSelection.setState({ details: fresh });
+  await new Promise((resolve) => setTimeout(resolve, 10 * (performance.now() - startedAt)));
+  isRefreshing = false;
+});
+
 function revealSlice(slice: SliceRef): void {
   if (Number.isNaN(slice.startNs)) return;
+  stopFollowing();
   jump(() => revealRange(rangeOf(slice)));
   revealLane(slice);
 }
@@ -80,6 +96,7 @@ export function stepSelection(find: (from: SliceId | undefined) => Promise<Slice
 onSessionChange(() => {
   steps = Promise.resolve();
   waitingSteps = 0;
+  isRefreshing = false;
 });
 
 export function selectRelative(relation: Relation): void {

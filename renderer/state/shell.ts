@@ -8,6 +8,7 @@ export const bridge = (window as unknown as { warpline: Bridge }).warpline;
 /** The main process's state of this window. `known` is false until the first copy comes. */
 export const useShell = create<WindowState & { known: boolean }>(() => ({
   recentPaths: [],
+  interrupted: [],
   settings: DEFAULT_SETTINGS,
   known: false,
 }));

@@ -1,6 +1,13 @@
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { create } from 'zustand';
-import type { EngineEvents, EngineQueries, Overview, TrackGroup, TrackInfo } from '../../electron/protocol/engine.ts';
+import type {
+  EngineEvents,
+  EngineQueries,
+  Growth,
+  Overview,
+  TrackGroup,
+  TrackInfo,
+} from '../../electron/protocol/engine.ts';
 import type { OpenTrace } from '../../electron/protocol/shell.ts';
 import type { Notes } from '../../electron/protocol/stored.ts';
 import type { TrackId } from '../../electron/protocol/units.ts';
@@ -14,6 +21,8 @@ export interface TraceSession extends Omit<OpenTrace, 'status'> {
   overview: Overview;
   tracks: Map<TrackId, { track: TrackInfo; group: TrackGroup }>;
   storedNotes?: Notes;
+  /** What the last batch of a live recording changed. */
+  dirty?: Growth['dirty'];
 }
 
 export const useTrace = create<{ session?: TraceSession }>(() => ({}));
@@ -25,16 +34,39 @@ export const currentEngine = (): Engine | undefined => useTrace.getState().sessi
 
 /** Calls `reset` whenever another trace opens or the open one closes. */
 export function onSessionChange(reset: (session?: TraceSession, before?: TraceSession) => void): void {
-  useTrace.subscribe(({ session }, before) => reset(session, before.session));
+  useTrace.subscribe(
+    ({ session }, before) => session?.engine === before.session?.engine || reset(session, before.session),
+  );
 }
 
+/** Calls `update` whenever the open trace has grown or been saved. */
+export function onSessionUpdate(update: (session: TraceSession, before: TraceSession) => void): () => void {
+  return useTrace.subscribe(({ session }, { session: before }) => {
+    if (session && before && session.engine === before.engine) update(session, before);
+  });
+}
+
+const withOverview = (overview: Overview) => ({
+  overview,
+  tracks: new Map(
+    overview.groups.flatMap((group) => group.tracks.map((track) => [track.id, { track, group }] as const)),
+  ),
+});
+
 /** Connects to the engine of each trace that the main process opens. `beforeChange` runs while the old one is still shown. */
-export function followOpenTrace(events: EngineEvents, beforeChange: () => void): void {
+export function followOpenTrace(searchChanged: EngineEvents['searchChanged'], beforeChange: () => void): void {
   const show = (session?: TraceSession) => {
     beforeChange();
     useTrace.setState({ session });
   };
   useShell.subscribe(({ trace }, before) => {
+    const { session } = useTrace.getState();
+    if (
+      session &&
+      trace?.id === session.id &&
+      (trace.path !== session.path || trace.fingerprint !== session.fingerprint)
+    )
+      useTrace.setState({ session: { ...session, ...trace } });
     if (trace?.id === before.trace?.id) return;
     if (trace) shell.connect(trace.id);
     else show(undefined);
@@ -43,18 +75,23 @@ export function followOpenTrace(events: EngineEvents, beforeChange: () => void):
   window.addEventListener('message', async ({ source, data, ports: [port] }) => {
     const { trace } = useShell.getState();
     if (source !== window || !port || !trace || trace.id !== data.traceId) return;
+    const grew = ({ overview, dirty }: Growth) => {
+      const { session } = useTrace.getState();
+      if (session?.engine === engine) useTrace.setState({ session: { ...session, ...withOverview(overview), dirty } });
+    };
     // A call to an engine that has gone stays unanswered. The main process says why.
-    const engine = createBirpc<EngineQueries, EngineEvents>(events, {
-      post: (message) => port.postMessage(message),
-      on: (listener) => port.addEventListener('message', (event) => listener(event.data)),
-      timeout: -1,
-    });
-    port.start();
-    const [overview, storedNotes] = await Promise.all([engine.overview(), shell.loadNotes(trace.fingerprint)]);
-    if (useShell.getState().trace?.id !== trace.id) return;
-    const tracks = new Map(
-      overview.groups.flatMap((group) => group.tracks.map((track) => [track.id, { track, group }] as const)),
+    const engine: Engine = createBirpc<EngineQueries, EngineEvents>(
+      { searchChanged, grew },
+      {
+        post: (message) => port.postMessage(message),
+        on: (listener) => port.addEventListener('message', (event) => listener(event.data)),
+        timeout: -1,
+      },
     );
-    show({ ...trace, engine, overview, tracks, storedNotes });
+    port.start();
+    const storedNotes = trace.fingerprint ? await shell.loadNotes(trace.fingerprint) : undefined;
+    // Growth that comes before this answer is part of it, and all that comes after finds the session.
+    const overview = await engine.overview();
+    if (useShell.getState().trace?.id === trace.id) show({ ...trace, engine, ...withOverview(overview), storedNotes });
   });
 }

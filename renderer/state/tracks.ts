@@ -28,11 +28,12 @@ export function isFolded({ folded }: Arrangement, track: TrackInfo): boolean {
   return Boolean(track.folded?.lanes) && (folded[track.key] ?? track.lanes > DEEP_LANES);
 }
 
-/** Derived rows start collapsed, and so does a deep thread that is nothing but Python. */
+/** Derived rows start collapsed, and so do many memory objects and a deep thread that is nothing but Python. */
 export function isCollapsed({ collapsed }: Arrangement, item: TrackInfo | TrackGroup): boolean {
   return (
     collapsed[item.key] ??
-    ('kind' in item && (item.kind === 'derived' || (item.folded?.lanes === 0 && item.lanes > DEEP_LANES)))
+    ('kind' in item &&
+      (item.kind === 'derived' || ((item.folded?.lanes === 0 || item.holdsMemory === true) && item.lanes > DEEP_LANES)))
   );
 }
 
@@ -79,8 +80,11 @@ export function move(within: Siblings, key: string, targetKey: string): void {
   });
 }
 
+export const describeIds = ({ life }: TrackInfo): string =>
+  life ? `system id ${life.systemId} · sequence ${life.sequence} · index ${life.index} · handle ${life.handle}` : '';
+
 export function matchesFilter(filter: string, group: TrackGroup, track: TrackInfo): boolean {
-  const text = `${group.name} ${group.detail} ${track.name}`.toLowerCase();
+  const text = `${group.name} ${group.detail} ${track.name} ${describeIds(track)}`.toLowerCase();
   return (
     filter
       .toLowerCase()

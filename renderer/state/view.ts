@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { SliceRef } from '../../electron/protocol/engine.ts';
 import type { Nanoseconds, TimeRange } from '../../electron/protocol/units.ts';
-import { onSessionChange } from './trace.ts';
+import { onSessionChange, onSessionUpdate } from './trace.ts';
 
 /** At the deepest zoom, a nanosecond is about a hundred pixels wide. */
 const MIN_SPAN_NS = 10;
@@ -10,16 +10,42 @@ const MARGIN = 0.01;
 /** A slice narrower than this share of the view is zoomed to when it is revealed. */
 const MIN_REVEALED_SHARE = 1 / 300;
 
+const FIRST_FOLLOWED_NS = 5e9;
+
 interface View extends TimeRange {
   bounds: TimeRange;
+  /** While the view follows a live recording, how much of its end it shows. */
+  followedNs?: Nanoseconds;
 }
 
 /** The time in view. It changes every frame, so the timeline subscribes to it outside React. */
 export const useView = create<View>(() => ({ startNs: 0, endNs: 1, bounds: { startNs: 0, endNs: 1 } }));
 
 onSessionChange((session) => {
-  if (session) useView.setState({ bounds: session.overview.bounds, ...limitsOf(session.overview.bounds) });
+  if (!session) return;
+  const { bounds, isLive } = session.overview;
+  useView.setState({ bounds, ...limitsOf(bounds), followedNs: undefined });
+  if (isLive) follow(FIRST_FOLLOWED_NS);
 });
+
+onSessionUpdate(({ overview: { bounds, isLive } }) => {
+  const { followedNs } = useView.getState();
+  useView.setState({ bounds });
+  if (followedNs && isLive) follow(followedNs);
+  else if (followedNs) showRange(wholeView());
+});
+
+/** Keeps the newest events in view, until the view is put anywhere else. */
+export function follow(spanNs: Nanoseconds): void {
+  const limits = wholeView();
+  const followedNs = Math.max(MIN_SPAN_NS, spanNs);
+  const endNs = Math.min(limits.endNs, useView.getState().bounds.endNs + followedNs * MARGIN);
+  useView.setState({ startNs: Math.max(limits.startNs, endNs - followedNs), endNs, followedNs });
+}
+
+export function stopFollowing(): void {
+  if (useView.getState().followedNs) useView.setState({ followedNs: undefined });
+}
 
 function limitsOf({ startNs, endNs }: TimeRange): TimeRange {
   const marginNs = Math.max((endNs - startNs) * MARGIN, MIN_SPAN_NS);
@@ -33,13 +59,14 @@ function place(anchorNs: Nanoseconds, anchorShare: number, wantedSpanNs: Nanosec
   const minSpanNs = Math.max(MIN_SPAN_NS, Math.abs(anchorNs) * Number.EPSILON * 256);
   const spanNs = Math.min(Math.max(wantedSpanNs, minSpanNs), limits.endNs - limits.startNs);
   const startNs = Math.max(limits.startNs, Math.min(anchorNs - anchorShare * spanNs, limits.endNs - spanNs));
-  useView.setState({ startNs, endNs: startNs + spanNs });
+  useView.setState({ startNs, endNs: startNs + spanNs, followedNs: undefined });
 }
 
-/** A factor above 1 zooms in. The time at `anchorShare` of the width stays put. */
+/** A factor above 1 zooms in. The time at `anchorShare` of the width stays put, or else the newest. */
 export function zoomBy(factor: number, anchorShare = 0.5): void {
-  const { startNs, endNs } = useView.getState();
-  place(startNs + anchorShare * (endNs - startNs), anchorShare, (endNs - startNs) / factor);
+  const { startNs, endNs, followedNs } = useView.getState();
+  if (followedNs) follow((endNs - startNs) / factor);
+  else place(startNs + anchorShare * (endNs - startNs), anchorShare, (endNs - startNs) / factor);
 }
 
 export function panBy(share: number): void {

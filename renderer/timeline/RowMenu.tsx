@@ -1,3 +1,4 @@
+import '../components/Menu.css';
 import * as Menu from '@radix-ui/react-dropdown-menu';
 import { hide, move, type Siblings, setCollapsed, setFolded, togglePinned } from '../state/tracks.ts';
 import type { Row, Rows } from './rows.ts';

@@ -17,6 +17,7 @@ import { TrackHeaders } from './TrackHeaders.tsx';
 const NEW_CONTEXT_AFTER_MS = 200;
 
 export function Timeline({ session }: { session: TraceSession }) {
+  const { engine } = session;
   const tracks = useTracks();
   const { pinned, rest, hiddenCount } = useMemo(() => arrange(session.overview.groups, tracks), [session, tracks]);
   const hasMarkers = useMarkers((state) => state.markers.length > 0);
@@ -36,13 +37,13 @@ export function Timeline({ session }: { session: TraceSession }) {
     const host: PainterHost = { canvas, rulerBase: rulerBase.current, panes: () => panes() };
     const mounted = new AbortController();
     const { signal } = mounted;
-    new Mouse(root.current, host, session, signal);
+    new Mouse(root.current, host, engine, signal);
     // A lost context may never be restored, but a new canvas gets a new one.
     const replaceCanvas = () => setTimeout(() => setContextsLost((count) => count + 1), NEW_CONTEXT_AFTER_MS);
     canvas.addEventListener('webglcontextlost', replaceCanvas, { signal });
     Surface.create(canvas).then(
       (surface) => {
-        const made = new Painter(surface, host, session);
+        const made = new Painter(surface, host, engine);
         if (signal.aborted) return made.destroy();
         signal.addEventListener('abort', () => made.destroy());
         setPainter(made);
@@ -50,7 +51,7 @@ export function Timeline({ session }: { session: TraceSession }) {
       (error: Error) => setFailure(`The timeline needs WebGL 2, which did not start: ${error.message}`),
     );
     return () => mounted.abort();
-  }, [session, canvas]);
+  }, [engine, canvas]);
 
   useLayoutEffect(() => void (rest && painter?.invalidate()), [rest, painter]);
   useScrollToTarget(pinned, pinnedScroller);
@@ -61,9 +62,7 @@ export function Timeline({ session }: { session: TraceSession }) {
     if (isFinal) shell.changeSettings({ headerPx: widthPx });
   };
   const sizes = { '--header': `${headerPx}px`, '--minimap': `${MINIMAP_PX}px`, '--ruler': `${RULER_PX}px` };
-  const emptiness = session.overview.groups.length
-    ? 'No tracks are shown.'
-    : 'This trace has no slices, instants or counters with a time.';
+  const emptiness = useEmptiness(session);
   const message = failure || (rest.all.length || pinned.all.length ? '' : emptiness);
   return (
     <section
@@ -96,6 +95,13 @@ export function Timeline({ session }: { session: TraceSession }) {
       <Tooltip />
     </section>
   );
+}
+
+function useEmptiness({ overview }: TraceSession): string {
+  const whyEmpty = useShell((state) => state.recording?.whyEmpty);
+  if (overview.groups.length) return 'No tracks are shown.';
+  if (whyEmpty) return `Nothing was recorded: ${whyEmpty}.`;
+  return overview.isLive ? 'Waiting for events…' : 'This trace has no slices, instants or counters with a time.';
 }
 
 function paneOf(rows: Rows, scroller: HTMLElement | null): Pane {

@@ -3,7 +3,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { ChevronDown, ChevronRight, Cpu, Ellipsis, Gpu, Pin, PinOff } from 'lucide-react';
 import { type DragEvent, type MouseEvent, memo, useCallback, useState } from 'react';
 import { IconButton } from '../components/IconButton.tsx';
-import { move, type Siblings, setCollapsed, setFolded, togglePinned } from '../state/tracks.ts';
+import { describeIds, move, type Siblings, setCollapsed, setFolded, togglePinned } from '../state/tracks.ts';
 import { type MenuRequest, RowMenu, siblingsOf } from './RowMenu.tsx';
 import type { Row, Rows, TrackRow } from './rows.ts';
 
@@ -125,7 +125,7 @@ const Header = memo(
 function TrackTitle({ row: { track, group, isFolded, isCollapsed }, isPinned, namesGroup }: TitleProps<TrackRow>) {
   return (
     <>
-      <h3 className="ellipsis" title={`${group.name} › ${track.name}`}>
+      <h3 className="ellipsis" title={`${group.name} › ${track.name}\n${describeIds(track)}`.trim()}>
         {track.name}
       </h3>
       {namesGroup && <span className="ellipsis muted group-name">{group.name}</span>}

@@ -1,7 +1,7 @@
 // What a drag does, depending on where and how it starts. Points are on the surface, in CSS pixels.
 import { selectRange, useSelection } from '../state/selection.ts';
 import { useTracks } from '../state/tracks.ts';
-import { centerOn, panBy, showRange, useView, wholeView } from '../state/view.ts';
+import { centerOn, panBy, showRange, stopFollowing, useView, wholeView } from '../state/view.ts';
 import { minimapWindow } from './draw/minimap.ts';
 import { type Pane, shiftOf } from './rows.ts';
 
@@ -88,6 +88,7 @@ export function select(from: Point, widthPx: number, panes: () => Pane[]): Gestu
     cursor: 'crosshair',
     scrollsAtEdges: !isOnRuler,
     move(to) {
+      stopFollowing();
       const [pinned, rest] = panes() as [Pane, Pane];
       const above = pinned.rows.heightPx;
       const tracksBetween = (topPx: number, bottomPx: number) =>

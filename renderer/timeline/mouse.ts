@@ -3,7 +3,7 @@ import { goToMarker, rangeOfMarker, useMarkers } from '../state/markers.ts';
 import { pointer } from '../state/pointer.ts';
 import { clearSelection, selectSlice, useSelection } from '../state/selection.ts';
 import { useShell } from '../state/shell.ts';
-import type { TraceSession } from '../state/trace.ts';
+import type { Engine } from '../state/trace.ts';
 import { panBy, useView, zoomBy } from '../state/view.ts';
 import {
   dragMinimap,
@@ -52,7 +52,7 @@ export class Mouse {
   constructor(
     private readonly root: HTMLElement,
     private readonly host: PainterHost,
-    private readonly session: TraceSession,
+    private readonly engine: Engine,
     signal: AbortSignal,
   ) {
     root.addEventListener('wheel', (event) => this.wheel(event), { signal, passive: false });
@@ -220,7 +220,7 @@ export class Mouse {
     const slackNs = timeAt(xPx + SLACK_PX, this.widthPx) - timeNs;
     if (!this.isOnPlot(event) || row?.kind !== 'track' || timeNs > useView.getState().bounds.endNs + slackNs)
       return undefined;
-    const probe = await this.session.engine.probe(
+    const probe = await this.engine.probe(
       row.drawn.id,
       row.isCollapsed ? 'innermost' : laneAt(row, inRowsPx),
       timeNs,

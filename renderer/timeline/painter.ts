@@ -5,7 +5,7 @@ import { advanceMotion, heldKeys } from '../state/motion.ts';
 import { useSearch } from '../state/search.ts';
 import { useSelection } from '../state/selection.ts';
 import { useShell } from '../state/shell.ts';
-import type { TraceSession } from '../state/trace.ts';
+import { type Engine, onSessionUpdate } from '../state/trace.ts';
 import { useView, wholeView } from '../state/view.ts';
 import { Frame } from './draw/frame.ts';
 import { drawMinimap } from './draw/minimap.ts';
@@ -41,14 +41,11 @@ export class Painter {
   constructor(
     private readonly surface: Surface,
     private readonly host: PainterHost,
-    { engine }: TraceSession,
+    private readonly engine: Engine,
   ) {
     this.tiles = new TileCache((key) => engine.tile(key), this.invalidate);
     this.flows = new FlowArrows(engine, this.invalidate);
-    engine.minimap().then((minimap) => {
-      this.minimap = minimap;
-      this.invalidate();
-    });
+    this.fetchMinimap();
     const listening = new AbortController();
     const onThemeChange = () => {
       this.palette = readPalette();
@@ -66,6 +63,10 @@ export class Painter {
       ...[useView, useSelection, useMarkers, useShell].map((store) => store.subscribe(this.invalidate)),
       useSearch.subscribe((now, before) => now.version === before.version || this.invalidate()),
       useHover.subscribe((now, before) => hoveredSlice(now)?.id === hoveredSlice(before)?.id || this.invalidate()),
+      onSessionUpdate(({ dirty }) => {
+        if (dirty) this.tiles.markStale(dirty);
+        this.fetchMinimap();
+      }),
       () => listening.abort(),
       () => resizing.disconnect(),
     ];
@@ -86,12 +87,18 @@ export class Painter {
     this.surface.destroy();
   }
 
+  private async fetchMinimap(): Promise<void> {
+    this.minimap = await this.engine.minimap();
+    this.invalidate();
+  }
+
   private draw(): void {
     cancelAnimationFrame(this.request);
     this.request = 0;
     const { surface, tiles, host } = this;
     if (!this.size.width || !this.size.height) return;
-    const { bounds, ...view } = useView.getState();
+    const { bounds, startNs, endNs } = useView.getState();
+    const view = { startNs, endNs };
     const { settings } = useShell.getState();
     const search = useSearch.getState();
     const { range, draft = range } = useSelection.getState();
@@ -120,6 +127,7 @@ export class Painter {
     host.canvas.ariaBusy = String(!(tiles.isSharp && hasFlows && this.minimap));
     host.canvas.dataset.startNs = String(view.startNs - bounds.startNs);
     host.canvas.dataset.endNs = String(view.endNs - bounds.startNs);
+    if (tiles.isSharp) host.canvas.dataset.sharpUntilNs = String(bounds.endNs);
     if (heldKeys.size) this.invalidate();
   }
 

@@ -13,6 +13,7 @@ export interface Palette {
   label: Color;
   marker: Color;
   match: Color;
+  lifetime: Color;
   hostActivity: Color;
   deviceActivity: Color;
   /** For the slices that a search does not match. */
@@ -60,6 +61,7 @@ export function readPalette(): Palette {
     label: resolve('var(--on-slice)'),
     marker: resolve('var(--marker)'),
     match: resolve('var(--match)'),
+    lifetime: resolve('color-mix(in srgb, var(--success) 55%, var(--surface))'),
     hostActivity: resolve('var(--muted)'),
     deviceActivity: resolve('var(--success)'),
     dimmed: resolve('color-mix(in srgb, var(--muted) 17%, var(--surface))'),

@@ -29,7 +29,7 @@ export const zoomFor = (nsPerPx: number): number => Math.max(0, Math.floor(Math.
 
 export class TileCache {
   /** Least recently drawn first. */
-  private readonly tiles = new Map<string, { tile: Tile; version: number }>();
+  private readonly tiles = new Map<string, { key: TileKey; tile: Tile; version: number; isStale?: boolean }>();
   private version = 0;
   private bytes = 0;
   private readonly inFlight = new Set<string>();
@@ -54,6 +54,16 @@ export class TileCache {
     this.frameAt = performance.now();
     this.ahead = [];
     this.isSharp = true;
+  }
+
+  /** Stale tiles are still drawn too. Mirrors are made anew for each batch, so all of theirs are stale. */
+  markStale(dirty: Map<TrackId, TimeRange>): void {
+    for (const entry of this.tiles.values()) {
+      const { key } = entry;
+      const range = dirty.get(key.track);
+      const fromNs = tileStartNs(key);
+      entry.isStale ||= key.track < 0 || (range && range.startNs <= fromNs + tileNs(key.zoom) && range.endNs >= fromNs);
+    }
   }
 
   /** The best that the cache has for a band of a track, in time order. */
@@ -86,18 +96,20 @@ export class TileCache {
       if (this.isFresh(name) || this.inFlight.has(name)) continue;
       this.inFlight.add(name);
       const { version } = this;
-      this.fetch(key).then((tile) => this.store(name, tile, version));
+      this.fetch(key).then((tile) => this.store(key, tile, version));
     }
   }
 
   private isFresh(name: string): boolean {
-    return this.tiles.get(name)?.version === this.version;
+    const entry = this.tiles.get(name);
+    return entry?.version === this.version && !entry.isStale;
   }
 
-  private store(name: string, tile: Tile, version: number): void {
+  private store(key: TileKey, tile: Tile, version: number): void {
+    const name = nameOf(key);
     this.inFlight.delete(name);
     this.drop(name);
-    this.tiles.set(name, { tile, version });
+    this.tiles.set(name, { key, tile, version });
     this.bytes += sizeOf(tile);
     for (const oldName of this.tiles.keys()) {
       if (this.bytes <= MAX_BYTES) break;

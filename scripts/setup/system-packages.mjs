@@ -18,6 +18,14 @@ const NEEDS = {
     python3: () => isOnPath('python3'),
     'zlib1g-dev': () => existsSync('/usr/include/zlib.h'),
   },
+  adapters: { 'opencl-c-headers': () => existsSync('/usr/include/CL/cl_layer.h') },
+  // A real runtime and real programs, for the tests and the benchmark.
+  opencl: {
+    'ocl-icd-opencl-dev': () => existsSync('/usr/include/CL/cl_layer.h') && hasLibrary('libOpenCL.so'),
+    'pocl-opencl-icd': () => existsSync('/etc/OpenCL/vendors/pocl.icd'),
+    clpeak: () => isOnPath('clpeak'),
+    'clblast-utils': () => isOnPath('clblast_tuner_xaxpy'),
+  },
   window: {
     'libgtk-3-0': () => hasLibrary('libgtk-3.so.0'),
     libnss3: () => hasLibrary('libnss3.so'),

@@ -11,19 +11,20 @@ const BINS = 40;
 
 /** All the slices with a slice's name. Users step through one name many times, so the last set is kept. */
 export class Namesakes {
-  private last: { name: NameId; set: SliceSet } | undefined;
+  private last: { name: NameId; generation: number; set: SliceSet } | undefined;
 
   constructor(private readonly trace: Trace) {}
 
   async of(job: Job, slice: SliceId): Promise<SliceSet> {
     const name = this.nameOf(slice);
-    if (this.last?.name === name) return this.last.set;
+    const { generation } = this.trace;
+    if (this.last?.name === name && this.last.generation === generation) return this.last.set;
     const set = new SliceSet(this.trace);
     await set.addLabelled(
       job,
       Uint8Array.from(nameIds(this.trace), (other) => Number(other === name)),
     );
-    this.last = { name, set };
+    this.last = { name, generation, set };
     return set;
   }
 

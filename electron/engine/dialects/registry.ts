@@ -1,8 +1,9 @@
 import { Role } from '../../protocol/roles.ts';
 import type { Classification, Dialect } from './dialect.ts';
 import { pytorch } from './pytorch.ts';
+import { recording } from './recording.ts';
 
-export const DIALECTS: Dialect[] = [pytorch];
+export const DIALECTS: Dialect[] = [recording, pytorch];
 
 /** The first dialect that knows a slice decides. */
 export function classify(category: string, name: string): Classification {

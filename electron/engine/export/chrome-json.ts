@@ -17,7 +17,6 @@ export async function* chromeJson(
   filter: RowFilter = (block) => block.columns.inFileOrder,
   onProgress?: (progress: Progress) => void,
 ): AsyncGenerator<Buffer | string> {
-  await source.assertUnchanged();
   const reader = source.readerAt(0);
   const keys = new Set(['traceEvents']);
   const members: { position: number; json: string }[] = [];
@@ -43,7 +42,6 @@ export async function* chromeJson(
   }
   if (!events) yield opening(Number.POSITIVE_INFINITY);
   yield `\n]${members.map(({ json }) => SEPARATOR + json).join('')}\n}\n`;
-  await source.assertUnchanged();
 }
 
 /** Each of these events, with a separator before it. */

@@ -12,9 +12,9 @@ export type RowFilter = (block: Block) => Int32Array;
 
 /**
  * What an export of a selection holds: its slices, whole and with their end events and duplicates; the flow events
- * of those slices' threads; its counters' samples with the one before; and all metadata.
+ * of those slices' threads; and its counters' samples with the one before.
  */
-export function selectRows(trace: Trace, selection: Selection): RowFilter {
+export function selectRecords(trace: Trace, selection: Selection): { kept: RecordSet; threads: Set<Thread> } {
   const { slices, ends } = trace;
   const { startNs, endNs } = selection;
   const kept = new RecordSet();
@@ -51,6 +51,13 @@ export function selectRows(trace: Trace, selection: Selection): RowFilter {
     }
   }
 
+  return { kept, threads };
+}
+
+/** The same in Chrome JSON, with all its metadata. */
+export function selectRows(trace: Trace, selection: Selection): RowFilter {
+  const { startNs, endNs } = selection;
+  const { kept, threads } = selectRecords(trace, selection);
   const threadKeys = new Set([...threads].map(({ process, tid }) => `${process.pid}\0${tid}`));
   return (block) => {
     const { inFileOrder, seconds, nanoseconds, thread } = block.columns;

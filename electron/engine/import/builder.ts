@@ -30,7 +30,6 @@ export class TraceBuilder {
   private readonly instantLabels: LabelsByCategory = new Map();
   private readonly channels = new Map<Thread | string, Channel>();
   private readonly wordIds = new Map<string, LinkId>();
-  private readonly flowScopes = new Map<string, number>();
 
   process(pid: string): Process {
     return remember(this.processes, pid, () => append(this.trace.processes, (id) => new Process(id, pid)));
@@ -64,7 +63,7 @@ export class TraceBuilder {
   }
 
   flowScope(name: string): number {
-    return remember(this.flowScopes, name, () => this.flowScopes.size);
+    return remember(this.trace.flowScopes, name, () => this.trace.flowScopes.size);
   }
 
   channel(key: Thread | string): Channel {
@@ -112,6 +111,16 @@ export class TraceBuilder {
     if (label.role === Role.Instant) this.trace.instantCount++;
     this.enqueue(track.order, slice, startNs);
     return slice;
+  }
+
+  /** Gives a slice other times. Its start may not pass another's on its track, unless that one moves too. */
+  moveSlice(slice: SliceId, startNs: Nanoseconds, endNs: Nanoseconds): void {
+    const { slices, settled } = this.trace;
+    const [oldStartNs, oldEndNs] = [slices.timeNs.get(slice), slices.endNs(slice)];
+    slices.timeNs.set(slice, startNs);
+    slices.durNs.set(slice, Math.max(0, endNs - startNs));
+    if (slice < settled.slices)
+      this.trace.trackOf(slice).order.markStale(Math.min(startNs, oldStartNs), Math.max(endNs, oldEndNs));
   }
 
   /** Many slices of threads and streams at once. It overwrites the `thread` column. */

@@ -8,6 +8,7 @@ const CHUNK_BITS = 16;
 export const CHUNK_ROWS = 1 << CHUNK_BITS;
 const ROW_MASK = CHUNK_ROWS - 1;
 const MAX_CHUNKS = 4096;
+export const MAX_ROWS = MAX_CHUNKS * CHUNK_ROWS;
 
 /** No such row, or no id. */
 export const NONE = -1;
@@ -75,7 +76,7 @@ function copyInto(column: Float64Column | Int32Column, firstRow: number, values:
 }
 
 function addChunk<Chunk>(chunks: Chunk[], row: number, chunk: Chunk): Chunk {
-  if (row >= MAX_CHUNKS * CHUNK_ROWS) throw new RangeError(`over ${MAX_CHUNKS * CHUNK_ROWS} events of one kind`);
+  if (row >= MAX_ROWS) throw new RangeError(`over ${MAX_ROWS} events of one kind`);
   chunks[row >> CHUNK_BITS] = chunk;
   return chunk;
 }

@@ -7,7 +7,7 @@ export const PROBLEMS = {
   'damaged-record': {
     severity: 'loss',
     title: 'Damaged record',
-    explanation: 'Text that is no whole record was skipped, and reading went on at the next one.',
+    explanation: 'What is no whole record was skipped, and reading went on at the next one.',
   },
   'cut-off': {
     severity: 'loss',
@@ -23,6 +23,21 @@ export const PROBLEMS = {
     severity: 'loss',
     title: 'Gzip stream is damaged',
     explanation: 'The compressed data is corrupt or fails its checksum. Events before that point may be wrong.',
+  },
+  'dropped-records': {
+    severity: 'loss',
+    title: 'Dropped records',
+    explanation: 'The recording had no room for them. Raise its size limit, or record fewer kinds or a shorter time.',
+  },
+  'disk-full': {
+    severity: 'loss',
+    title: 'The recording could not grow',
+    explanation: 'The disk was full, or the program was at a limit on file size or memory. Later records were dropped.',
+  },
+  'untimed-commands': {
+    severity: 'loss',
+    title: 'Device work without times',
+    explanation: 'It was enqueued, but failed, was not profiled, or had not finished when the recording ended.',
   },
   'no-phase': {
     severity: 'loss',
@@ -43,7 +58,7 @@ export const PROBLEMS = {
   'bad-counter-value': {
     severity: 'loss',
     title: 'Counter value is missing or not a number',
-    explanation: 'It is left out of the plot, and kept for export.',
+    explanation: 'It is left out of the plot. One from Chrome JSON is kept for export.',
   },
   'flow-without-id': {
     severity: 'loss',
@@ -92,6 +107,16 @@ export const PROBLEMS = {
     explanation:
       'It repeats the correlation id, track, name and times of another. It counts once in totals, and is kept for export.',
   },
+  'outside-lifetime': {
+    severity: 'repair',
+    title: 'Slice outside its thread’s lifetime',
+    explanation: 'It was still open when its thread or process ended, or was given times beyond. It is cut to fit.',
+  },
+  interrupted: {
+    severity: 'doubt',
+    title: 'Interrupted recording',
+    explanation: 'It does not hold the end of the program. Every record that was complete is there.',
+  },
   'text-after-end': {
     severity: 'doubt',
     title: 'Text after the end of the trace',
@@ -138,13 +163,19 @@ export const PROBLEMS = {
 export type ProblemKind = keyof typeof PROBLEMS;
 
 export class ProblemLog {
-  private readonly tallies = new Map<ProblemKind, { count: number; first: ProblemLocation }>();
+  private readonly tallies = new Map<ProblemKind, { count: number; first?: ProblemLocation }>();
 
-  add(kind: ProblemKind, location: ProblemLocation, count = 1): void {
+  add(kind: ProblemKind, location: ProblemLocation): void {
     const tally = this.tallies.get(kind) ?? { count: 0, first: location };
-    tally.count += count;
-    if (location.byte < tally.first.byte) tally.first = location;
+    tally.count++;
+    if (!tally.first || location.byte < tally.first.byte) tally.first = location;
     this.tallies.set(kind, tally);
+  }
+
+  /** For a problem of the whole trace, which has no location. */
+  setCount(kind: ProblemKind, count: number): void {
+    if (count) this.tallies.set(kind, { count });
+    else this.tallies.delete(kind);
   }
 
   has(kind: ProblemKind): boolean {
@@ -153,7 +184,7 @@ export class ProblemLog {
 
   copy(): ProblemLog {
     const copy = new ProblemLog();
-    for (const [kind, { first, count }] of this.tallies) copy.add(kind, first, count);
+    for (const [kind, tally] of this.tallies) copy.tallies.set(kind, { ...tally });
     return copy;
   }
 

@@ -1,3 +1,4 @@
+import type { ProgramExit } from '../../protocol/recording.ts';
 import type { Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId, TrackId } from '../../protocol/units.ts';
 import { Int32Column, itemAt } from './columns.ts';
@@ -38,6 +39,8 @@ export class Trace {
   readonly tracks: Track[] = [];
   readonly channels: Channel[] = [];
   readonly unaligned: UnalignedRow[] = [];
+  /** The number of each scope within which flow ids mean something, by its name. */
+  readonly flowScopes = new Map<string, number>();
 
   private readonly nextInIndex = new Int32Column();
   readonly launchesByCorrelation = new IdIndex(this.slices.correlation, this.nextInIndex);
@@ -60,6 +63,10 @@ export class Trace {
   readonly otherPhases = new Map<string, number>();
   /** Those found on the way in. The ones that a later batch could undo are worked out on request. */
   readonly problems = new ProblemLog();
+
+  /** Whether it is a recording that more is still to come of. */
+  isLive = false;
+  programExit: ProgramExit | undefined = undefined;
 
   /** Raised by each batch. */
   generation = 0;

@@ -1,4 +1,4 @@
-import type { TrackKind } from '../../protocol/engine.ts';
+import type { ThreadLife, TrackKind } from '../../protocol/engine.ts';
 import type { SliceId, TrackId } from '../../protocol/units.ts';
 import type { Float64Column } from './columns.ts';
 import { RangeSummary } from './range-summary.ts';
@@ -36,6 +36,8 @@ class ThreadTracks implements Record<ThreadTrackKind, SliceTrack | undefined> {
 export class Thread {
   name = '';
   sortIndex: number | undefined = undefined;
+  /** Only recordings know it. */
+  life: ThreadLife | undefined = undefined;
   readonly tracks = new ThreadTracks();
 
   constructor(
@@ -51,6 +53,11 @@ export type SliceTrackKind = Exclude<TrackKind, 'counter'>;
 export type ThreadTrackKind = Exclude<SliceTrackKind, 'async' | 'instants' | 'steps'>;
 
 export type Track = SliceTrack | CounterTrack;
+
+/** The category of async slices that each stand for the lifetime of a buffer or an image. */
+export const MEMORY_CATEGORY = 'memory_object';
+
+export const holdsMemory = ({ kind, owner }: Track): boolean => kind === 'async' && owner === MEMORY_CATEGORY;
 
 /** One row of a track. Its slices are in time order and never overlap. */
 export class Lane {

@@ -1,6 +1,7 @@
 import type { Arrow, SliceDetails, SliceList } from '../../protocol/engine.ts';
 import { isApiCall } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
+import { argText } from '../import/args-reader.ts';
 import { readArgs } from '../import/chrome/read-args.ts';
 import type { LoadedTrace } from '../load-trace.ts';
 import { NONE } from '../model/columns.ts';
@@ -8,7 +9,7 @@ import type { Trace } from '../model/trace.ts';
 import { describeError, TraceError } from '../model/trace-error.ts';
 import { depthOf, selfTimeOf } from '../pipeline/nest.ts';
 import { flowSources, flowTargets } from './flows.ts';
-import { callsWithin, deviceWorkOf, isDeviceWork, launchOf, opOf } from './links.ts';
+import { annotationOf, callsWithin, deviceWorkOf, isDeviceWork, launchOf, opOf } from './links.ts';
 import { sliceRef } from './slice-ref.ts';
 
 /** A step can launch a million kernels. The details list this many of them and count the rest. */
@@ -57,6 +58,7 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
     depth: depthOf(trace, slice),
     parent: ref(trace.slices.parent.get(slice)),
     op: ref(chain.op),
+    annotation: ref(annotationOf(trace, slice)),
     launch: ref(chain.launch),
     launches: { ...list(chain.launches), isPartial: chain.isPartial },
     deviceOps: { ...list(chain.deviceOps), isPartial: chain.isPartial },
@@ -113,11 +115,15 @@ function findChain(trace: Trace, slice: SliceId): Chain {
 
 /** Those of the end event replace those of the begin event, as the format says. */
 async function argsOf(
-  { trace, source }: LoadedTrace,
+  { trace, source, argsReader }: LoadedTrace,
   slice: SliceId,
 ): Promise<Pick<SliceDetails, 'args' | 'argsError'>> {
   const end = trace.slices.pairing.get(slice) - 1;
   try {
+    if (argsReader) {
+      await source.assertUnchanged();
+      return { args: Array.from(await argsReader()(slice), ([key, value]) => ({ key, value: argText(value) })) };
+    }
     const args = await readArgs(source, trace.slices.record.get(slice));
     if (end >= 0) args.push(...(await readArgs(source, trace.ends.record.get(end))));
     return { args: [...new Map(args.map((arg) => [arg.key, arg])).values()] };

@@ -34,11 +34,15 @@ export class Job {
 export class LatestJob {
   private running = new AbortController();
 
+  /** A trace that grows must hold still for a job. */
+  constructor(private readonly live?: { holdStill<Result>(work: () => Promise<Result>): Promise<Result> }) {}
+
   async run<Result>(work: (job: Job) => Promise<Result>): Promise<Result | undefined> {
     this.cancel();
     const { signal } = this.running;
     try {
-      return await work(new Job(signal));
+      const start = () => work(new Job(signal));
+      return await (this.live?.holdStill(start) ?? start());
     } catch (error) {
       if (!signal.aborted) throw error;
       return undefined;

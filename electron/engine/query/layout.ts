@@ -1,11 +1,12 @@
-import type { TrackGroup, TrackInfo, TrackKind } from '../../protocol/engine.ts';
+import type { ThreadLife, TrackGroup, TrackInfo, TrackKind } from '../../protocol/engine.ts';
 import { Role } from '../../protocol/roles.ts';
 import { NONE } from '../model/columns.ts';
 import { derived } from '../model/derived.ts';
 import type { Trace } from '../model/trace.ts';
-import { GLOBAL_PID, type Process, type Thread, type Track } from '../model/tracks.ts';
+import { GLOBAL_PID, holdsMemory, type Process, type Thread, type Track } from '../model/tracks.ts';
 import { mirrorsOf } from './mirrors.ts';
 import { clipName } from './names.ts';
+import { boundsOf } from './summary.ts';
 
 const KIND_ORDER: TrackKind[] = [
   'steps',
@@ -27,8 +28,8 @@ const KIND_SUFFIX: Partial<Record<TrackKind, string>> = {
   duplicates: 'duplicates',
 };
 
-/** How PyTorch labels the pid of a device. */
-const DEVICE_LABEL = /^(GPU|XPU|NPU) \d+$/;
+/** How PyTorch and recordings label the pid of a device. */
+const DEVICE_LABEL = /^(GPU|XPU|NPU|Device) \d+$/;
 
 /** How many of a stream's operations are looked at to tell what it is for. */
 const STREAM_SAMPLE = 2000;
@@ -80,7 +81,8 @@ export const layOutTracks = derived((trace): TrackGroup[] => {
     const host = [...(steps ? [steps] : []), ...tracksOf(threads.filter((thread) => !isStream(trace, thread)))];
     (device.length && !host.length ? device : host).push(...loose);
     // Pids that are words hold a profiler's notes about the run, such as PyTorch's "Spans". Pid 0 holds its strays.
-    const isAside = !isNumber(process.pid) || (process.pid === '0' && device.length > 0);
+    const isIdle = host.every(({ order }) => !order.sorted.length);
+    const isAside = isIdle || !isNumber(process.pid) || (process.pid === '0' && device.length > 0);
     const hostRank = process.pid === GLOBAL_PID ? 4 : steps ? 0 : isAside ? 3 : 1;
     return [
       { rank: hostRank, group: { ...nameHost(process, device.length > 0), tracks: describe(trace, host) } },
@@ -97,7 +99,8 @@ export const layOutTracks = derived((trace): TrackGroup[] => {
 
 function threadRank(trace: Trace, { tid, process, tracks }: Thread): number {
   if (tracks.thread && mirrorsOf(trace).stepThreads.has(tracks.thread)) return 0;
-  return tid === process.pid ? 1 : 2;
+  if (tid === process.pid) return 1;
+  return tracks.thread?.order.sorted.length ? 2 : 3;
 }
 
 function streamRank(trace: Trace, { tracks }: Thread): number {
@@ -130,8 +133,12 @@ function nameDevice({ pid, labels, name, deviceName }: Process): Omit<TrackGroup
 }
 
 function describe(trace: Trace, tracks: Track[]): TrackInfo[] {
+  const { startNs = Number.NaN, endNs = Number.NaN } = boundsOf(trace) ?? {};
+  const lifeOf = ({ kind, owner }: Track) => (kind === 'thread' && typeof owner !== 'string' ? owner.life : undefined);
+  // A recorded thread is shown even if it did nothing, unless it lived outside the time that was recorded.
+  const isAlive = (life?: ThreadLife) => life && life.startNs <= endNs && life.endNs >= startNs;
   return tracks
-    .filter((track) => track.order.sorted.length > 0)
+    .filter((track) => track.order.sorted.length > 0 || isAlive(lifeOf(track)))
     .map((track): TrackInfo => {
       const { id, kind, owner, process } = track;
       const key = JSON.stringify([kind, process.pid, typeof owner === 'string' ? owner : owner.tid]);
@@ -141,12 +148,20 @@ function describe(trace: Trace, tracks: Track[]): TrackInfo[] {
         return { ...info, lanes: 1, values: { min, max } };
       }
       const folded = mirrorsOf(trace).folded.get(track);
-      return { ...info, lanes: track.lanes.length, folded: folded && { id: folded.id, lanes: folded.lanes.length } };
+      return {
+        ...info,
+        lanes: Math.max(1, track.lanes.length),
+        folded: folded && { id: folded.id, lanes: folded.lanes.length },
+        life: lifeOf(track),
+        holdsMemory: holdsMemory(track),
+      };
     });
 }
 
-function trackName(trace: Trace, { kind, owner }: Track): string {
+function trackName(trace: Trace, track: Track): string {
+  const { kind, owner } = track;
   if (typeof owner === 'string') {
+    if (holdsMemory(track)) return 'Memory objects';
     if (kind === 'async') return owner ? `${owner} (async)` : 'Async';
     return owner || (kind === 'instants' ? 'Instants' : 'Counter');
   }

@@ -39,11 +39,21 @@ export function opOf(trace: Trace, slice: SliceId): SliceId {
   const call = isDeviceWork(trace.labelOf(slice).role) ? launchOf(trace, slice) : slice;
   const around = call === NONE ? [] : slicesAround(trace, call);
   const op = around.find(
-    (outer) => trace.labelOf(outer).role === Role.FrameworkOp && slices.durNs.get(outer) !== UNFINISHED,
+    (outer) =>
+      trace.labelOf(outer).role === Role.FrameworkOp && (trace.isLive || slices.durNs.get(outer) !== UNFINISHED),
   );
   return (
     op ?? findByExternalId(trace, slice, call) ?? around.find((outer) => !isApiCall(trace.labelOf(outer).role)) ?? NONE
   );
+}
+
+/** The innermost annotation around a call, or around the launch of device work. One with an external id goes first. */
+export function annotationOf(trace: Trace, slice: SliceId): SliceId {
+  const { role } = trace.labelOf(slice);
+  const call = isDeviceWork(role) ? launchOf(trace, slice) : isApiCall(role) ? slice : NONE;
+  const around = call === NONE ? [] : slicesAround(trace, call);
+  const annotations = around.filter((outer) => trace.labelOf(outer).role === Role.Annotation);
+  return annotations.find((outer) => trace.slices.externalId.get(outer) !== NONE) ?? annotations[0] ?? NONE;
 }
 
 /** Innermost first. Where slices partly overlap, not all of them are ancestors. */

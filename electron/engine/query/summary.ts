@@ -5,7 +5,7 @@ import { derived } from '../model/derived.ts';
 import type { ProblemKind, ProblemLog } from '../model/problems.ts';
 import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
-import type { SliceTrack } from '../model/tracks.ts';
+import { holdsMemory, type SliceTrack } from '../model/tracks.ts';
 import { launchOf } from './links.ts';
 
 export interface Summary {
@@ -42,6 +42,7 @@ function countEvents(trace: Trace): Totals {
     deviceOps: 0,
     linkedDeviceOps: 0,
     deviceTimeNs: 0,
+    memoryObjects: 0,
     otherPhases: Object.fromEntries([...trace.otherPhases].sort()),
   };
 }
@@ -54,13 +55,14 @@ function tallyTrack(trace: Trace, track: SliceTrack, totals: Totals, problems: P
     return;
   }
   // A slice with no end keeps its lane for good.
-  for (const lane of track.lanes) {
+  for (const lane of trace.isLive ? [] : track.lanes) {
     if (trace.slices.durNs.get(lane.slices.last()) === UNFINISHED)
       report(trace, problems, 'unfinished', lane.slices.last());
   }
   if (track.kind === 'thread') {
     for (const slice of track.displaced.view()) report(trace, problems, 'partial-overlap', slice);
   }
+  if (holdsMemory(track)) totals.memoryObjects += rows.length;
   if (track.kind === 'stream') {
     totals.deviceOps += rows.length;
     tallyDeviceOps(trace, rows, totals, problems);

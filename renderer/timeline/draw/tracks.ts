@@ -1,4 +1,5 @@
 import { LANES_PER_BAND } from '../../../electron/protocol/tiles.ts';
+import type { TimeRange } from '../../../electron/protocol/units.ts';
 import { laneAt, laneExtent, type Pane, shiftOf, type TrackRow } from '../rows.ts';
 import { type TileCache, zoomFor } from '../tile-cache.ts';
 import { drawCounter } from './counter.ts';
@@ -13,12 +14,24 @@ export function drawTracks(frame: Frame, pane: Pane, tiles: TileCache): void {
   for (const row of pane.rows.between(pane.scrollPx, pane.scrollPx + pane.heightPx)) {
     const topPx = row.topPx + shiftOf(pane);
     const bottomPx = topPx + row.heightPx;
+    if (row.kind === 'track' && row.track.life) drawLifetime(frame, row.track.life, topPx, bottomPx);
     if (row.kind === 'group') surface.backdrop(0, topPx, surface.widthPx, bottomPx, palette.band);
     else if (row.track.kind === 'counter')
       drawCounter(frame, piecesOf(frame, tiles, row, 0), row.track, topPx, bottomPx);
     else drawLanes(frame, pane, row, tiles);
     surface.backdrop(0, bottomPx - 1, surface.widthPx, bottomPx, palette.line);
   }
+}
+
+/** The time in which a thread did not exist is shaded, and a line runs below the time in which it did. */
+function drawLifetime(frame: Frame, life: TimeRange, topPx: number, bottomPx: number): void {
+  const { surface, palette } = frame;
+  const xOf = (timeNs: number) => Math.max(-1, Math.min(surface.widthPx + 1, frame.xOf(timeNs)));
+  const leftPx = xOf(life.startNs);
+  const rightPx = Math.max(leftPx + 1, xOf(life.endNs));
+  surface.backdrop(0, topPx, leftPx, bottomPx, palette.band);
+  surface.backdrop(rightPx, topPx, surface.widthPx, bottomPx, palette.band);
+  surface.backdrop(leftPx, bottomPx - 3, rightPx, bottomPx - 1, palette.lifetime);
 }
 
 function drawLanes(frame: Frame, pane: Pane, row: TrackRow, tiles: TileCache): void {

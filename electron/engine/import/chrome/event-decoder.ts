@@ -73,7 +73,7 @@ export class EventDecoder {
         this.counter(row, thread);
         break;
       case 'M':
-        applyMetadata(thread, this.known.names.get(block.label(row)).name, this.takeArgs(row));
+        applyMetadata(builder.trace, thread, this.known.names.get(block.label(row)).name, this.takeArgs(row));
         break;
       case '\0':
         reportAt(builder.trace, 'no-phase', block, block.begin(row));

@@ -2,7 +2,7 @@ import { DIALECTS } from '../../dialects/registry.ts';
 import { TraceError } from '../../model/trace-error.ts';
 import type { Note } from '../addon.ts';
 import type { TraceBuilder } from '../builder.ts';
-import type { ByteReader } from '../source/byte-source.ts';
+import type { ByteReader, ByteSource } from '../source/byte-source.ts';
 import { decodeBlock } from './decode-block.ts';
 import { reportAt, reportRepairs } from './report.ts';
 import { type Block, NoteKind, State, splitMember } from './rows.ts';
@@ -13,17 +13,18 @@ const GIVE_UP_BYTES = 64 << 20;
 
 const NO_EVENTS = 'not a trace: nothing in it is an event with a "ph"';
 
-/** Decodes Chrome Trace Event JSON into the builder, and yields after each part of it. */
+/** Decodes Chrome Trace Event JSON into the builder, and yields after each part with the share that is read. */
 export async function* importChrome(
-  reader: ByteReader,
+  source: ByteSource,
   builder: TraceBuilder,
   chunkBytes?: number,
-): AsyncGenerator<void> {
+): AsyncGenerator<number | undefined> {
+  const reader = source.readerAt(0);
   const file = new ChromeFile(builder);
   for await (const block of scanBlocks(reader, { chunkBytes })) {
     file.add(block);
     if (block.window.endsFile) file.finish(block, reader);
-    yield;
+    yield reader.fraction();
   }
 }
 

@@ -1,7 +1,9 @@
+import { parseDuration } from '../../../protocol/units.ts';
+import type { Trace } from '../../model/trace.ts';
 import type { Thread } from '../../model/tracks.ts';
 
 /** Applies an `M` event. Of two that say different things, the later wins. */
-export function applyMetadata(thread: Thread, name: string, args: [key: string, value: string][]): void {
+export function applyMetadata(trace: Trace, thread: Thread, name: string, args: [key: string, value: string][]): void {
   const arg = (wanted: string) => args.findLast(([key]) => key === wanted)?.[1] ?? '';
   const sortIndex = () => {
     const index = Number.parseFloat(arg('sort_index'));
@@ -23,5 +25,24 @@ export function applyMetadata(thread: Thread, name: string, args: [key: string, 
     case 'thread_sort_index':
       thread.sortIndex = sortIndex();
       break;
+    case 'thread_lifetime':
+      applyLife(trace, thread, arg);
+      break;
   }
+}
+
+/** What the export of a recording says about a thread. It comes after the events, which have set the origin. */
+function applyLife(trace: Trace, thread: Thread, arg: (key: string) => string): void {
+  const [startNs, endNs] = ['start', 'end'].map((key) => parseDuration(`${arg(key)}us`));
+  if (startNs === undefined || endNs === undefined) return;
+  const offsetOf = (timeNs: bigint) => Number(timeNs + BigInt(trace.zeroNs));
+  thread.life = {
+    startNs: offsetOf(startNs),
+    endNs: offsetOf(endNs),
+    systemId: Number(arg('system id')),
+    index: Number(arg('index')),
+    sequence: Number(arg('sequence')),
+    handle: arg('handle'),
+  };
+  trace.threadTrack(thread, 'thread');
 }

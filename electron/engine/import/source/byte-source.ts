@@ -5,6 +5,8 @@ export interface ByteSource {
   readerAt(position: number): ByteReader;
   /** Throws if the bytes are no longer those that were loaded. */
   assertUnchanged(): Promise<void>;
+  /** From now on, reads see what is added to the file, and that is no change. */
+  expectGrowth?(): void;
   close(): Promise<void>;
 }
 

@@ -5,13 +5,15 @@ import { type ByteReader, type ByteSource, fill } from './byte-source.ts';
 
 /** Holds the file open, so it can be moved, deleted or replaced. Only writing into it spoils the source. */
 export class FileSource implements ByteSource {
+  private isGrowing = false;
+
   constructor(
     private readonly file: FileHandle,
     private readonly opened: Stats,
   ) {}
 
   readerAt(start: number): ByteReader {
-    const { size } = this.opened;
+    const size = this.isGrowing ? Number.MAX_SAFE_INTEGER : this.opened.size;
     let next = start;
     // Each call claims its range at once, so that several can be under way.
     const read = (target: Uint8Array) => {
@@ -27,7 +29,12 @@ export class FileSource implements ByteSource {
     };
   }
 
+  expectGrowth(): void {
+    this.isGrowing = true;
+  }
+
   async assertUnchanged(): Promise<void> {
+    if (this.isGrowing) return;
     const { size, mtimeMs } = await this.file.stat();
     if (size !== this.opened.size || mtimeMs !== this.opened.mtimeMs) {
       throw new TraceError('the trace it comes from has changed on disk since it was opened');

@@ -1,12 +1,12 @@
 import type { SearchQuery, SearchStatus } from '../../../protocol/analysis.ts';
-import { scanBlocks } from '../../import/chrome/scan-blocks.ts';
+import type { SliceId } from '../../../protocol/units.ts';
 import type { LoadedTrace } from '../../load-trace.ts';
-import { itemAt } from '../../model/columns.ts';
-import { RecordSet } from '../../model/record-set.ts';
+import { RowList } from '../../model/row-list.ts';
 import { describeError } from '../../model/trace-error.ts';
 import { Job } from '../job.ts';
 import { displayName } from '../names.ts';
 import { SliceSet } from '../slice-set.ts';
+import { searchArgs } from './args.ts';
 import { LaneMatches } from './lane-matches.ts';
 import { createMatcher, type Matcher } from './matcher.ts';
 
@@ -16,13 +16,20 @@ const LAST_REPORT_INTERVAL_MS = 2000;
 
 /** One search and what it has found so far. Names come first, and then args as the file is read again. */
 export class Search {
-  readonly matches: SliceSet;
-  readonly inLanes: LaneMatches;
-  private readonly stopping = new AbortController();
-  private readonly job = new Job(this.stopping.signal);
-  private isOver = false;
+  matches: SliceSet;
+  inLanes: LaneMatches;
   /** Resolves once the names have been searched, or the search is over. */
   named: Promise<unknown> = Promise.resolve();
+  private readonly stopping = new AbortController();
+  private readonly job = new Job(this.stopping.signal);
+  private matcher: Matcher | undefined;
+  private isOver = false;
+  private reportAt = 0;
+  private reportIntervalMs = FIRST_REPORT_INTERVAL_MS;
+  /** What a growing trace need not have searched again: a 1 for each label that matches, and the slices whose args do. */
+  private wanted = new Uint8Array(0);
+  private readonly byArgs = new RowList();
+  private argsSearched = 0;
 
   constructor(
     private readonly loaded: LoadedTrace,
@@ -34,16 +41,39 @@ export class Search {
   }
 
   async run(): Promise<void> {
+    const { loaded, query } = this;
     try {
-      const matcher = createMatcher(this.query, this.stopping.signal);
-      const naming = this.matchLabels(matcher).then((wanted) => this.matches.addLabelled(this.job, wanted));
+      const isFirst = !this.matcher;
+      this.matcher ??= createMatcher(query, this.stopping.signal);
+      const naming = this.searchNames(this.matcher);
       this.named = naming.catch(() => {});
       await naming;
-      if (this.query.inArgs && this.query.text) await this.searchArgs(matcher);
-      this.end('done');
+      if (query.inArgs && query.text) {
+        const onProgress = (fraction?: number) => isFirst && this.reportProgress(fraction);
+        const search = {
+          job: this.job,
+          matcher: this.matcher,
+          onProgress,
+          onMatch: (slice: SliceId) => this.add(slice),
+        };
+        await searchArgs(loaded, search, this.argsSearched);
+        this.argsSearched = loaded.trace.slices.length;
+      }
+      if (loaded.trace.isLive) this.report('done');
+      else this.end('done');
     } catch (error) {
       this.end('failed', describeError(error));
     }
+  }
+
+  /** After a batch of a live recording. A call gets its result when it ends, so the last batch starts afresh. */
+  async catchUp(): Promise<void> {
+    if (this.isOver || !this.matcher) return;
+    if (!this.loaded.trace.isLive) {
+      this.byArgs.take();
+      this.argsSearched = 0;
+    }
+    await this.run();
   }
 
   stop(): void {
@@ -56,11 +86,11 @@ export class Search {
     this.stopping.abort();
   }
 
-  private async matchLabels(matcher: Matcher): Promise<Uint8Array> {
+  private async searchNames(matcher: Matcher): Promise<void> {
     const { trace } = this.loaded;
-    const wanted = new Uint8Array(trace.labels.length);
-    if (!this.query.text) return wanted.fill(1);
-    for (let from = 0; from < wanted.length; from += 8192) {
+    const wanted = new Uint8Array(trace.labels.length).fill(Number(!this.query.text));
+    wanted.set(this.wanted);
+    for (let from = this.wanted.length; from < wanted.length && this.query.text; from += 8192) {
       const texts = trace.labels.slice(from, from + 8192).map((label) => {
         const shown = displayName(trace, label);
         return `${label.name}\n${label.category}${shown === label.name ? '' : `\n${shown}`}`;
@@ -68,41 +98,25 @@ export class Search {
       for (const index of await matcher(texts)) wanted[from + index] = 1;
       await this.job.takeTurns();
     }
-    return wanted;
+    this.wanted = wanted;
+
+    const matches = new SliceSet(trace, this.query);
+    await matches.addLabelled(this.job, wanted);
+    for (const slice of this.byArgs.view()) matches.add(slice);
+    this.matches = matches;
+    this.inLanes = new LaneMatches(matches);
   }
 
-  private async searchArgs(matcher: Matcher): Promise<void> {
-    const { trace, source } = this.loaded;
-    const { slices, ends } = trace;
-    await source.assertUnchanged();
-    const reader = source.readerAt(0);
-    const found = new RecordSet();
-    let next = 0;
-    let reportAt = 0;
-    let intervalMs = FIRST_REPORT_INTERVAL_MS;
-    for await (const block of scanBlocks(reader, { argLines: true })) {
-      if (performance.now() > reportAt) {
-        this.report('running', { fraction: reader.fraction() });
-        reportAt = performance.now() + intervalMs;
-        intervalMs = Math.min(LAST_REPORT_INTERVAL_MS, 2 * intervalMs);
-      }
-      const { inFileOrder, begin } = block.columns;
-      for (const index of await matcher(block.scan.argLines))
-        found.add(block.position + (begin[itemAt(inFileOrder, index)] ?? 0));
-      // Ids follow the file closely but not exactly. A slice that is passed over here has its turn later.
-      const scannedUntil = block.position + block.scan.next;
-      for (; next < slices.length && slices.record.get(next) < scannedUntil; next++) {
-        if (found.has(slices.record.get(next))) this.matches.add(next);
-      }
-      await this.job.takeTurns();
-    }
+  private add(slice: SliceId): void {
+    this.matches.add(slice);
+    if (this.loaded.trace.isLive) this.byArgs.push(slice);
+  }
 
-    await this.job.inSlabs(ends.length ? slices.length : 0, (from, to) => {
-      for (let slice = from; slice < to; slice++) {
-        const end = slices.pairing.get(slice) - 1;
-        if (end >= 0 && found.has(ends.record.get(end))) this.matches.add(slice);
-      }
-    });
+  private reportProgress(fraction?: number): void {
+    if (performance.now() < this.reportAt) return;
+    this.report('running', { fraction });
+    this.reportAt = performance.now() + this.reportIntervalMs;
+    this.reportIntervalMs = Math.min(LAST_REPORT_INTERVAL_MS, 2 * this.reportIntervalMs);
   }
 
   private end(state: SearchStatus['state'], error?: string): void {
@@ -110,7 +124,7 @@ export class Search {
     this.abandon();
   }
 
-  private report(state: SearchStatus['state'], more: Partial<SearchStatus>): void {
+  private report(state: SearchStatus['state'], more: Partial<SearchStatus> = {}): void {
     if (this.isOver) return;
     this.inLanes.forget();
     this.onStatus({ state, count: this.matches.size, bins: this.matches.bins, ...more });

@@ -1,0 +1,27 @@
+# The programs that the tests and the benchmark record. They land beside the libraries that they are run with.
+OUT ?= ../../native/build
+SANITIZE ?=
+
+FLAGS := -O1 -g1 -pthread -I../../native/recorder/include -Wall -Wextra -Wpedantic \
+  $(SANITIZE:%=-fsanitize=% -fno-sanitize-recover=all) $(CXXFLAGS)
+HEADERS := ../../native/recorder/include/warpline.h scenarios.h
+
+all: $(addprefix $(OUT)/programs/,annotated opencl $(if $(SANITIZE),,plain-c static loader speed skewed-clock.so))
+
+$(OUT)/programs/%: %.cc $(HEADERS) | $(OUT)/programs
+	$(CXX) -std=c++20 $(FLAGS) $< -o $@ $(LIBRARIES)
+
+$(OUT)/programs/opencl: LIBRARIES := -lOpenCL
+$(OUT)/programs/speed: FLAGS += -O2
+
+$(OUT)/programs/plain-c: plain.c $(HEADERS) | $(OUT)/programs
+	$(CC) -std=c99 -no-pie $(FLAGS) $< -o $@
+
+$(OUT)/programs/static: | $(OUT)/programs
+	echo 'int main(void) { return 0; }' | $(CC) -static -xc - -o $@
+
+$(OUT)/programs/skewed-clock.so: skewed_clock.cc | $(OUT)/programs
+	$(CXX) -std=c++20 -shared -fPIC $(FLAGS) $< -o $@
+
+$(OUT)/programs:
+	mkdir -p $@

@@ -1,0 +1,59 @@
+// The likely reasons why a program did not start, or recorded nothing.
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import { describeExit, type ProgramExit, type RecordOptions } from '../protocol/recording.ts';
+import { formatDuration } from '../protocol/units.ts';
+import { PAUSED, type SpoolState } from './spool.ts';
+
+/** What the dynamic loader exits with. */
+const CANNOT_LOAD = 127;
+
+function statsOf(path: string) {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export const systemCause = ({ errno, message }: NodeJS.ErrnoException): string =>
+  getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
+
+export function whyNotStarted({ program, folder = '.' }: RecordOptions, error: NodeJS.ErrnoException): string {
+  if (!statsOf(folder)?.isDirectory()) return `there is no folder ${folder} to start it in`;
+  const file = statsOf(resolve(folder, program));
+  const isSearched = !program.includes('/');
+  if (error.code === 'ENOENT' && isSearched)
+    return `it is not on the PATH${file?.isFile() ? `; for the one in this folder, write ./${program}` : ''}`;
+  if (error.code === 'ENOENT')
+    return file
+      ? 'the interpreter that it names, in its first line or its header, is missing'
+      : 'there is no such file';
+  if (error.code === 'EACCES' && file)
+    return file.isDirectory() ? 'it is a folder' : 'it is not executable; `chmod +x` would make it so';
+  return systemCause(error);
+}
+
+export function whyEmpty(
+  options: RecordOptions,
+  state: SpoolState,
+  exit: ProgramExit | undefined,
+  hasLayer: boolean,
+): string {
+  if (state.isDiskFull) return 'the disk is full';
+  if (!state.isJoined && exit?.code === CANNOT_LOAD)
+    return 'the program could not be loaded, most likely for lack of a shared library, which its output names';
+  if (!state.isJoined)
+    return 'the recorder was not loaded, which happens with programs that are linked statically, 32-bit or setuid';
+  if (state.switches & PAUSED) return 'the recording was paused, and never resumed';
+  if (state.nowNs < options.delayNs) return `it ended before the delay of ${formatDuration(options.delayNs)} was over`;
+  if (exit && (exit.code || exit.signal))
+    return `the program ${describeExit(exit)} before it used OpenCL or an annotation`;
+  if (!hasLayer) return 'Warpline was built without OpenCL; install opencl-c-headers and build it again';
+  if (options.delayNs || options.durationNs) return 'the program did nothing that can be recorded in the chosen time';
+  return (
+    'the program made no OpenCL calls or annotations of the chosen kinds, or its OpenCL loader has no layers, ' +
+    'which need ocl-icd 2.3 or the Khronos loader of April 2021'
+  );
+}

@@ -1,0 +1,47 @@
+import { createRequire } from 'node:module';
+
+/** Bits of the switches, above those of the activities. */
+export const PAUSED = 2 ** 30;
+export const STOPPED = 2 ** 31;
+
+export interface SpoolState {
+  nowNs: number;
+  switches: number;
+  usedBytes: number;
+  dropped: number;
+  clearedNs: number;
+  isDiskFull: boolean;
+  /** Whether the recorder was loaded into any process. */
+  isJoined: boolean;
+  hasEvents: boolean;
+}
+
+/** The control block of a running recording, which all its processes share. See native/recorder/spool.h. */
+export interface Spool {
+  setProgram(pid: number): void;
+  setSwitches(bits: number, areOn: boolean): void;
+  setExit(code: number, signal: number): void;
+  clear(): void;
+  read(): SpoolState;
+  close(): void;
+}
+
+interface SpoolOptions {
+  limitBytes: number;
+  fromNs: number;
+  untilNs: number;
+  switches: number;
+  flushesLines: boolean;
+}
+
+/** With options it creates the file, which must not exist. The addon is loaded only when something is recorded. */
+export function openSpool(path: string, options?: SpoolOptions): Spool {
+  return new (createRequire(import.meta.url)('#addon').Spool)(path, options);
+}
+
+/** Makes the processes of a recording that has lost its Warpline write no more. */
+export function stopSpool(path: string): void {
+  const spool = openSpool(path);
+  spool.setSwitches(STOPPED, true);
+  spool.close();
+}

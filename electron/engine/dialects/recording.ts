@@ -1,0 +1,12 @@
+import { Role } from '../../protocol/roles.ts';
+import type { Classification, Dialect } from './dialect.ts';
+
+const BLOCKING = /^cl(Finish|WaitForEvents)$/;
+
+function classify(category: string, name: string): Classification | undefined {
+  if (category === 'device_marker') return { role: Role.DeviceWait };
+  return category.endsWith('runtime') && BLOCKING.test(name) ? { role: Role.BlockingCall, level: -1 } : undefined;
+}
+
+/** Warpline's own recordings and their exports. In all else they follow PyTorch. */
+export const recording: Dialect = { classify, correlationKeys: [], externalIdKeys: [], deviceNames: new Map() };

@@ -1,0 +1,15 @@
+import type { SliceId } from '../../protocol/units.ts';
+
+/** A bigint is written as a JSON number, with all its digits. */
+export type ArgValue = string | bigint | ArgValue[];
+
+/** Decodes the args of slices from a source that is not Chrome JSON. Reading in the order of their ids is fastest. */
+export type ArgsReader = (slice: SliceId) => Promise<Map<string, ArgValue>>;
+
+export function argJson(value: ArgValue): string {
+  if (Array.isArray(value)) return `[${value.map(argJson).join(', ')}]`;
+  return typeof value === 'string' ? JSON.stringify(value) : String(value);
+}
+
+/** As the details show it, and a search reads it. */
+export const argText = (value: ArgValue): string => (typeof value === 'string' ? value : argJson(value));

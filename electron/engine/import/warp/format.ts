@@ -1,0 +1,230 @@
+// The layout of a .warp file. docs/warp-format.md specifies it, and native/recorder/format.h writes it.
+import type { Nanoseconds } from '../../../protocol/units.ts';
+import { TraceError } from '../../model/trace-error.ts';
+
+const VERSION = 1;
+export const FILE_MAGIC = Buffer.from('\x89WARP\r\n\x1a', 'latin1');
+export const BLOCK_MAGIC = Buffer.from('\x89WPBLOCK', 'latin1');
+
+export const HEADER_BYTES = 256;
+export const BLOCK_HEAD_BYTES = 32;
+export const RECORD_HEAD_BYTES = 32;
+export const CELL_BYTES = 16;
+const MAX_BLOCK_BYTES = 256 << 10;
+
+const SAVED = 1 << 29;
+const STOPPED = 1 << 31;
+
+export enum BlockKind {
+  Definitions = 1,
+  Events = 2,
+}
+
+export enum Kind {
+  Name = 1,
+  Process = 2,
+  Thread = 3,
+  Queue = 4,
+  Range = 16,
+  Mark = 17,
+  Counter = 18,
+  Call = 19,
+  Op = 20,
+  Annotation = 21,
+  Kernel = 22,
+  Copy = 23,
+  Fill = 24,
+  DeviceMarker = 25,
+  MemoryObject = 26,
+}
+
+export enum ArgType {
+  Int = 1,
+  Unsigned = 2,
+  Address = 3,
+  Text = 4,
+  Time = 5,
+  OpLink = 6,
+  Wait = 7,
+}
+
+export type Header = ReturnType<typeof readHeader>;
+
+export function readHeader(bytes: Buffer) {
+  if (bytes.length < HEADER_BYTES) throw new TraceError('the recording ends within its header');
+  const version = bytes.readUInt32LE(8);
+  if (version !== VERSION)
+    throw new TraceError(`the recording has format version ${version}, and this Warpline reads up to ${VERSION}`);
+  const switches = bytes.readInt32LE(64);
+  const exitedNs = Number(bytes.readBigInt64LE(24));
+  return {
+    programPid: bytes.readUInt32LE(12),
+    originNs: bytes.readBigInt64LE(16),
+    exit: exitedNs ? { timeNs: exitedNs, code: bytes.readInt32LE(32), signal: bytes.readInt32LE(36) } : undefined,
+    /** What starts before this was cleared. */
+    keptFromNs: Number(bytes.readBigInt64LE(48)) || Number.NEGATIVE_INFINITY,
+    isDiskFull: bytes.readUInt32LE(56) !== 0,
+    isSaved: (switches & SAVED) !== 0,
+    isStopped: (switches & STOPPED) !== 0,
+    dropped: Number(bytes.readBigUInt64LE(128)),
+    endOffset: Number(bytes.readBigUInt64LE(136)),
+    untimedOps: Math.max(0, bytes.readInt32LE(192)),
+  };
+}
+
+export function markSaved(header: Buffer, fileBytes: number): void {
+  header.writeInt32LE(header.readInt32LE(64) | SAVED | STOPPED, 64);
+  header.writeBigUInt64LE(BigInt(fileBytes), 136);
+}
+
+export interface BlockHead {
+  kind: BlockKind;
+  sizeBytes: number;
+  usedBytes: number;
+  isSealed: boolean;
+  thread: number;
+}
+
+/** Nothing if the bytes are not a block's head. */
+export function readBlockHead(bytes: Buffer): BlockHead | undefined {
+  if (bytes.length < BLOCK_HEAD_BYTES || BLOCK_MAGIC.compare(bytes, 0, BLOCK_MAGIC.length)) return undefined;
+  const [sizeBytes, usedBytes] = [bytes.readUInt32LE(12), bytes.readUInt32LE(16)];
+  if (sizeBytes > MAX_BLOCK_BYTES || BLOCK_HEAD_BYTES + usedBytes > sizeBytes) return undefined;
+  const isSealed = bytes.readUInt32LE(20) !== 0;
+  return { kind: bytes.readUInt32LE(8), sizeBytes, usedBytes, isSealed, thread: bytes.readUInt32LE(24) };
+}
+
+/** The head of a sealed block with no room to spare. */
+export function writeBlockHead({ kind, thread }: BlockHead, usedBytes: number): Buffer {
+  const head = Buffer.alloc(BLOCK_HEAD_BYTES);
+  BLOCK_MAGIC.copy(head);
+  [kind, BLOCK_HEAD_BYTES + usedBytes, usedBytes, 1, thread].forEach((value, field) => {
+    head.writeUInt32LE(value, BLOCK_MAGIC.length + 4 * field);
+  });
+  return head;
+}
+
+export interface Arg {
+  key: number;
+  type: ArgType;
+  isListed: boolean;
+  value: bigint;
+}
+
+/** Steps through the records in some bytes of the file, with no object for each. */
+export class Records {
+  private readonly view: DataView;
+  private at = 0;
+  private nextAt = 0;
+
+  constructor(
+    readonly bytes: Buffer,
+    private readonly bytesPosition: number,
+  ) {
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** Moves to the next record. It stops at one that is not whole or has no kind. */
+  next(): boolean {
+    this.at = this.nextAt;
+    if (!this.hasHead || !this.kind || this.at + this.sizeBytes > this.bytes.length) return false;
+    this.nextAt += this.sizeBytes;
+    return true;
+  }
+
+  /** Whether the first 32 bytes are there, which is all that changes while a record is open. */
+  get hasHead(): boolean {
+    return this.at + RECORD_HEAD_BYTES <= this.bytes.length;
+  }
+
+  /** Whether stepping has reached the end of the bytes. */
+  get isDone(): boolean {
+    return this.at === this.bytes.length;
+  }
+
+  get position(): number {
+    return this.bytesPosition + this.at;
+  }
+
+  get kind(): Kind {
+    return this.view.getUint8(this.at);
+  }
+
+  get isOpen(): boolean {
+    return this.view.getUint8(this.at + 1) !== 0;
+  }
+
+  get cells(): number {
+    return this.view.getUint16(this.at + 2, true);
+  }
+
+  get sizeBytes(): number {
+    return RECORD_HEAD_BYTES + this.cells * CELL_BYTES;
+  }
+
+  get name(): number {
+    return this.view.getUint32(this.at + 4, true);
+  }
+
+  get startNs(): Nanoseconds {
+    return this.int64(8);
+  }
+
+  get endNs(): Nanoseconds {
+    return this.isOpen ? Number.POSITIVE_INFINITY : this.int64(16);
+  }
+
+  /** A counter's. */
+  get value(): number {
+    return this.view.getFloat64(this.at + 16, true);
+  }
+
+  get id(): number {
+    return this.view.getUint32(this.at + 24, true) & 0x7fffffff;
+  }
+
+  get detail(): number {
+    return this.view.getUint32(this.at + 28, true);
+  }
+
+  /** A name's. */
+  get text(): string {
+    const from = this.at + RECORD_HEAD_BYTES;
+    return this.bytes.toString('utf8', from, Math.min(this.nextAt, from + this.detail));
+  }
+
+  get raw(): Buffer {
+    return this.bytes.subarray(this.at, this.nextAt);
+  }
+
+  argType(cell: number): ArgType {
+    return this.view.getUint16(this.cellAt(cell) + 4, true);
+  }
+
+  /** For args that hold the id of another record. */
+  argId(cell: number): number {
+    return this.view.getUint32(this.cellAt(cell) + 8, true) & 0x7fffffff;
+  }
+
+  args(): Arg[] {
+    return Array.from({ length: this.cells }, (_, cell) => {
+      const at = this.cellAt(cell);
+      const type = this.argType(cell);
+      const isSigned = type === ArgType.Int || type === ArgType.Time;
+      return {
+        key: this.view.getUint32(at, true),
+        type,
+        isListed: this.view.getUint16(at + 6, true) !== 0,
+        value: isSigned ? this.view.getBigInt64(at + 8, true) : this.view.getBigUint64(at + 8, true),
+      };
+    });
+  }
+
+  private cellAt(cell: number): number {
+    return this.at + RECORD_HEAD_BYTES + cell * CELL_BYTES;
+  }
+
+  private int64(offset: number): number {
+    return this.view.getInt32(this.at + offset + 4, true) * 2 ** 32 + this.view.getUint32(this.at + offset, true);
+  }
+}

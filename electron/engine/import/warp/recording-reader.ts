@@ -1,0 +1,148 @@
+import { TraceError } from '../../model/trace-error.ts';
+import type { ArgsReader, ArgValue } from '../args-reader.ts';
+import type { TraceBuilder } from '../builder.ts';
+import type { ByteSource } from '../source/byte-source.ts';
+import { ReadAhead } from '../source/read-ahead.ts';
+import { Blocks, type Part } from './blocks.ts';
+import { Definitions } from './definitions.ts';
+import { EventDecoder } from './events.ts';
+import {
+  type Arg,
+  ArgType,
+  BlockKind,
+  FILE_MAGIC,
+  HEADER_BYTES,
+  type Header,
+  Kind,
+  RECORD_HEAD_BYTES,
+  Records,
+  readHeader,
+} from './format.ts';
+
+/** Decodes a .warp file into the builder: once if it is saved, and again and again while it is being recorded. */
+export class RecordingReader {
+  private readonly blocks: Blocks;
+  private readonly definitions: Definitions;
+  private readonly events: EventDecoder;
+  private readonly keptFromNs: number;
+  private readBytes = 0;
+
+  private constructor(
+    private readonly source: ByteSource,
+    private readonly builder: TraceBuilder,
+    private header: Header,
+  ) {
+    this.keptFromNs = header.keptFromNs;
+    this.blocks = new Blocks(source, header.isSaved);
+    this.definitions = new Definitions(builder);
+    this.events = new EventDecoder(builder, this.definitions, header.keptFromNs);
+    builder.trace.clockOffsetNs = header.originNs;
+  }
+
+  /** Nothing if the source is not a recording. */
+  static async open(source: ByteSource, builder: TraceBuilder): Promise<RecordingReader | undefined> {
+    const bytes = await new ReadAhead(source).read(0, HEADER_BYTES);
+    if (!bytes.subarray(0, FILE_MAGIC.length).equals(FILE_MAGIC)) return undefined;
+    return new RecordingReader(source, builder, readHeader(bytes));
+  }
+
+  get isSaved(): boolean {
+    return this.header.isSaved;
+  }
+
+  /** Whether the last read began after the recording had stopped, and so missed nothing. */
+  get isComplete(): boolean {
+    return this.header.isStopped;
+  }
+
+  /** Whether the recording has been cleared since it was opened, which this reader cannot undo. */
+  get isOutdated(): boolean {
+    return this.header.keptFromNs !== this.keptFromNs;
+  }
+
+  /** Decodes what is new, and yields after each part with the share of the file that has been read. */
+  async *read(): AsyncGenerator<number> {
+    const { source, definitions, blocks } = this;
+    this.header = readHeader(await new ReadAhead(source).read(0, HEADER_BYTES));
+    if (this.isOutdated) return;
+    await definitions.reread(source);
+    let isSettled = false;
+    for await (const part of blocks.take()) {
+      if (part.block.kind === BlockKind.Events && !isSettled) await this.settle();
+      isSettled ||= part.block.kind === BlockKind.Events;
+      this.decode(part);
+      yield Math.min(1, this.readBytes / blocks.end);
+    }
+    if (!isSettled) await this.settle();
+    const { problems } = this.builder.trace;
+    problems.setCount('dropped-records', this.header.dropped);
+    problems.setCount('disk-full', Number(this.header.isDiskFull));
+  }
+
+  /** After the last read. */
+  async finish(): Promise<void> {
+    const { trace } = this.builder;
+    const { isSaved, endOffset, exit, untimedOps } = this.header;
+    const { gaps, end } = this.blocks;
+    this.definitions.finish();
+    trace.sourceBytes = end;
+    trace.programExit = exit && { code: exit.code, signal: exit.signal };
+    trace.problems.setCount('untimed-commands', untimedOps);
+    trace.problems.setCount('interrupted', Number(!exit));
+    for (const { from } of isSaved ? gaps : []) trace.problems.add('damaged-record', { byte: from });
+    if (!isSaved || end >= endOffset || trace.problems.has('cut-off')) return;
+    const isWhole = (await new ReadAhead(this.source).read(endOffset - 1, 1)).length > 0;
+    trace.problems.add(isWhole ? 'damaged-record' : 'cut-off', { byte: end });
+  }
+
+  argsReader(): ArgsReader {
+    const bytes = new ReadAhead(this.source);
+    const { slices } = this.builder.trace;
+    return async (slice) => {
+      const position = slices.record.get(slice);
+      let record = new Records(await bytes.read(position, RECORD_HEAD_BYTES), position);
+      if (record.hasHead && record.cells) record = new Records(await bytes.read(position, record.sizeBytes), position);
+      if (!record.next()) throw new TraceError('the record is no longer where it was in the file');
+      return this.argsOf(record);
+    };
+  }
+
+  private async settle(): Promise<void> {
+    this.definitions.settle(this.header);
+    await this.events.closeEnded(this.source);
+  }
+
+  private decode({ block, records, isCutOff }: Part): void {
+    const thread = this.definitions.threads.get(block.thread);
+    const from = records.position;
+    if (block.kind === BlockKind.Definitions) while (records.next()) this.definitions.add(records);
+    else if (thread) this.events.addAll(records, thread);
+    this.readBytes += records.position - from;
+    if (isCutOff || !records.isDone)
+      this.builder.trace.problems.add(isCutOff ? 'cut-off' : 'damaged-record', { byte: records.position });
+  }
+
+  private argsOf(record: Records): Map<string, ArgValue> {
+    const { kind, id, detail } = record;
+    const args = new Map<string, ArgValue>();
+    if (kind === Kind.Call && detail) args.set('result', this.definitions.name(detail));
+    for (const arg of record.args()) {
+      const key = this.definitions.name(arg.key);
+      const earlier = args.get(key);
+      if (arg.isListed && Array.isArray(earlier)) earlier.push(this.valueOf(arg));
+      else args.set(key, arg.isListed ? [this.valueOf(arg)] : this.valueOf(arg));
+    }
+    const queue = kind >= Kind.Kernel && kind <= Kind.DeviceMarker && this.definitions.queues.get(detail);
+    if (queue) args.set('device', BigInt(queue.process.pid)).set('stream', BigInt(detail));
+    if (queue || kind === Kind.Call) args.set('correlation', BigInt(id));
+    if (kind === Kind.Op || kind === Kind.Annotation) args.set('External id', BigInt(id));
+    if (kind === Kind.MemoryObject) args.set('released', record.isOpen ? 'no' : 'yes');
+    return args;
+  }
+
+  private valueOf({ type, value }: Arg): ArgValue {
+    if (type === ArgType.Text) return this.definitions.name(Number(value));
+    if (type === ArgType.Address) return `0x${value.toString(16)}`;
+    return type === ArgType.Time ? String(this.header.originNs + value) : value;
+  }
+}

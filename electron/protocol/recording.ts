@@ -1,0 +1,67 @@
+import type { Nanoseconds } from './units.ts';
+
+/** The kinds of activity, by their names on the command line. Their bits are those of warpline.h. */
+export const ACTIVITIES = {
+  api: { bit: 1, label: 'API calls' },
+  kernels: { bit: 2, label: 'Kernels' },
+  copies: { bit: 4, label: 'Copies' },
+  fills: { bit: 8, label: 'Fills' },
+  annotations: { bit: 16, label: 'Annotations' },
+  memory: { bit: 32, label: 'Memory objects' },
+  correlation: { bit: 64, label: 'External correlation' },
+  markers: { bit: 128, label: 'Barriers and markers' },
+} as const;
+
+export type Activity = keyof typeof ACTIVITIES;
+
+export const ALL_ACTIVITIES = Object.keys(ACTIVITIES) as Activity[];
+export const DEFAULT_ACTIVITIES = ALL_ACTIVITIES.filter((activity) => activity !== 'markers');
+
+export const DEFAULT_LIMIT = '2GB';
+const MIN_LIMIT_BYTES = 64_000;
+const MAX_LIMIT_BYTES = 1e12;
+
+export const LIMIT_HELP = 'a size from 64kB to 1TB, such as 500MB or 2GiB';
+
+export function parseLimit(text: string): number | undefined {
+  const [, digits, prefix = '', binary] = /^(\d+(?:\.\d+)?)\s*(?:([kmgt])(i)?)?b?$/i.exec(text.trim()) ?? [];
+  const bytes = Math.floor(Number(digits) * (binary ? 1024 : 1000) ** ' kmgt'.indexOf(prefix.toLowerCase() || ' '));
+  return bytes >= MIN_LIMIT_BYTES && bytes <= MAX_LIMIT_BYTES ? bytes : undefined;
+}
+
+export interface RecordOptions {
+  program: string;
+  args: string[];
+  folder?: string;
+  /** On top of Warpline's own. */
+  environment?: Record<string, string>;
+  activities: Activity[];
+  delayNs: Nanoseconds;
+  /** From the end of the delay. */
+  durationNs?: Nanoseconds;
+  limitBytes: number;
+  startsPaused: boolean;
+}
+
+/** A signal of 0 means that it exited by itself, with that code. */
+export interface ProgramExit {
+  code: number;
+  signal: number;
+}
+
+export const describeExit = ({ code, signal }: ProgramExit): string =>
+  signal ? `was ended by signal ${signal}` : `exited with status ${code}`;
+
+export interface RecordingStatus {
+  /** A recording is `over` when its duration is, and `ended` when nothing more can come. */
+  phase: 'delayed' | 'recording' | 'paused' | 'over' | 'ended';
+  activities: Activity[];
+  elapsedNs: Nanoseconds;
+  usedBytes: number;
+  limitBytes: number;
+  dropped: number;
+  isDiskFull: boolean;
+  /** Changes with each clear. */
+  clearedNs: Nanoseconds;
+  exit?: ProgramExit;
+}

@@ -1,0 +1,33 @@
+// Keeps enqueued commands until they have run, and then records them. It never waits for the device.
+#pragma once
+
+#include "state.h"
+
+namespace warpline::opencl {
+
+struct Enqueued {
+  cl_command_queue queue;
+  std::span<const cl_event> waits;
+  // The event that the program gets, if it asked for one.
+  cl_event shared;
+  // Whether it waits for all that its queue holds, as a marker with no wait list does.
+  bool followsQueue;
+};
+
+// Takes over a reference to the command's event.
+void addCommand(const Enqueued& enqueued, Command command);
+
+// A command that is not recorded passes on its waits to those that wait for it.
+void skipCommand(const Enqueued& enqueued);
+
+// A call that an event callback may make must not wait for another thread that is collecting.
+enum class Patience { None, Wait };
+
+// Records the commands that have finished. After a call that waited for the device, the program's own thread
+// does it, so that a kill loses none that it saw finish. Otherwise a thread of the recorder's does it now and
+// then.
+void collect(Patience patience);
+
+void stopCollecting();
+
+}  // namespace warpline::opencl

@@ -1,0 +1,92 @@
+#include "adapter.h"
+
+#include "events.h"
+
+namespace warpline {
+namespace {
+
+void attribute(Call& call, ThreadWriter& writer) {
+  const auto add = [&](const char* key, ArgType type, uint64_t value) {
+    call.attribution[call.attributionCount++] = {internWith(writer, key), type, false, value};
+  };
+  if (const auto& ops = writer.stacks[WARPLINE_OP_STACK]; !ops.empty()) {
+    const External& op = ops.back().external;
+    if (op.name) add("op", ArgType::Text, op.name);
+    add("op id", ArgType::Unsigned, op.id);
+    if (op.slice) add("External id", ArgType::OpLink, op.slice);
+  }
+  if (const auto& annotations = writer.stacks[WARPLINE_ANNOTATION_STACK]; !annotations.empty()) {
+    const External& annotation = annotations.back().external;
+    if (annotation.name) add("annotation", ArgType::Text, annotation.name);
+    add("annotation id", ArgType::Unsigned, annotation.id);
+  }
+}
+
+}  // namespace
+
+bool isRecorded() { return attach(); }
+
+int64_t now() { return nowNs(header()); }
+
+NameId intern(const char* text) { return internWith(currentWriter(), text); }
+
+void beginCall(Call& call, const char* name) {
+  const uint32_t activities = switchedOn();
+  if (!activities || !isRecordedNow(call.startNs)) return;
+  call.activities = activities;
+  call.correlation = nextCorrelation();
+  ThreadWriter& writer = currentWriter();
+  if (activities & WARPLINE_CORRELATION) attribute(call, writer);
+  if (!(activities & WARPLINE_API_CALLS)) return;
+  const Record head{.kind = Kind::Call,
+                    .isOpen = true,
+                    .name = internWith(writer, name),
+                    .startNs = call.startNs,
+                    .id = call.correlation};
+  call.handle = handleOf(append(writer, head, {call.attribution, call.attributionCount}));
+}
+
+void endCall(const Call& call, const char* result) {
+  Record* record = openRecord(call.handle);
+  if (!record) return;
+  if (result) record->detail = intern(result);
+  record->close(now());
+}
+
+uint32_t numberDevice() { return header().lastDevice++; }
+
+uint32_t defineQueue(uint32_t device, const char* deviceType, const char* deviceName) {
+  const Arg args[] = {
+      {intern("device"), ArgType::Unsigned, false, device},
+      {intern("device type"), ArgType::Text, false, intern(deviceType)},
+      {intern("device name"), ArgType::Text, false, intern(deviceName)},
+  };
+  const Record* record = gProcess->definitions.add(
+      {.kind = Kind::Queue, .id = ++header().lastQueue, .detail = gProcess->key}, args);
+  return record ? record->id : 0;
+}
+
+void expectDeviceOp() { header().untimedOps.fetch_add(1, std::memory_order_relaxed); }
+
+void addDeviceOp(const DeviceOp& op, std::span<const Arg> args) {
+  if (header().switches.load(std::memory_order_relaxed) & kStopped) return;
+  append(currentWriter(),
+         {.kind = op.kind,
+          .name = op.queue ? op.name : 0,
+          .startNs = op.startNs,
+          .endNs = op.endNs,
+          .id = op.correlation,
+          .detail = op.queue},
+         args);
+  header().untimedOps.fetch_sub(1, std::memory_order_relaxed);
+}
+
+Handle beginMemoryObject(const Call& call, const char* name, std::span<const Arg> args) {
+  const Record head{
+      .kind = Kind::MemoryObject, .isOpen = true, .name = intern(name), .startNs = call.startNs};
+  return handleOf(append(currentWriter(), head, args));
+}
+
+void endRecord(Handle handle) { closeRecord(handle); }
+
+}  // namespace warpline

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "block_writer.h"
+
+namespace warpline {
+
+struct NameHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+using NameTable = std::unordered_map<std::string, NameId, NameHash, std::equal_to<>>;
+using Name = NameTable::value_type;
+
+// Writes what events refer to: names, processes, threads and queues. One is shared by a process's threads.
+class Definitions {
+ public:
+  explicit Definitions(Spool& spool) : spool_(spool) {}
+
+  // Both give null if there is no room. A name lives as long as the process.
+  const Name* name(std::string_view text);
+  Record* add(Record head, std::span<const Arg> args);
+
+  NameId idOf(std::string_view text) {
+    const Name* found = name(text);
+    return found ? found->second : 0;
+  }
+
+  void lockForFork() { mutex_.lock(); }
+  void unlockAfterFork(bool isChild);
+
+ private:
+  Spool& spool_;
+  std::mutex mutex_;
+  NameTable names_;
+  BlockWriter writer_;
+};
+
+// Whether every name in them found room.
+inline bool areNamed(std::span<const Arg> args) {
+  return std::all_of(args.begin(), args.end(),
+                     [](const Arg& arg) { return arg.key && (arg.value || arg.type != ArgType::Text); });
+}
+
+}  // namespace warpline

@@ -1,0 +1,119 @@
+// The layout of a .warp file, which docs/warp-format.md specifies. While a recording runs, its processes
+// share the file's mapped pages, and the header is their control block.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace warpline {
+
+constexpr uint64_t kFileMagic = 0x1a0a0d5052415789;   // "\x89WARP\r\n\x1a"
+constexpr uint64_t kBlockMagic = 0x4b434f4c42505789;  // "\x89WPBLOCK"
+constexpr uint32_t kVersion = 1;
+
+// Bits of `Header::switches`, above the kinds of activity.
+constexpr uint32_t kSaved = 1u << 29;
+constexpr uint32_t kPaused = 1u << 30;
+constexpr uint32_t kStopped = 1u << 31;
+constexpr uint32_t kActivities = (1u << 24) - 1;
+
+// Each cache line holds fields that change about equally often.
+struct Header {
+  uint64_t magic;
+  uint32_t version;
+  uint32_t programPid;
+  int64_t originNs;
+  int64_t exitedNs;
+  int32_t exitCode;
+  int32_t exitSignal;
+  uint64_t limitBytes;
+  std::atomic<int64_t> clearedNs;
+  std::atomic<uint32_t> isDiskFull;
+  uint32_t flushesLines;
+
+  alignas(64) std::atomic<uint32_t> switches;
+  std::atomic<uint32_t> clears;
+  int64_t fromNs;
+  int64_t untilNs;
+  uint64_t clockBase;
+  uint64_t clockScale;
+
+  alignas(64) std::atomic<uint64_t> dropped;
+  std::atomic<uint64_t> endOffset;
+  std::atomic<uint64_t> usedBytes;
+  std::atomic<uint32_t> lastName;
+  std::atomic<uint32_t> lastKey;
+  std::atomic<uint32_t> lastDevice;
+  std::atomic<uint32_t> lastQueue;
+  std::atomic<uint32_t> eventBlocks;
+
+  alignas(64) std::atomic<int32_t> untimedOps;
+  std::atomic<uint32_t> lastCorrelation;
+};
+static_assert(sizeof(Header) == 256 && offsetof(Header, switches) == 64 && offsetof(Header, dropped) == 128);
+
+enum class BlockKind : uint32_t { Definitions = 1, Events = 2, Cleared = 3 };
+
+struct Block {
+  // Written last.
+  std::atomic<uint64_t> magic;
+  std::atomic<BlockKind> kind;
+  uint32_t sizeBytes;
+  // Of whole records.
+  std::atomic<uint32_t> usedBytes;
+  std::atomic<uint32_t> isSealed;
+  uint32_t thread;
+  uint32_t reserved;
+};
+static_assert(sizeof(Block) == 32);
+
+enum class Kind : uint8_t {
+  Name = 1,
+  Process = 2,
+  Thread = 3,
+  Queue = 4,
+  Range = 16,
+  Mark = 17,
+  Counter = 18,
+  Call = 19,
+  Op = 20,
+  Annotation = 21,
+  Kernel = 22,
+  Copy = 23,
+  Fill = 24,
+  DeviceMarker = 25,
+  MemoryObject = 26,
+};
+
+// A string that has been written once for the whole recording. 0 is none.
+using NameId = uint32_t;
+
+enum class ArgType : uint16_t { Int = 1, Unsigned, Address, Text, Time, OpLink, Wait };
+
+struct Arg {
+  NameId key;
+  ArgType type;
+  uint16_t isListed;
+  uint64_t value;
+};
+
+// Its cells follow it. An open record is closed where it lies, so an end never needs room.
+struct Record {
+  Kind kind;
+  uint8_t isOpen;
+  uint16_t cells;
+  NameId name;
+  int64_t startNs;
+  int64_t endNs;
+  uint32_t id;
+  uint32_t detail;
+
+  void close(int64_t timeNs) {
+    endNs = timeNs;
+    std::atomic_ref(isOpen).store(0, std::memory_order_release);
+  }
+};
+static_assert(sizeof(Record) == 32 && sizeof(Arg) == 16);
+
+}  // namespace warpline

@@ -1,0 +1,138 @@
+/* Annotations for programs that Warpline records. C99 or C++, with GCC or Clang.
+ *
+ * There is nothing to link (but -ldl before glibc 2.34). `warpline record` loads libwarpline into the
+ * program, and these functions find it there. In a program that is not being recorded they do nothing and
+ * return 0. The library also exports each under its own name, for other languages.
+ *
+ * Any thread may call them, but no signal handler. Names are UTF-8, are copied, and are cut at 64 KiB.
+ */
+#ifndef WARPLINE_H
+#define WARPLINE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Kinds of activity. All but the last are enabled by default. */
+enum {
+  WARPLINE_API_CALLS = 1,
+  WARPLINE_KERNELS = 2,
+  WARPLINE_COPIES = 4, /* maps and migrations too */
+  WARPLINE_FILLS = 8,
+  WARPLINE_ANNOTATIONS = 16, /* ranges, marks and counters */
+  WARPLINE_MEMORY_OBJECTS = 32,
+  WARPLINE_CORRELATION = 64,
+  WARPLINE_DEVICE_MARKERS = 128 /* barriers too */
+};
+
+/* Each thread's two stacks of external ids. */
+enum { WARPLINE_OP_STACK = 0, WARPLINE_ANNOTATION_STACK = 1 };
+
+/* What a thread can be looked up by. */
+enum { WARPLINE_BY_INDEX = 0, WARPLINE_BY_SYSTEM_ID = 1, WARPLINE_BY_SEQUENCE = 2, WARPLINE_BY_HANDLE = 3 };
+
+/* An open range, or 0 if it is not being recorded. */
+typedef uint64_t warpline_range;
+
+typedef struct warpline_thread {
+  uint64_t index;     /* among all threads of the process, from 0 */
+  uint64_t system_id; /* as gettid() gives it; 0 until the thread has begun to run */
+  int64_t sequence;   /* among the program's own threads, from 0; -1 for the recorder's */
+  uint64_t handle;    /* its pthread_t, which is also what its std::thread::id holds */
+  int64_t start_ns;
+  int64_t end_ns; /* 0 while it lives */
+  char name[64];  /* cut to fit, and ended by NUL */
+} warpline_thread;
+
+/* F(result type, name, parameters, arguments) and, for those without a result, P(name, parameters,
+ * arguments). */
+/* clang-format off */
+#define WARPLINE_FUNCTIONS(F, P)                                                                               \
+  /* Opens a range on this thread. It shows at once, and is kept whole if it was enabled at this moment. */    \
+  F(warpline_range, warpline_begin, (const char* name), (name))                                                \
+  /* Closes a range. Closing 0, or closing one again, does nothing. */                                         \
+  P(warpline_end, (warpline_range range), (range))                                                             \
+  /* A range that is already over, with times from warpline_now. */                                            \
+  P(warpline_add_range, (const char* name, int64_t start_ns, int64_t end_ns), (name, start_ns, end_ns))        \
+  P(warpline_mark, (const char* name), (name))                                                                 \
+  /* A sample of one of the process's counters. */                                                             \
+  P(warpline_counter, (const char* name, double value), (name, value))                                         \
+  /* Nanoseconds since the recording began. */                                                                 \
+  F(int64_t, warpline_now, (void), ())                                                                         \
+                                                                                                               \
+  /* Until the pop, this thread's API calls and their device work are attributed to this id. Unless the */     \
+  /* name is NULL, that time is also drawn, as an op or an annotation. */                                      \
+  P(warpline_push, (int stack, uint64_t id, const char* name), (stack, id, name))                              \
+  /* Popping an empty stack does nothing. */                                                                   \
+  P(warpline_pop, (int stack), (stack))                                                                        \
+                                                                                                               \
+  P(warpline_name_thread, (const char* name), (name))                                                          \
+  /* Returns 1 and fills `thread`, or 0. Of threads that have had the same id, it finds the latest. */         \
+  F(int, warpline_find_thread, (int by, uint64_t id, warpline_thread* thread), (by, id, thread))               \
+                                                                                                               \
+  /* These act on the whole recording, in all its processes. */                                                \
+  P(warpline_enable, (uint32_t activities), (activities))                                                      \
+  P(warpline_disable, (uint32_t activities), (activities))                                                     \
+  P(warpline_pause, (void), ())                                                                                \
+  P(warpline_resume, (void), ())                                                                               \
+  /* Forgets the events so far, and frees their share of the size limit. */                                    \
+  P(warpline_clear, (void), ())                                                                                \
+  /* The kinds that would be recorded now: none while paused, or outside the delay and the duration. */        \
+  F(uint32_t, warpline_activities, (void), ())                                                                 \
+  /* How many records found no room since the last clear. */                                                   \
+  F(uint64_t, warpline_dropped, (void), ())
+/* clang-format on */
+
+#ifndef WARPLINE_LIBRARY
+
+#ifdef __linux__
+#include <dlfcn.h>
+#include <string.h>
+#endif
+
+#define WARPLINE_FUNCTION_(type, name, parameters, arguments) \
+  static type(*name##_found_) parameters;                     \
+  static inline type name parameters { return name##_found_ ? name##_found_ arguments : 0; }
+#define WARPLINE_PROCEDURE_(name, parameters, arguments) \
+  static void(*name##_found_) parameters;                \
+  static inline void name parameters {                   \
+    if (name##_found_) name##_found_ arguments;          \
+  }
+WARPLINE_FUNCTIONS(WARPLINE_FUNCTION_, WARPLINE_PROCEDURE_)
+
+#ifdef __linux__
+#define WARPLINE_FIND_PROCEDURE_(name, parameters, arguments) \
+  symbol = dlsym(program, #name);                             \
+  memcpy(&name##_found_, &symbol, sizeof symbol);
+#define WARPLINE_FIND_FUNCTION_(type, name, parameters, arguments) WARPLINE_FIND_PROCEDURE_(name, , )
+
+/* It runs before the constructors of static objects, so that they can be annotated too. */
+__attribute__((constructor(101))) static void warpline_find_library_(void) {
+  void* program = dlopen(NULL, RTLD_LAZY);
+  void* symbol;
+  if (program && dlsym(program, "warpline_begin")) {
+    WARPLINE_FUNCTIONS(WARPLINE_FIND_FUNCTION_, WARPLINE_FIND_PROCEDURE_)
+  }
+  dlerror();
+}
+#endif
+
+#ifdef __cplusplus
+namespace {
+
+/* A range that lasts as long as the object. */
+class WarplineScope {
+ public:
+  explicit WarplineScope(const char* name) : range_(warpline_begin(name)) {}
+  ~WarplineScope() { warpline_end(range_); }
+  WarplineScope(const WarplineScope&) = delete;
+  WarplineScope& operator=(const WarplineScope&) = delete;
+
+ private:
+  warpline_range range_;
+};
+
+} /* namespace */
+#endif
+
+#endif /* WARPLINE_LIBRARY */
+#endif /* WARPLINE_H */

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <array>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "adapter.h"
+#include "definitions.h"
+
+namespace warpline {
+
+struct StackEntry {
+  External external;
+  Handle slice;
+};
+
+// What only a thread itself touches, so that recording takes no lock.
+struct ThreadWriter {
+  BlockWriter blocks;
+  // By the address that each was last passed at.
+  std::array<const Name*, 256> names{};
+  std::vector<StackEntry> stacks[2];
+};
+
+struct Thread {
+  // Guarded by the table's lock.
+  warpline_thread ids{};
+  NameId name = 0;
+  Record* record = nullptr;
+
+  bool isOwn = false;
+  // Its id in the file, once its record has found room.
+  uint32_t key = 0;
+  std::unique_ptr<ThreadWriter> writer;
+};
+
+// Every thread that a process has had, in the order in which they were created.
+class ThreadTable {
+ public:
+  ThreadTable(Definitions& definitions, Header& header, uint32_t process)
+      : definitions_(definitions), header_(header), process_(process) {}
+
+  // By the creating thread, before and after it tries. `handle` is null if it failed.
+  Thread& add(bool isOwn);
+  void created(Thread& thread, const pthread_t* handle);
+
+  // By the thread itself.
+  void start(Thread& thread);
+  bool define(Thread& thread);
+  void end(Thread& thread);
+
+  void rename(pthread_t handle, const char* name);
+  bool find(int by, uint64_t id, warpline_thread& found);
+
+ private:
+  Thread* latest(int by, uint64_t id);
+
+  Definitions& definitions_;
+  Header& header_;
+  const uint32_t process_;
+  std::mutex mutex_;
+  std::deque<Thread> threads_;
+  int64_t nextSequence_ = 0;
+};
+
+}  // namespace warpline
