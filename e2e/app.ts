@@ -130,6 +130,19 @@ class App {
     }, path);
   }
 
+  /** Makes message boxes choose this button. */
+  answer(response) {
+    return this.electron.evaluate(({ dialog }, response) => {
+      globalThis.questions = [];
+      dialog.showMessageBox = async (_window, { message }) => globalThis.questions.push(message) && { response };
+    }, response);
+  }
+
+  /** What they have asked since. */
+  questions() {
+    return this.electron.evaluate(() => globalThis.questions);
+  }
+
   async opened(name) {
     await expect(this.page.getByRole('heading', { name, level: 1 })).toBeVisible();
     await this.drawn();
@@ -161,12 +174,16 @@ export const test = base.extend({
         ],
         colorScheme: null,
       });
-      running.push(electron);
       const page = await electron.firstWindow();
       page.on('pageerror', (error) => errors.push(error.stack));
-      return new App(electron, page);
+      running.push(new App(electron, page));
+      return running.at(-1);
     });
-    for (const electron of running) await electron.close();
+    for (const app of running) {
+      // An unsaved recording is discarded. An app that has already ended cannot be told so.
+      await app.answer(1).catch(() => {});
+      await app.electron.close();
+    }
     expect(errors).toEqual([]);
   },
 });

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { benchLoad } from './load.mjs';
 import { makeTrace } from './make-trace.mjs';
+import { benchRecording } from './recording.mjs';
 import { benchWindow } from './window.mjs';
 
 const program = new Command('npm run bench --')
@@ -11,7 +12,7 @@ const program = new Command('npm run bench --')
   .argument('[file]', 'the trace to load on the command line (default: 2 M events, 470 MB)')
   .option('--large <file>', 'the trace to open in the window (default: 20 M events, 4.7 GB)')
   .option('--small <file>', 'the trace to compare its frame time with (default: 69,000 events)')
-  .addOption(new Option('--only <part>').choices(['load', 'window']))
+  .addOption(new Option('--only <part>').choices(['load', 'window', 'recording']))
   .addOption(new Option('--cwd <folder>').default('.').hideHelp())
   .parse();
 const { only, small, large, cwd } = program.opts();
@@ -31,5 +32,7 @@ function input(given, steps) {
 }
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}`);
-if (only !== 'window') benchLoad(input(program.args[0], 30));
-if (only !== 'load') await benchWindow({ small: input(small, 1), large: input(large, 300) }, scratch);
+const runs = (/** @type {string} */ part) => (only ?? part) === part;
+if (runs('load')) benchLoad(input(program.args[0], 30));
+if (runs('recording') && process.platform === 'linux') await benchRecording(scratch);
+if (runs('window')) await benchWindow({ small: input(small, 1), large: input(large, 300) }, scratch);

@@ -10,7 +10,7 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
  */
 export function report(name, value, unit, { atLeast, atMost } = {}) {
   const isMet = value >= (atLeast ?? value) && value <= (atMost ?? value);
-  const target = atLeast === undefined ? atMost && `at most ${atMost}` : `at least ${atLeast}`;
+  const target = atLeast === undefined ? atMost !== undefined && `at most ${atMost}` : `at least ${atLeast}`;
   const figure = `${value.toFixed(value < 10 ? 2 : 0).padStart(7)} ${unit.padEnd(5)}`;
   console.log(`  ${name.padEnd(56)}${figure}${target ? `  ${isMet ? 'met' : 'MISSED'}: ${target}` : ''}`);
   if (!isMet) process.exitCode = 1;

@@ -1,7 +1,4 @@
-import { join } from 'node:path';
-import { _electron } from 'playwright';
-import { electronFlags, findElectron } from '../../scripts/setup/electron-path.mjs';
-import { ROOT } from '../../scripts/shell.mjs';
+import { launchApp } from './launch.mjs';
 import { benchQueries } from './queries.mjs';
 import { median, report } from './report.mjs';
 
@@ -56,14 +53,8 @@ const tour = (page) =>
  * @param {typeof benchQueries} [more]
  */
 async function measure(path, scratch, more) {
-  const args = [...electronFlags(), `--user-data-dir=${join(scratch, 'user-data')}`, ROOT];
-  const app = await _electron.launch({ executablePath: findElectron(ROOT), args });
+  const { app, page } = await launchApp(scratch, path);
   try {
-    const page = await app.firstWindow();
-    await app.evaluate(({ BrowserWindow, dialog }, path) => {
-      BrowserWindow.getAllWindows()[0]?.setContentSize(1600, 900);
-      dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });
-    }, path);
     await page.getByRole('button', { name: 'Open a trace' }).click();
     const startedAt = performance.now();
     await drawn(page);

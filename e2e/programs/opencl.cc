@@ -87,6 +87,7 @@ void everything(long) {
   OK(clRetainMemObject(a));
   OK(clReleaseMemObject(a));
   warpline_mark("still held");
+  warpline_counter("items", kItems);
   OK(clReleaseMemObject(a));
   printf("%u\n", std::accumulate(data.begin(), data.end(), 0u));
 }

@@ -33,6 +33,7 @@ export class Capture {
   /** Resolves once the program has exited and the recording is stopped. */
   readonly exited: Promise<ProgramExit>;
   private exit: ProgramExit | undefined;
+  private wasStopped = false;
   /** As it was when it stopped. */
   private lastState: SpoolState | undefined;
 
@@ -88,6 +89,7 @@ export class Capture {
       isDiskFull,
       clearedNs,
       exit: this.exit,
+      wasStopped: this.wasStopped,
     };
   }
 
@@ -96,7 +98,7 @@ export class Capture {
     const state = this.state();
     return state.hasEvents
       ? undefined
-      : whyEmpty(this.options, state, this.exit, hasOpenClLayer(this.setting.libraries));
+      : whyEmpty(this.options, state, this.wasStopped ? undefined : this.exit, hasOpenClLayer(this.setting.libraries));
   }
 
   setPaused(isPaused: boolean): void {
@@ -132,6 +134,7 @@ export class Capture {
 
   /** Asks the program to end, and kills it if it does not. */
   async terminate(): Promise<void> {
+    this.wasStopped ||= !this.exit;
     this.signal('SIGTERM');
     const timer = setTimeout(() => this.signal('SIGKILL'), KILL_AFTER_MS);
     await this.exited;

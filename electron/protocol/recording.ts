@@ -64,4 +64,6 @@ export interface RecordingStatus {
   /** Changes with each clear. */
   clearedNs: Nanoseconds;
   exit?: ProgramExit;
+  /** Whether it was Warpline that ended the program. */
+  wasStopped: boolean;
 }

@@ -73,14 +73,16 @@ function Running({ status, title, events }: { status: RecordingStatus; title: st
 }
 
 function Ended({ recording: { program, status, isSaved, whyEmpty, output } }: { recording: RecordingState }) {
-  const exit = status?.exit;
+  const exit = status?.wasStopped ? undefined : status?.exit;
   const needsExplaining = Boolean(output && (whyEmpty || exit?.code));
   useEffect(() => void (needsExplaining && showTab('output')), [needsExplaining]);
   return (
     <>
       <p className="phase">
         <strong className="ellipsis">{program}</strong>
-        <span className={exit?.code ? 'failure' : undefined}>{exit ? describeExit(exit) : 'was recovered'}</span>
+        <span className={exit?.code || exit?.signal ? 'failure' : undefined}>
+          {exit ? describeExit(exit) : status ? 'was stopped' : 'was recovered'}
+        </span>
         {status && <span className="muted number">after {(status.elapsedNs / 1e9).toFixed(1)} s</span>}
       </p>
       <p className="figures muted number">

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { SliceRef } from '../../electron/protocol/engine.ts';
 import type { Nanoseconds, TimeRange } from '../../electron/protocol/units.ts';
+import { pointer } from './pointer.ts';
 import { onSessionChange, onSessionUpdate } from './trace.ts';
 
 /** At the deepest zoom, a nanosecond is about a hundred pixels wide. */
@@ -31,8 +32,8 @@ onSessionChange((session) => {
 onSessionUpdate(({ overview: { bounds, isLive } }) => {
   const { followedNs } = useView.getState();
   useView.setState({ bounds });
-  if (followedNs && isLive) follow(followedNs);
-  else if (followedNs) showRange(wholeView());
+  if (followedNs && !isLive) showRange(wholeView());
+  else if (followedNs && !pointer.isDown) follow(followedNs);
 });
 
 /** Keeps the newest events in view, until the view is put anywhere else. */

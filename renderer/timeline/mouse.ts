@@ -62,6 +62,7 @@ export class Mouse {
     root.addEventListener('pointercancel', () => this.release(), { signal });
     root.addEventListener('pointerleave', () => this.leave(), { signal });
     root.addEventListener('dblclick', (event) => this.doubleClick(event), { signal });
+    signal.addEventListener('abort', () => this.release());
     root.addEventListener('scroll', clearHover, { signal, capture: true });
   }
 
@@ -105,6 +106,7 @@ export class Mouse {
   private down(event: PointerEvent): void {
     if (event.button > 2 || !this.isOnPlot(event)) return;
     this.root.setPointerCapture(event.pointerId);
+    pointer.isDown = true;
     const from = this.pointOf(event);
     const pans = event.button > 0 || event.shiftKey !== useShell.getState().settings.dragPans;
     const fixedNs = event.button ? undefined : oppositeEdge(from, this.widthPx);
@@ -162,6 +164,7 @@ export class Mouse {
 
   private release(): void {
     this.press = undefined;
+    pointer.isDown = false;
     this.root.style.cursor = '';
     if (useSelection.getState().draft) useSelection.setState({ draft: undefined });
   }

@@ -20,6 +20,8 @@ import type { Surface } from './surface/surface.ts';
 import { chooseTicks } from './ticks.ts';
 import { TileCache } from './tile-cache.ts';
 
+const FOLLOW_PATIENCE_MS = 250;
+
 export interface PainterHost {
   canvas: HTMLCanvasElement;
   /** Shows the time that the ruler's labels are relative to. */
@@ -36,6 +38,7 @@ export class Painter {
   private palette = readPalette();
   private size = { width: 0, height: 0 };
   private request = 0;
+  private presentedAt = 0;
   private readonly cleanUps: (() => void)[];
 
   constructor(
@@ -56,7 +59,7 @@ export class Painter {
       const [box] = entry?.devicePixelContentBoxSize ?? [];
       this.size = { width: box?.inlineSize ?? 0, height: box?.blockSize ?? 0 };
       // At once, or this frame would show the old picture stretched.
-      this.draw();
+      this.draw({ isResized: true });
     });
     resizing.observe(host.canvas, { box: 'device-pixel-content-box' });
     this.cleanUps = [
@@ -92,12 +95,12 @@ export class Painter {
     this.invalidate();
   }
 
-  private draw(): void {
+  private draw({ isResized = false } = {}): void {
     cancelAnimationFrame(this.request);
     this.request = 0;
     const { surface, tiles, host } = this;
     if (!this.size.width || !this.size.height) return;
-    const { bounds, startNs, endNs } = useView.getState();
+    const { bounds, startNs, endNs, followedNs } = useView.getState();
     const view = { startNs, endNs };
     const { settings } = useShell.getState();
     const search = useSearch.getState();
@@ -120,7 +123,13 @@ export class Painter {
     surface.clip(panes[0]?.topPx ?? 0, surface.heightPx);
     const hasFlows = !settings.allFlows || this.drawFlows(frame, panes);
     drawSelectedSlice(frame, panes);
+    // A view that follows has just moved onto tiles that are about to come, and would flicker without them.
+    if (followedNs && !tiles.isSharp && !isResized && performance.now() < this.presentedAt + FOLLOW_PATIENCE_MS) {
+      surface.discard();
+      return;
+    }
     surface.present(this.palette.background);
+    this.presentedAt = performance.now();
 
     const base = ticks.baseNs ? formatDuration(ticks.baseNs) : '';
     if (host.rulerBase.textContent !== base) host.rulerBase.textContent = base;

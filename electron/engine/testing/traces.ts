@@ -22,8 +22,9 @@ export function writeTemp(content) {
   return path;
 }
 
-export async function openPath(path, options) {
-  const loaded = await loadTrace(path, options);
+export const openPath = async (path, options) => examine(await loadTrace(path, options));
+
+export async function examine(loaded) {
   sources.push(loaded.source);
   const statuses = [];
   const queries = answerQueries(loaded, { searchChanged: (status) => statuses.push(status) });

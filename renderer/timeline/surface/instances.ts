@@ -103,4 +103,8 @@ export class Instances {
     this.colors = colors;
     this.floats = new Float32Array(colors.buffer);
   }
+
+  discard(): void {
+    this.count = 0;
+  }
 }

@@ -84,6 +84,11 @@ export class Surface {
     this.renderer.render({ container: this.stage, clearColor: [...clearColor, 1] });
   }
 
+  /** Instead of `present`, it leaves the last frame on the screen. */
+  discard(): void {
+    for (const layer of this.layers) layer.discard();
+  }
+
   /** Keeps what follows between two heights. */
   clip(topPx: number, bottomPx: number): void {
     this.clipTop = this.snap(topPx);

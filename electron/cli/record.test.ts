@@ -1,0 +1,228 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { describe, expect, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
+import { BUILDS, canUnshare, programPath, record } from '../capture/testing/programs.ts';
+import { tempPath } from '../engine/testing/traces.ts';
+
+const CLI = resolve(manifest.bin.warpline);
+const ANNOTATED = programPath('annotated');
+
+/** A folder to run the command line in, with no display. */
+function workplace() {
+  const cwd = tempPath();
+  mkdirSync(cwd);
+  const options = {
+    cwd,
+    encoding: 'utf8',
+    timeout: 100_000,
+    killSignal: 'SIGKILL',
+    env: { ...process.env, DISPLAY: '', SECRET: 'not-for-the-file' },
+  };
+  const run = (...args) => spawnSync(process.execPath, [CLI, ...args], options);
+  return {
+    cwd,
+    run,
+    info: (name) => JSON.parse(run('info', name, '--json').stdout),
+    files: () => readdirSync(cwd).sort(),
+    /** Resolves once the program has printed something. */
+    async start(...args) {
+      const child = spawn(process.execPath, [CLI, 'record', '-o', 'r.warp', ...args], { ...options, detached: true });
+      const text = { stdout: '', stderr: '' };
+      for (const name of ['stdout', 'stderr']) child[name].on('data', (data) => (text[name] += data));
+      const closed = once(child, 'close');
+      await once(child.stdout, 'data');
+      await setTimeout(200);
+      return { child, text, closed };
+    },
+  };
+}
+
+describe.skipIf(!BUILDS.length)('warpline record', () => {
+  test('holds all of clpeak’s kernels, linked and after their calls, and so does its export', () => {
+    const { cwd, run, info, files } = workplace();
+    const { status, stdout, stderr } = run('record', '-o', 'r.warp', '--', 'clpeak', '--kernel-latency');
+    expect([status, stdout, stderr]).toEqual([
+      0,
+      expect.stringContaining('Kernel launch latency'),
+      expect.stringMatching(/saved r\.warp/),
+    ]);
+    expect(files()).toEqual(['r.warp']);
+    expect(readFileSync(join(cwd, 'r.warp')).includes('not-for-the-file')).toBe(false);
+    const { events: _, flowEvents: __, exit, ...totals } = info('r.warp');
+    expect([totals, exit]).toMatchObject([
+      { deviceOps: 20_002, linkedDeviceOps: 20_002 },
+      { code: 0, signal: 0 },
+    ]);
+    expect(totals.problems).toEqual({});
+
+    run('export', 'r.warp', '-o', 'r.json');
+    expect(info('r.json')).toMatchObject(totals);
+    const { traceEvents } = JSON.parse(readFileSync(join(cwd, 'r.json'), 'utf8'));
+    const inCategory = (name) => traceEvents.filter(({ cat }) => cat === name);
+    const calls = new Map(inCategory('cuda_runtime').map((call) => [call.args.correlation, call]));
+    expect(inCategory('kernel').filter(({ ts, args }) => ts > calls.get(args.correlation).ts)).toHaveLength(20_002);
+  });
+
+  test('records a CLBlast tuner', () => {
+    const { run, info } = workplace();
+    const { status, stdout } = run('record', '-o', 'r.warp', 'clblast_tuner_xaxpy', '-runs', '1', '-fraction', '24');
+    const totals = info('r.warp');
+    expect([status, stdout, totals.problems]).toEqual([0, expect.stringContaining('results match'), {}]);
+    expect(totals.linkedDeviceOps).toBe(totals.deviceOps);
+    expect([totals.deviceOps, totals.memoryObjects].map((count) => count > 3)).toEqual([true, true]);
+  });
+
+  test('passes arguments, input and the exit status through, and names the file after the program', () => {
+    const { cwd, run, files } = workplace();
+    const script = ['record', 'sh', '-c', 'cat; printf "[%s]" "$@"; exit 7', 'sh', '$HOME; x', '-o', '--help'];
+    const { status, stdout } = spawnSync(process.execPath, [CLI, ...script], { cwd, input: 'in', encoding: 'utf8' });
+    expect([status, stdout, files()]).toEqual([
+      7,
+      'in[$HOME; x][-o][--help]',
+      [expect.stringMatching(/^sh-\d{8}-\d{6}\.warp$/)],
+    ]);
+    expect(run('record', '-o', 'r.warp', ANNOTATED, 'killed', '10').status).toBe(137);
+  });
+
+  test('takes kinds, a limit, a delay and a duration', () => {
+    const { run, info } = workplace();
+    const opencl = [programPath('opencl'), 'everything'];
+    run(
+      'record',
+      '-o',
+      'a.warp',
+      '--activities',
+      'kernels,copies',
+      '--enable',
+      'memory',
+      '--disable',
+      'copies',
+      ...opencl,
+    );
+    expect(info('a.warp')).toMatchObject({ slices: 4, deviceOps: 2, memoryObjects: 2 });
+    const { stderr } = run('record', '-o', 'b.warp', '--limit', '100kB', ANNOTATED, 'flood', '10000');
+    const { slices, problems } = info('b.warp');
+    expect([slices + problems['dropped-records'], stderr]).toEqual([
+      40_000,
+      expect.stringContaining('since the limit is 100 kB'),
+    ]);
+    run('record', '-o', 'c.warp', '--delay', '300ms', '--duration', '0.2s', ANNOTATED, 'ticks', '700');
+    const { startNs, endNs, instants } = info('c.warp');
+    expect([instants > 0, BigInt(endNs) - BigInt(startNs) < 200e6]).toEqual([true, true]);
+  });
+
+  test.each([
+    [['no-such-program'], 'cannot record no-such-program: it is not on the PATH'],
+    [['my-script'], 'for the one in this folder, write ./my-script'],
+    [['./missing'], 'there is no such file'],
+    [['./my-script'], 'the interpreter that it names'],
+    [['./text'], 'it is not executable'],
+    [['/'], 'it is a folder'],
+    [['-o', 'nowhere/r.warp', 'true'], 'cannot be written: no such file or directory'],
+  ])('%j fails with its cause, and leaves no file', (args, cause) => {
+    const { cwd, run, files } = workplace();
+    writeFileSync(join(cwd, 'my-script'), '#!/no/such/shell\n', { mode: 0o755 });
+    writeFileSync(join(cwd, 'text'), '');
+    const { status, stderr } = run('record', ...args);
+    expect([status, stderr, files()]).toEqual([1, expect.stringContaining(cause), ['my-script', 'text']]);
+  });
+
+  test.each([
+    [[]],
+    [['-o', 'r.json', 'true']],
+    [['--limit', '1', 'true']],
+    [['--enable', 'cuda', 'true']],
+    [['--delay', '5', 'true']],
+  ])('%j is wrong usage', (args) => expect(workplace().run('record', ...args).status).toBe(2));
+
+  test.each([
+    [['true'], 'made no OpenCL calls or annotations'],
+    [['false'], 'exited with status 1 before'],
+    [[programPath('static')], 'linked statically'],
+    [['--paused', ANNOTATED, 'child'], 'paused, and never resumed'],
+    [['--delay', '100s', ANNOTATED, 'child'], 'before the delay of 100 s was over'],
+  ])('%j says why nothing was recorded', (args, cause) => {
+    const { run, info } = workplace();
+    expect(run('record', '-o', 'r.warp', ...args).stderr).toMatch(new RegExp(`nothing was recorded: .*${cause}`));
+    expect(info('r.warp')).toMatchObject({ slices: 0, problems: {} });
+  });
+
+  test.each([
+    ['with the program', -1],
+    ['alone', 1],
+  ])('saves when it is interrupted %s', async (_, sign) => {
+    const { start, info, files } = workplace();
+    const { child, closed } = await start(ANNOTATED, 'steady', '100000');
+    process.kill(sign * child.pid, 'SIGINT');
+    expect([(await closed)[0], files()]).toEqual([130, ['r.warp']]);
+    expect(info('r.warp')).toMatchObject({ slices: expect.toSatisfy((count) => count > 0), exit: { signal: 2 } });
+  });
+
+  test('saves even if the program ignores the interruption, and waits for it', async () => {
+    const { start, info, cwd } = workplace();
+    const { child, closed } = await start('sh', '-c', `trap "" INT; exec ${ANNOTATED} steady 100000`);
+    child.kill('SIGINT');
+    await expect.poll(() => existsSync(join(cwd, 'r.warp')), { timeout: 30_000 }).toBe(true);
+    expect([child.exitCode, info('r.warp').problems.interrupted]).toEqual([null, 1]);
+    child.kill('SIGTERM');
+    expect((await closed)[0]).toBe(143);
+  });
+
+  test('SIGUSR2 resumes a paused recording', async () => {
+    const { start, info } = workplace();
+    const { child, closed } = await start('--paused', ANNOTATED, 'steady', '100000');
+    expect(info('r.partial.warp').slices).toBe(0);
+    child.kill('SIGUSR2');
+    await expect.poll(() => info('r.partial.warp').slices, { timeout: 30_000 }).toBeGreaterThan(0);
+    child.kill('SIGTERM');
+    await closed;
+  });
+
+  test('when Warpline is killed the program runs on, and all that it wrote opens', async () => {
+    const { start, run, info, files } = workplace();
+    const { child, text, closed } = await start(ANNOTATED, 'steady', '1000');
+    child.kill('SIGKILL');
+    await closed;
+    expect(text.stdout).toBe('running\nfinished\n');
+    expect(info('r.partial.warp')).toMatchObject({ slices: 10_000, problems: { interrupted: 1 } });
+    expect(run('record', '-o', 'r.warp', 'true').stderr).toContain(
+      'r.partial.warp is a recording that was interrupted',
+    );
+    expect(files()).toEqual(['r.partial.warp', 'r.warp']);
+  });
+
+  test.skipIf(!canUnshare)('a full disk harms neither the program nor what was written', () => {
+    const { cwd, info } = workplace();
+    const script = `mkdir small && mount -t tmpfs -o size=1m none small && "$@"; status=$?; cp small/* .; exit $status`;
+    const command = [process.execPath, CLI, 'record', '-o', 'small/r.warp', ANNOTATED, 'flood', '50000'];
+    const { status, stdout, stderr } = spawnSync('unshare', ['-Urm', 'sh', '-c', script, 'sh', ...command], {
+      cwd,
+      encoding: 'utf8',
+    });
+    expect([status, stderr]).toEqual([0, expect.stringContaining('since the disk is full')]);
+    const { slices, problems } = info('r.warp');
+    expect([slices > 10_000, problems]).toEqual([true, { 'disk-full': 1, 'dropped-records': 200_000 - slices }]);
+    expect(Number(stdout)).toBe(200_000 - slices);
+  });
+
+  test('a limit on file size does not kill the program', async () => {
+    const trace = await record(['sh', '-c', `ulimit -f 1000; ${ANNOTATED} flood 50000`]);
+    expect(trace.problems).toEqual({ 'disk-full': 1, 'dropped-records': 200_000 - trace.totals.slices });
+  });
+
+  test('works from a folder with a space in its name', () => {
+    const { cwd, info } = workplace();
+    for (const part of ['package.json', 'dist', 'native/build', 'native/addon/build/Release/warpline.node'])
+      cpSync(part, join(cwd, 'my apps', part), { recursive: true });
+    spawnSync(
+      process.execPath,
+      ['my apps/dist/cli.cjs', 'record', '-o', 'r.warp', programPath('opencl'), 'everything'],
+      { cwd },
+    );
+    expect(info('r.warp').linkedDeviceOps).toBe(8);
+  });
+});

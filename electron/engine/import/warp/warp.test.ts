@@ -1,0 +1,162 @@
+import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { exportTrace } from '../../export/export-trace.ts';
+import { saveRecording } from '../../export/save-recording.ts';
+import { check } from '../../testing/arbitrary.ts';
+import { argsOf, describeTrace, open, openPath, tempPath } from '../../testing/traces.ts';
+
+// One run of the test programs, as it was saved and as its programs wrote it.
+const SAVED = readFileSync(new URL('fixtures/v1.warp', import.meta.url));
+const UNSAVED = readFileSync('electron/main/fixtures/v1/recordings/1798000000000-1/opencl.warp');
+
+test('version 1 opens whole: saved, unsaved or gzipped, and in batches of any size', async () => {
+  const trace = await open(SAVED);
+  expect([trace.totals, trace.problems, trace.overview.programExit]).toEqual([
+    {
+      events: 87,
+      slices: 85,
+      instants: 1,
+      counterSamples: 1,
+      flowEvents: 4,
+      duplicates: 0,
+      deviceOps: 12,
+      linkedDeviceOps: 12,
+      deviceTimeNs: 8952263,
+      memoryObjects: 4,
+      otherPhases: {},
+    },
+    {},
+    { code: 0, signal: 0 },
+  ]);
+  const scale = await trace.slice('scale');
+  expect([scale.launch.name, scale.flowsIn.slices[0].name, argsOf(scale)]).toEqual([
+    'clEnqueueNDRangeKernel',
+    'Marker',
+    {
+      'global size': '[4096]',
+      'local size': '[64]',
+      'waits for': '[17]',
+      queued: '1798219329099189364',
+      submitted: '1798219329099395980',
+      device: '0',
+      stream: '2',
+      correlation: '20',
+    },
+  ]);
+  const expected = await describeTrace(trace);
+  for (const other of [open(UNSAVED), open(gzipSync(SAVED)), open(SAVED, { batchEvents: 1 })]) {
+    expect(await describeTrace(await other)).toEqual(expected);
+  }
+});
+
+test('saving gives the same bytes as ever, and so does saving again', async () => {
+  for (const content of [UNSAVED, SAVED]) {
+    const { loaded } = await open(content);
+    const path = tempPath();
+    await saveRecording(loaded.source, loaded.path, path);
+    expect(readFileSync(path).equals(SAVED)).toBe(true);
+  }
+});
+
+test('an export has the same slices, links, lifetimes and totals, in PyTorch’s convention', async () => {
+  const trace = await open(SAVED);
+  const path = tempPath('.json');
+  await exportTrace(trace.loaded, path);
+  const exported = await openPath(path);
+  const essence = async (one) => {
+    const { totals, slices, ...rest } = await describeTrace(one);
+    const lives = [...one.tracks.values()].map(
+      ({ life }) => life && { ...life, startNs: one.absolute(life.startNs), endNs: one.absolute(life.endNs) },
+    );
+    // JSON spells launches as flow events and names as metadata, and has its own category for calls.
+    return {
+      ...rest,
+      lives,
+      totals: { ...totals, events: 0, flowEvents: 0 },
+      slices: slices.join().replaceAll('cuda_runtime', 'runtime').replaceAll(', ', ','),
+    };
+  };
+  expect(await essence(exported)).toEqual(await essence(trace));
+
+  const { traceEvents } = JSON.parse(readFileSync(path, 'utf8'));
+  const kernel = traceEvents.find(({ name }) => name === 'add');
+  const linked = traceEvents.filter(({ id, args }) => (args?.correlation ?? id) === kernel.args.correlation);
+  expect(linked.map(({ ph, cat }) => `${ph} ${cat}`).sort()).toEqual([
+    'X cuda_runtime',
+    'X kernel',
+    'f ac2g',
+    's ac2g',
+  ]);
+});
+
+test('an export of a selection has its tracks and time only', async () => {
+  const trace = await open(SAVED);
+  const { slice } = await trace.slice('scale');
+  const path = tempPath('.json');
+  await exportTrace(trace.loaded, path, {
+    selection: { startNs: slice.startNs + 1, endNs: slice.startNs + 2, tracks: [slice.track] },
+  });
+  const exported = await openPath(path);
+  expect([exported.names, exported.tracks.size, exported.problems]).toEqual([['scale'], 1, {}]);
+});
+
+test('args are searched', async () => {
+  const { queries, statuses } = await open(SAVED);
+  await queries.search({ text: 'result: CL_INVALID', isRegex: false, inArgs: true });
+  expect(statuses.at(-1)).toMatchObject({ state: 'done', count: 2 });
+});
+
+test('a file that is cut off keeps every record before the cut', async () => {
+  const { slices } = (await open(SAVED)).loaded.trace;
+  const starts = Array.from({ length: slices.length }, (_, slice) => slices.record.get(slice)).sort((a, b) => a - b);
+  await check(
+    fc.asyncProperty(fc.integer({ min: 256, max: SAVED.length - 1 }), async (length) => {
+      const trace = await open(SAVED.subarray(0, length));
+      const begun = starts.filter((start) => start < length).length;
+      expect([begun - 1, begun]).toContain(trace.names.length);
+      expect(trace.problems['cut-off']).toBe(1);
+    }),
+  );
+});
+
+test('a damaged block costs that block only', async () => {
+  const damaged = Buffer.from(SAVED);
+  const last = damaged.lastIndexOf('WPBLOCK');
+  const block = damaged.lastIndexOf('WPBLOCK', last - 1) - 1;
+  damaged[block] = 0;
+  const [whole, trace] = [await open(SAVED), await open(damaged)];
+  const { record, length } = whole.loaded.trace.slices;
+  const lost = Array.from({ length }, (_, slice) => record.get(slice)).filter((at) => at > block && at < last);
+  expect(lost.length).toBeGreaterThan(0);
+  expect([trace.names.length, trace.problems]).toEqual([length - lost.length, { 'damaged-record': 1 }]);
+});
+
+test('any damage after the header still opens, can be drawn, and exports as JSON', () =>
+  check(
+    fc.asyncProperty(
+      fc.array(fc.tuple(fc.integer({ min: 256, max: SAVED.length - 1 }), fc.nat(255)), {
+        minLength: 1,
+        maxLength: 200,
+        size: 'max',
+      }),
+      async (changes) => {
+        const damaged = Buffer.from(SAVED);
+        for (const [at, byte] of changes) damaged[at] = byte;
+        const trace = await open(damaged);
+        await trace.all();
+        trace.queries.minimap();
+        const path = tempPath('.json');
+        await exportTrace(trace.loaded, path);
+        expect(JSON.parse(readFileSync(path, 'utf8')).traceEvents.length).toBeGreaterThanOrEqual(trace.names.length);
+      },
+    ),
+  ));
+
+test('a later version, and half a header, are refused', async () => {
+  const later = Buffer.from(SAVED);
+  later[8] = 2;
+  await expect(open(later)).rejects.toThrow('format version 2, and this Warpline reads up to 1');
+  await expect(open(SAVED.subarray(0, 100))).rejects.toThrow('ends within its header');
+});
