@@ -6,7 +6,7 @@ import { launchApp } from './launch.mjs';
 import { median, report } from './report.mjs';
 
 const SPEED = join(ROOT, 'native/build/programs/speed');
-const CLPEAK_RUNS = 15;
+const CLPEAK_RUNS = 60;
 const LIVE_SECONDS = 10;
 
 /** @param {string[]} command */
@@ -41,7 +41,9 @@ function benchRanges(record) {
  * @param {string[]} record
  */
 function benchClpeak(record) {
-  console.log(`\nclpeak --kernel-latency; medians of ${CLPEAK_RUNS} runs in turn`);
+  console.log(
+    `\nclpeak --kernel-latency; means of ${CLPEAK_RUNS} runs in turn, since one differs from the next by a fifth`,
+  );
   /** @param {string[]} prefix */
   const measure = (prefix) => {
     const output = run([...prefix, 'bash', '-c', 'TIMEFORMAT="took %R"; { time clpeak --kernel-latency; } 2>&1']);
@@ -54,10 +56,9 @@ function benchClpeak(record) {
     ['seconds', 'Run time', 's'],
     ['latency', 'The latency that it reports', 'µs'],
   ])) {
-    const [plain, recorded] = [
-      median(runs.map((one) => one.plain[figure])),
-      median(runs.map((one) => one.recorded[figure])),
-    ];
+    const mean = (/** @type {'plain' | 'recorded'} */ side) =>
+      runs.reduce((sum, one) => sum + one[side][figure], 0) / runs.length;
+    const [plain, recorded] = [mean('plain'), mean('recorded')];
     report(name, plain, unit);
     report('  recorded', recorded, unit);
     report('  recorded against plain', recorded / plain, 'times', { atMost: 1.1 });
@@ -72,6 +73,8 @@ async function benchLive(scratch) {
     await page.getByRole('button', { name: 'Record a program' }).click();
     await page.getByLabel('Program', { exact: true }).fill(SPEED);
     await page.getByLabel('Arguments').fill(`million ${LIVE_SECONDS}`);
+    // A user takes longer than this to fill in the dialog.
+    await page.waitForTimeout(1000);
     await page.getByRole('button', { name: 'Record', exact: true }).click();
     await page.locator('.timeline canvas').waitFor();
     const frames = await watchFrames(page);

@@ -27,7 +27,11 @@ export class Recorder {
       recording?.poll();
     };
     return {
-      recordForm: () => (process.platform === 'linux' ? (userData.recordForm.read() ?? EMPTY_RECORD_FORM) : undefined),
+      recordForm: () => {
+        if (process.platform !== 'linux') return undefined;
+        session.prepare();
+        return userData.recordForm.read() ?? EMPTY_RECORD_FORM;
+      },
       chooseForRecording: async (what) => {
         const properties = [what === 'folder' ? ('openDirectory' as const) : ('openFile' as const)];
         return (await dialog.showOpenDialog(this.window, { title: `Choose the ${what}`, properties })).filePaths[0];

@@ -21,6 +21,7 @@ export class Session {
   /** If the trace was recorded in this window. */
   recording: Recording | undefined;
   private loading: EngineProcess | undefined;
+  private spare: EngineProcess | undefined;
   private stopWatching = () => {};
 
   private isReloadDue = false;
@@ -36,10 +37,8 @@ export class Session {
     await this.cancelTask();
     const name = basename(path);
     const startedAt = performance.now();
-    const engine: EngineProcess = new EngineProcess({
-      onProgress: (progress) => this.update({ task: this.task && { ...this.task, progress } }),
-      onDeath: () => engine === this.engine && this.engineDied(),
-    });
+    const engine = this.spare ?? this.startEngine();
+    this.spare = undefined;
     this.loading?.stop();
     this.loading = engine;
     this.update({ task: { kind: 'open', name }, notice: undefined });
@@ -74,6 +73,11 @@ export class Session {
       this.update({ task: undefined, notice: failure(`Cannot open ${name}`, (error as Error).message) });
       return false;
     }
+  }
+
+  /** Starts the engine for the next trace now, since a program's first events would otherwise wait for that. */
+  prepare(): void {
+    this.spare ??= this.startEngine();
   }
 
   async reload(): Promise<boolean> {
@@ -122,9 +126,22 @@ export class Session {
   async close(): Promise<void> {
     await this.cancelTask();
     this.release();
+    this.spare?.stop();
+    this.spare = undefined;
     const discarding = this.keep(undefined);
     this.update({ trace: undefined, notice: undefined });
     await discarding;
+  }
+
+  private startEngine(): EngineProcess {
+    const engine: EngineProcess = new EngineProcess({
+      onProgress: (progress) => this.update({ task: this.task && { ...this.task, progress } }),
+      onDeath: () => {
+        if (engine === this.spare) this.spare = undefined;
+        if (engine === this.engine) this.engineDied();
+      },
+    });
+    return engine;
   }
 
   /** `work` gives false if it was cancelled. */

@@ -13,7 +13,7 @@ constexpr size_t kMaxWaits = 256;
 // In a queue that runs out of order, a program's thread looks past only this many unfinished commands.
 constexpr size_t kMaxUnfinished = 32;
 
-constexpr timespec kCollectInterval{0, 20'000'000};
+constexpr std::chrono::milliseconds kCollectInterval{40};
 
 std::vector<uint32_t> commandsBehind(State& all, const Queue* queue, const Enqueued& enqueued) {
   std::vector<uint32_t> commands;
@@ -82,7 +82,8 @@ void collectAll(Patience patience, size_t maxUnfinished) {
     return;
 
   std::unique_lock lock(all.mutex);
-  const std::vector<std::shared_ptr<Queue>> queues = all.busyQueues;
+  if (all.busyQueues.empty()) return;
+  const std::vector<std::shared_ptr<Queue>>& queues = all.polledQueues = all.busyQueues;
   for (const auto& queue : queues) {
     std::move(queue->enqueued.begin(), queue->enqueued.end(), std::back_inserter(queue->running));
     queue->enqueued.clear();
@@ -108,9 +109,11 @@ void collectAll(Patience patience, size_t maxUnfinished) {
 
 void* collectUntilStopped(void* argument) {
   State& all = *static_cast<State*>(argument);
-  while (!all.isStopping) {
-    nanosleep(&kCollectInterval, nullptr);
+  std::unique_lock lock(all.mutex);
+  while (!all.stopped.wait_for(lock, kCollectInterval, [&] { return all.isStopping; })) {
+    lock.unlock();
     collectAll(Patience::None, SIZE_MAX);
+    lock.lock();
   }
   return nullptr;
 }
@@ -155,7 +158,11 @@ void collect(Patience patience) { collectAll(patience, kMaxUnfinished); }
 
 void stopCollecting() {
   State& all = state();
-  all.isStopping = true;
+  {
+    const std::lock_guard lock(all.mutex);
+    all.isStopping = true;
+  }
+  all.stopped.notify_all();
   if (!all.hasCollector.exchange(false)) return;
   pthread_join(all.collector, nullptr);
   collectAll(Patience::Wait, SIZE_MAX);

@@ -1,6 +1,7 @@
 // What the layer knows about the program's OpenCL objects.
 #pragma once
 
+#include <condition_variable>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -73,11 +74,14 @@ struct State {
 
   // Held while commands are asked for their times. It also guards the devices' clocks.
   std::mutex collecting;
+  std::vector<std::shared_ptr<Queue>> polledQueues;
 
   std::once_flag startsCollecting;
   pthread_t collector{};
   std::atomic<bool> hasCollector = false;
-  std::atomic<bool> isStopping = false;
+  // Guarded by `mutex`.
+  bool isStopping = false;
+  std::condition_variable stopped;
 };
 
 // A forked child starts afresh, since the runtime's threads and the parent's commands are not its own.

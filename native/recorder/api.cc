@@ -9,6 +9,9 @@ using namespace warpline;
   extern "C" __attribute__((visibility("default"))) type name parameters;
 #define DECLARE_PROCEDURE(name, parameters, arguments) DECLARE_FUNCTION(void, name, parameters, arguments)
 WARPLINE_FUNCTIONS(DECLARE_FUNCTION, DECLARE_PROCEDURE)
+DECLARE_FUNCTION(warpline_range, warpline_begin, (const char*), )
+DECLARE_PROCEDURE(warpline_end, (warpline_range), )
+DECLARE_FUNCTION(const void*, warpline_find_switches, (), )
 
 namespace {
 
@@ -17,8 +20,7 @@ bool isAttached() { return gProcess || attach(); }
 
 bool isStack(int stack) { return stack == WARPLINE_OP_STACK || stack == WARPLINE_ANNOTATION_STACK; }
 
-// Kept apart, so that an annotation that is switched off returns before any register is saved.
-__attribute__((noinline)) Handle annotate(Kind kind, const char* name, int64_t value) {
+Handle annotate(Kind kind, const char* name, int64_t value) {
   int64_t timeNs;
   if (!isRecordedNow(timeNs)) return 0;
   ThreadWriter& writer = currentWriter();
@@ -30,6 +32,8 @@ __attribute__((noinline)) Handle annotate(Kind kind, const char* name, int64_t v
 }
 
 }  // namespace
+
+const void* warpline_find_switches() { return isAttached() ? &header().switches : nullptr; }
 
 warpline_range warpline_begin(const char* name) {
   return switchedOn() & WARPLINE_ANNOTATIONS ? annotate(Kind::Range, name, 0) : 0;

@@ -8,10 +8,10 @@ ThreadWriter& makeWriter() {
   return *thread.writer;
 }
 
-bool makeRoom(ThreadWriter& writer, const Record& head, std::span<const Arg> args) {
+bool makeRoom(ThreadWriter& writer, NameId name, std::span<const Arg> args) {
   Thread& thread = *tThread;
   Spool& spool = gProcess->spool;
-  const bool hasRoom = head.name && areNamed(args) && gProcess->record &&
+  const bool hasRoom = name && areNamed(args) && gProcess->record &&
                        (thread.key || gProcess->threads->define(thread)) &&
                        writer.blocks.grow(spool, BlockKind::Events, thread.key, args.size());
   if (!hasRoom) spool.header().dropped.fetch_add(1, std::memory_order_relaxed);

@@ -36,11 +36,12 @@ inline NameId internWith(ThreadWriter& writer, const char* text) {
 }
 
 // Takes a new block for a record that does not fit, or counts it as dropped.
-bool makeRoom(ThreadWriter& writer, const Record& head, std::span<const Arg> args);
+bool makeRoom(ThreadWriter& writer, NameId name, std::span<const Arg> args);
 
-inline Record* append(ThreadWriter& writer, Record head, std::span<const Arg> args = {}) {
-  const bool isReady = head.name && areNamed(args) && writer.blocks.fits(args.size());
-  if (!isReady && !makeRoom(writer, head, args)) return nullptr;
+__attribute__((always_inline)) inline Record* append(ThreadWriter& writer, Record head,
+                                                     std::span<const Arg> args = {}) {
+  const bool isReady = head.name && (args.empty() || areNamed(args)) && writer.blocks.fits(args.size());
+  if (!isReady && !makeRoom(writer, head.name, args)) return nullptr;
   head.cells = args.size();
   return writer.blocks.append(head, std::as_bytes(args));
 }

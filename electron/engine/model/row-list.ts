@@ -2,6 +2,7 @@ import type { Nanoseconds } from '../../protocol/units.ts';
 import { type Float64Column, NONE } from './columns.ts';
 
 const EMPTY = new Int32Array(0);
+const MAX_SPARE_ROWS = 32 << 20;
 
 /** A growable list of row numbers. */
 export class RowList {
@@ -17,7 +18,7 @@ export class RowList {
   }
 
   push(row: number): void {
-    if (this.length === this.rows.length) this.grow();
+    if (this.length === this.rows.length) this.grow(this.length + 4);
     this.rows[this.length++] = row;
   }
 
@@ -40,7 +41,7 @@ export class RowList {
     if (length === rows.length) {
       this.rows = rows;
     } else {
-      if (length > this.rows.length) this.reserve(Math.max(length, Math.ceil(this.length * 1.5)));
+      if (length > this.rows.length) this.grow(length);
       this.rows.copyWithin(from + rows.length, to, this.length);
       this.rows.set(rows, from);
     }
@@ -69,13 +70,9 @@ export class RowList {
     return low;
   }
 
-  /** Small lists are made anew for every batch, so they grow faster. */
-  private grow(): void {
-    this.reserve(this.length < 4096 ? 4 + this.length * 4 : this.length * 2);
-  }
-
-  private reserve(capacity: number): void {
-    const rows = new Int32Array(capacity);
+  /** Room that is never written costs no memory, and each copy of a long list holds up a live view. */
+  private grow(needed: number): void {
+    const rows = new Int32Array(Math.max(needed, Math.min(4 * this.length, this.length + MAX_SPARE_ROWS)));
     rows.set(this.view());
     this.rows = rows;
   }

@@ -43,14 +43,16 @@ typedef struct warpline_thread {
   char name[64];  /* cut to fit, and ended by NUL */
 } warpline_thread;
 
-/* F(result type, name, parameters, arguments) and, for those without a result, P(name, parameters,
+/* Opens a range on this thread. It shows at once, and is kept whole if it was enabled at this moment:
+ *   warpline_range warpline_begin(const char* name);
+ * Closes it. Closing 0, or closing one again, does nothing:
+ *   void warpline_end(warpline_range range);
+ *
+ * The rest follow as F(result type, name, parameters, arguments) and, if they have no result,
+ * as P(name, parameters,
  * arguments). */
 /* clang-format off */
 #define WARPLINE_FUNCTIONS(F, P)                                                                               \
-  /* Opens a range on this thread. It shows at once, and is kept whole if it was enabled at this moment. */    \
-  F(warpline_range, warpline_begin, (const char* name), (name))                                                \
-  /* Closes a range. Closing 0, or closing one again, does nothing. */                                         \
-  P(warpline_end, (warpline_range range), (range))                                                             \
   /* A range that is already over, with times from warpline_now. */                                            \
   P(warpline_add_range, (const char* name, int64_t start_ns, int64_t end_ns), (name, start_ns, end_ns))        \
   P(warpline_mark, (const char* name), (name))                                                                 \
@@ -99,6 +101,23 @@ typedef struct warpline_thread {
   }
 WARPLINE_FUNCTIONS(WARPLINE_FUNCTION_, WARPLINE_PROCEDURE_)
 
+/* A range that is switched off costs no call. The two top bits of the switches mean paused and stopped. */
+static const uint32_t warpline_off_ = 0;
+static const uint32_t* warpline_switches_ = &warpline_off_;
+static warpline_range (*warpline_begin_found_)(const char*);
+static void (*warpline_end_found_)(warpline_range);
+
+static inline warpline_range warpline_begin(const char* name) {
+  const uint32_t switches = __atomic_load_n(warpline_switches_, __ATOMIC_RELAXED);
+  return (switches & (0xc0000000u | WARPLINE_ANNOTATIONS)) == WARPLINE_ANNOTATIONS
+             ? warpline_begin_found_(name)
+             : 0;
+}
+
+static inline void warpline_end(warpline_range range) {
+  if (range) warpline_end_found_(range);
+}
+
 #ifdef __linux__
 #define WARPLINE_FIND_PROCEDURE_(name, parameters, arguments) \
   symbol = dlsym(program, #name);                             \
@@ -109,8 +128,13 @@ WARPLINE_FUNCTIONS(WARPLINE_FUNCTION_, WARPLINE_PROCEDURE_)
 __attribute__((constructor(101))) static void warpline_find_library_(void) {
   void* program = dlopen(NULL, RTLD_LAZY);
   void* symbol;
-  if (program && dlsym(program, "warpline_begin")) {
+  const uint32_t* (*find_switches)(void);
+  if (program && (symbol = dlsym(program, "warpline_find_switches"))) {
+    memcpy(&find_switches, &symbol, sizeof symbol);
+    WARPLINE_FIND_PROCEDURE_(warpline_begin, , )
+    WARPLINE_FIND_PROCEDURE_(warpline_end, , )
     WARPLINE_FUNCTIONS(WARPLINE_FIND_FUNCTION_, WARPLINE_FIND_PROCEDURE_)
+    if (find_switches()) warpline_switches_ = find_switches();
   }
   dlerror();
 }

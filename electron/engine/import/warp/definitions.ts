@@ -1,5 +1,4 @@
 import type { Nanoseconds } from '../../../protocol/units.ts';
-import { RowList } from '../../model/row-list.ts';
 import type { Process, SliceTrack, Thread } from '../../model/tracks.ts';
 import type { TraceBuilder } from '../builder.ts';
 import type { ByteSource } from '../source/byte-source.ts';
@@ -29,9 +28,6 @@ export interface RecordedThread {
   startNs: Nanoseconds;
   /** Its own end or its process's, whichever is first. */
   endNs: Nanoseconds;
-  /** Its slices, until its end is known, and the latest end among them. */
-  slices: RowList;
-  latestNs: Nanoseconds;
 }
 
 /** What a recording's events refer to: names, processes, threads and queues. */
@@ -112,8 +108,6 @@ export class Definitions {
       image,
       startNs,
       endNs: Number.POSITIVE_INFINITY,
-      slices: new RowList(),
-      latestNs: startNs,
     };
     this.threads.set(record.id, recorded);
     const args = this.argsOf(record);

@@ -1,11 +1,11 @@
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { NONE } from '../../model/columns.ts';
 import type { Label } from '../../model/trace.ts';
-import { MEMORY_CATEGORY } from '../../model/tracks.ts';
+import { MEMORY_CATEGORY, type Thread } from '../../model/tracks.ts';
 import type { TraceBuilder } from '../builder.ts';
 import type { ByteSource } from '../source/byte-source.ts';
 import type { Definitions, Image, RecordedThread } from './definitions.ts';
-import { ArgType, Kind, type Records } from './format.ts';
+import { ArgType, Kind, MAX_BLOCK_RECORDS, type Records } from './format.ts';
 import { OpenRecords } from './open-records.ts';
 import { WaitLists } from './wait-lists.ts';
 
@@ -25,11 +25,22 @@ const CATEGORIES: Partial<Record<Kind, string>> = {
 
 /** Turns a recording's events into calls on the builder, and keeps each within its thread's lifetime. */
 export class EventDecoder {
-  private readonly labels: Map<number, Label>[] = [];
+  /** By kind and name. */
+  private readonly labels: (Label | undefined)[][] = [];
   private readonly openSlices = new OpenRecords<{ slice: SliceId; thread: RecordedThread }>();
   private readonly openObjects = new OpenRecords<{ slice: SliceId; image: Image }>();
   private readonly clamped = new Set<SliceId>();
   private readonly waits: WaitLists;
+  /** Nearly all records are closed ranges and calls, which go to the builder by column, a block at a time. */
+  private readonly plain = {
+    timeNs: new Float64Array(MAX_BLOCK_RECORDS),
+    durNs: new Float64Array(MAX_BLOCK_RECORDS),
+    record: new Float64Array(MAX_BLOCK_RECORDS),
+    label: new Int32Array(MAX_BLOCK_RECORDS),
+    correlation: new Int32Array(MAX_BLOCK_RECORDS),
+    externalId: new Int32Array(MAX_BLOCK_RECORDS),
+    thread: new Int32Array(MAX_BLOCK_RECORDS),
+  };
 
   constructor(
     private readonly builder: TraceBuilder,
@@ -40,14 +51,32 @@ export class EventDecoder {
   }
 
   addAll(records: Records, thread: RecordedThread): void {
+    const { track, image } = thread;
+    const { timeNs, durNs, record, label, correlation, externalId } = this.plain;
+    let count = 0;
+    let seenNs = image.seenNs;
     while (records.next()) {
-      if (records.startNs < this.keptFromNs) continue;
+      const { kind, startNs, endNs } = records;
+      if (startNs < this.keptFromNs) continue;
       this.builder.trace.eventCount++;
-      this.add(records, thread);
+      const isAlive = startNs >= thread.startNs && endNs >= startNs && endNs <= thread.endNs && !records.isOpen;
+      if (!((kind === Kind.Range || kind === Kind.Call) && isAlive && track)) {
+        this.add(records, thread);
+        continue;
+      }
+      timeNs[count] = startNs;
+      durNs[count] = endNs - startNs;
+      record[count] = records.position;
+      label[count] = this.labelOf(records).id;
+      correlation[count] = kind === Kind.Call ? records.id : NONE;
+      externalId[count++] = opOf(records);
+      seenNs = Math.max(seenNs, endNs);
     }
+    image.seenNs = Math.max(image.seenNs, seenNs);
+    if (track) this.addPlain(count, (track.owner as Thread).id);
   }
 
-  /** Closes what has ended since it was read, by itself or with its thread or process. */
+  /** Closes what has ended since it was read, by itself or with its thread or process. A batch has run since. */
   async closeEnded(source: ByteSource): Promise<void> {
     const { slices } = this.builder.trace;
     await this.openSlices.reread(source, (record, { slice, thread }) => {
@@ -60,13 +89,29 @@ export class EventDecoder {
     });
 
     for (const thread of this.definitions.ended.splice(0)) {
-      const rows = thread.slices.take();
-      for (const slice of thread.latestNs > thread.endNs ? rows : []) {
-        if (slices.endNs(slice) <= thread.endNs) continue;
-        this.place(slice, thread, slices.timeNs.get(slice), slices.endNs(slice));
-        this.openSlices.byPosition.delete(slices.record.get(slice));
+      const outlasts = (slice: SliceId) => slices.endNs(slice) > thread.endNs;
+      // Slices of a lane do not overlap, so those that outlast the thread are its last.
+      for (const lane of thread.track?.lanes ?? []) {
+        const rows = lane.slices.view();
+        for (const slice of rows.subarray(rows.findLastIndex((one) => !outlasts(one)) + 1)) {
+          this.place(slice, thread, slices.timeNs.get(slice), slices.endNs(slice));
+          this.openSlices.byPosition.delete(slices.record.get(slice));
+        }
       }
     }
+  }
+
+  private addPlain(count: number, thread: number): void {
+    const { plain } = this;
+    this.builder.addSlices({
+      timeNs: plain.timeNs.subarray(0, count),
+      durNs: plain.durNs.subarray(0, count),
+      record: plain.record.subarray(0, count),
+      label: plain.label.subarray(0, count),
+      correlation: plain.correlation.subarray(0, count),
+      externalId: plain.externalId.subarray(0, count),
+      thread: plain.thread.subarray(0, count).fill(thread),
+    });
   }
 
   private add(record: Records, thread: RecordedThread): void {
@@ -111,8 +156,6 @@ export class EventDecoder {
     const slice = this.builder.addSlice(track, label, startNs, endNs - startNs, position, correlation, externalId);
     if (startNs < thread.startNs || endNs > thread.endNs) this.place(slice, thread, startNs, endNs);
     if (thread.endNs !== Number.POSITIVE_INFINITY) return;
-    thread.slices.push(slice);
-    thread.latestNs = Math.max(thread.latestNs, endNs);
     image.seenNs = Math.max(image.seenNs, record.isOpen ? startNs : endNs);
     if (record.isOpen) this.openSlices.byPosition.set(position, { slice, thread });
   }
@@ -162,13 +205,14 @@ export class EventDecoder {
   }
 
   private labelOf({ kind, name }: Records): Label {
-    return this.labels[kind]?.get(name) ?? this.addLabel(kind, name);
+    return this.labels[kind]?.[name] ?? this.addLabel(kind, name);
   }
 
   private addLabel(kind: Kind, name: number): Label {
     const method = kind === Kind.Mark ? 'instantLabel' : kind === Kind.MemoryObject ? 'plainLabel' : 'sliceLabel';
     const label = this.builder[method](CATEGORIES[kind] ?? '', this.definitions.name(name));
-    this.labels[kind] = (this.labels[kind] ?? new Map()).set(name, label);
+    this.labels[kind] ??= [];
+    this.labels[kind][name] = label;
     return label;
   }
 

@@ -11,6 +11,7 @@ export const BLOCK_HEAD_BYTES = 32;
 export const RECORD_HEAD_BYTES = 32;
 export const CELL_BYTES = 16;
 const MAX_BLOCK_BYTES = 256 << 10;
+export const MAX_BLOCK_RECORDS = MAX_BLOCK_BYTES / RECORD_HEAD_BYTES;
 
 const SAVED = 1 << 29;
 const STOPPED = 1 << 31;
