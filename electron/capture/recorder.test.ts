@@ -36,7 +36,7 @@ describe.each(BUILDS)('the recorder of %s', (build) => {
     const trace = await record('annotated flood 50000', { build, limitBytes });
     const dropped = Number(trace.output);
     expect(statSync(trace.path).size).toBeLessThanOrEqual(limitBytes);
-    expect(trace.totals.slices * 32).toBeGreaterThan(limitBytes * 0.75);
+    expect(trace.totals.slices * 16).toBeGreaterThan(limitBytes * 0.75);
     expect(trace.totals.slices + dropped).toBe(200_000);
     expect([trace.problems, trace.capture.status().dropped]).toEqual([{ 'dropped-records': dropped }, dropped]);
     expect(threadsOf(trace)).toHaveLength(5);

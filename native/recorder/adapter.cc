@@ -47,7 +47,7 @@ void beginCall(Call& call, const char* name) {
 }
 
 void endCall(const Call& call, const char* result) {
-  Record* record = openRecord(call.handle);
+  Record* record = reinterpret_cast<Record*>(recordOf(call.handle));
   if (!record) return;
   if (result) record->detail = intern(result);
   record->close(now());

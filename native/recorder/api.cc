@@ -20,15 +20,11 @@ bool isAttached() { return gProcess || attach(); }
 
 bool isStack(int stack) { return stack == WARPLINE_OP_STACK || stack == WARPLINE_ANNOTATION_STACK; }
 
-Handle annotate(Kind kind, const char* name, int64_t value) {
+void addPoint(Kind kind, const char* name, int64_t value) {
   int64_t timeNs;
-  if (!isRecordedNow(timeNs)) return 0;
+  if (!(switchedOn() & WARPLINE_ANNOTATIONS) || !isRecordedNow(timeNs)) return;
   ThreadWriter& writer = currentWriter();
-  return handleOf(append(writer, {.kind = kind,
-                                  .isOpen = kind == Kind::Range,
-                                  .name = internWith(writer, name),
-                                  .startNs = timeNs,
-                                  .endNs = value}));
+  append(writer, {.kind = kind, .name = internWith(writer, name), .startNs = timeNs, .endNs = value});
 }
 
 }  // namespace
@@ -36,7 +32,18 @@ Handle annotate(Kind kind, const char* name, int64_t value) {
 const void* warpline_find_switches() { return isAttached() ? &header().switches : nullptr; }
 
 warpline_range warpline_begin(const char* name) {
-  return switchedOn() & WARPLINE_ANNOTATIONS ? annotate(Kind::Range, name, 0) : 0;
+  int64_t timeNs;
+  if (!(switchedOn() & WARPLINE_ANNOTATIONS) || !isRecordedNow(timeNs)) return 0;
+  ThreadWriter& writer = currentWriter();
+  const NameId id = internWith(writer, name);
+  if (!id || !writer.blocks.fits(0)) {
+    if (!makeRoom(writer, id, {})) return 0;
+    // Taking a block is no part of the range.
+    timeNs = nowNs(header());
+  }
+  if (id <= ShortRange::kMaxName && timeNs <= ShortRange::kMaxNs)
+    return handleOf(writer.blocks.appendRange(id, timeNs));
+  return handleOf(append(writer, {.kind = Kind::Range, .isOpen = true, .name = id, .startNs = timeNs}));
 }
 
 void warpline_end(warpline_range range) {
@@ -52,12 +59,10 @@ void warpline_add_range(const char* name, int64_t startNs, int64_t endNs) {
                   .endNs = std::max(startNs, endNs)});
 }
 
-void warpline_mark(const char* name) {
-  if (switchedOn() & WARPLINE_ANNOTATIONS) annotate(Kind::Mark, name, 0);
-}
+void warpline_mark(const char* name) { addPoint(Kind::Mark, name, 0); }
 
 void warpline_counter(const char* name, double value) {
-  if (switchedOn() & WARPLINE_ANNOTATIONS) annotate(Kind::Counter, name, std::bit_cast<int64_t>(value));
+  addPoint(Kind::Counter, name, std::bit_cast<int64_t>(value));
 }
 
 int64_t warpline_now() { return isAttached() ? nowNs(header()) : 0; }

@@ -31,9 +31,15 @@ class BlockWriter {
     Record* record = reinterpret_cast<Record*>(next_);
     *record = head;
     if (!cells.empty()) memcpy(record + 1, cells.data(), cells.size());
-    next_ += bytesOf(head.cells);
-    block_->usedBytes.store(next_ - reinterpret_cast<std::byte*>(block_ + 1), std::memory_order_release);
+    commit(bytesOf(head.cells));
     return record;
+  }
+
+  ShortRange* appendRange(NameId name, int64_t startNs) {
+    ShortRange* range = reinterpret_cast<ShortRange*>(next_);
+    range->open(name, startNs);
+    commit(sizeof(ShortRange));
+    return range;
   }
 
   void finish() {
@@ -44,6 +50,11 @@ class BlockWriter {
 
  private:
   static size_t bytesOf(size_t cells) { return sizeof(Record) + cells * sizeof(Arg); }
+
+  void commit(size_t bytes) {
+    next_ += bytes;
+    block_->usedBytes.store(next_ - reinterpret_cast<std::byte*>(block_ + 1), std::memory_order_release);
+  }
 
   Block* block_ = nullptr;
   std::byte* next_ = nullptr;

@@ -55,18 +55,21 @@ inline Handle handleTag() {
   return tag << kHandleAddressBits;
 }
 
-inline Handle handleOf(Record* record) {
+inline Handle handleOf(void* record) {
   return record ? reinterpret_cast<uintptr_t>(record) >> 4 | handleTag() : 0;
 }
 
-inline Record* openRecord(Handle handle) {
+// A record starts with its kind. Null if the handle is 0 or stale.
+inline Kind* recordOf(Handle handle) {
   const Handle address = handle ? handle ^ handleTag() : 0;
-  Record* record = address >> kHandleAddressBits ? nullptr : reinterpret_cast<Record*>(address << 4);
-  return record && record->isOpen ? record : nullptr;
+  return address >> kHandleAddressBits ? nullptr : reinterpret_cast<Kind*>(address << 4);
 }
 
 inline void closeRecord(Handle handle) {
-  if (Record* record = openRecord(handle)) record->close(nowNs(header()));
+  Kind* kind = recordOf(handle);
+  if (!kind || *kind == Kind::ShortRange) return;
+  if (*kind == Kind::OpenShortRange) return reinterpret_cast<ShortRange*>(kind)->close(nowNs(header()));
+  if (Record* record = reinterpret_cast<Record*>(kind); record->isOpen) record->close(nowNs(header()));
 }
 
 // From 1 to 2^31 - 1, across the whole recording.

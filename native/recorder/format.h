@@ -2,6 +2,7 @@
 // share the file's mapped pages, and the header is their control block.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -84,6 +85,8 @@ enum class Kind : uint8_t {
   Fill = 24,
   DeviceMarker = 25,
   MemoryObject = 26,
+  ShortRange = 27,
+  OpenShortRange = 28,
 };
 
 // A string that has been written once for the whole recording. 0 is none.
@@ -114,6 +117,35 @@ struct Record {
     std::atomic_ref(isOpen).store(0, std::memory_order_release);
   }
 };
-static_assert(sizeof(Record) == 32 && sizeof(Arg) == 16);
+
+// A range in half the room. Most of what a range costs is the fresh memory that it is written to.
+struct ShortRange {
+  static constexpr NameId kMaxName = (1 << 24) - 1;
+  static constexpr int64_t kMaxNs = (int64_t{1} << 48) - 1;
+
+  Kind kind;
+  uint8_t nameLow;
+  uint16_t nameHigh;
+  uint16_t startHigh;
+  uint16_t durationHigh;
+  uint32_t startLow;
+  uint32_t durationLow;
+
+  void open(NameId name, int64_t startNs) {
+    kind = Kind::OpenShortRange;
+    nameLow = name;
+    nameHigh = name >> 8;
+    startHigh = startNs >> 32;
+    startLow = startNs;
+  }
+
+  void close(int64_t timeNs) {
+    const int64_t durationNs = std::clamp<int64_t>(timeNs - (int64_t{startHigh} << 32 | startLow), 0, kMaxNs);
+    durationHigh = durationNs >> 32;
+    durationLow = durationNs;
+    std::atomic_ref(kind).store(Kind::ShortRange, std::memory_order_release);
+  }
+};
+static_assert(sizeof(Record) == 32 && sizeof(Arg) == 16 && sizeof(ShortRange) == 16);
 
 }  // namespace warpline

@@ -11,7 +11,7 @@ export const BLOCK_HEAD_BYTES = 32;
 export const RECORD_HEAD_BYTES = 32;
 export const CELL_BYTES = 16;
 const MAX_BLOCK_BYTES = 256 << 10;
-export const MAX_BLOCK_RECORDS = MAX_BLOCK_BYTES / RECORD_HEAD_BYTES;
+export const MAX_BLOCK_RECORDS = MAX_BLOCK_BYTES / CELL_BYTES;
 
 const SAVED = 1 << 29;
 const STOPPED = 1 << 31;
@@ -38,6 +38,10 @@ export enum Kind {
   DeviceMarker = 25,
   MemoryObject = 26,
 }
+
+/** A range can also take a single cell, whose first byte is one of these. */
+const SHORT_RANGE = 27;
+const OPEN_SHORT_RANGE = 28;
 
 export enum ArgType {
   Int = 1,
@@ -117,25 +121,27 @@ export class Records {
   private readonly view: DataView;
   private at = 0;
   private nextAt = 0;
+  private isShort = false;
 
   constructor(
     readonly bytes: Buffer,
     private readonly bytesPosition: number,
   ) {
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.moveTo(0);
   }
 
   /** Moves to the next record. It stops at one that is not whole or has no kind. */
   next(): boolean {
-    this.at = this.nextAt;
+    this.moveTo(this.nextAt);
     if (!this.hasHead || !this.kind || this.at + this.sizeBytes > this.bytes.length) return false;
     this.nextAt += this.sizeBytes;
     return true;
   }
 
-  /** Whether the first 32 bytes are there, which is all that changes while a record is open. */
+  /** Whether all but its args is there, which is all that changes while a record is open. */
   get hasHead(): boolean {
-    return this.at + RECORD_HEAD_BYTES <= this.bytes.length;
+    return this.at + (this.isShort ? CELL_BYTES : RECORD_HEAD_BYTES) <= this.bytes.length;
   }
 
   /** Whether stepping has reached the end of the bytes. */
@@ -148,31 +154,32 @@ export class Records {
   }
 
   get kind(): Kind {
-    return this.view.getUint8(this.at);
+    return this.isShort ? Kind.Range : this.view.getUint8(this.at);
   }
 
   get isOpen(): boolean {
-    return this.view.getUint8(this.at + 1) !== 0;
+    return this.isShort ? this.view.getUint8(this.at) === OPEN_SHORT_RANGE : this.view.getUint8(this.at + 1) !== 0;
   }
 
   get cells(): number {
-    return this.view.getUint16(this.at + 2, true);
+    return this.isShort ? 0 : this.view.getUint16(this.at + 2, true);
   }
 
   get sizeBytes(): number {
-    return RECORD_HEAD_BYTES + this.cells * CELL_BYTES;
+    return this.isShort ? CELL_BYTES : RECORD_HEAD_BYTES + this.cells * CELL_BYTES;
   }
 
   get name(): number {
-    return this.view.getUint32(this.at + 4, true);
+    return this.isShort ? this.view.getUint32(this.at, true) >>> 8 : this.view.getUint32(this.at + 4, true);
   }
 
   get startNs(): Nanoseconds {
-    return this.int64(8);
+    return this.isShort ? this.uint48(4, 8) : this.int64(8);
   }
 
   get endNs(): Nanoseconds {
-    return this.isOpen ? Number.POSITIVE_INFINITY : this.int64(16);
+    if (this.isOpen) return Number.POSITIVE_INFINITY;
+    return this.isShort ? this.uint48(4, 8) + this.uint48(6, 12) : this.int64(16);
   }
 
   /** A counter's. */
@@ -219,6 +226,16 @@ export class Records {
         value: isSigned ? this.view.getBigInt64(at + 8, true) : this.view.getBigUint64(at + 8, true),
       };
     });
+  }
+
+  private moveTo(at: number): void {
+    const first = this.bytes[at];
+    this.at = at;
+    this.isShort = first === SHORT_RANGE || first === OPEN_SHORT_RANGE;
+  }
+
+  private uint48(high: number, low: number): number {
+    return this.view.getUint16(this.at + high, true) * 2 ** 32 + this.view.getUint32(this.at + low, true);
   }
 
   private cellAt(cell: number): number {

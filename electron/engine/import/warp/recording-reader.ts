@@ -123,8 +123,9 @@ export class RecordingReader {
   }
 
   private argsOf(record: Records): Map<string, ArgValue> {
-    const { kind, id, detail } = record;
     const args = new Map<string, ArgValue>();
+    if (record.kind === Kind.Range) return args;
+    const { kind, id, detail } = record;
     if (kind === Kind.Call && detail) args.set('result', this.definitions.name(detail));
     for (const arg of record.args()) {
       const key = this.definitions.name(arg.key);

@@ -10,24 +10,25 @@ import { argsOf, describeTrace, open, openPath, tempPath } from '../../testing/t
 // One run of the test programs, as it was saved and as its programs wrote it.
 const SAVED = readFileSync(new URL('fixtures/v1.warp', import.meta.url));
 const UNSAVED = readFileSync('electron/main/fixtures/v1/recordings/1798000000000-1/opencl.warp');
+const CLAMPED = { 'outside-lifetime': 4 };
 
 test('version 1 opens whole: saved, unsaved or gzipped, and in batches of any size', async () => {
   const trace = await open(SAVED);
   expect([trace.totals, trace.problems, trace.overview.programExit]).toEqual([
     {
-      events: 87,
-      slices: 85,
+      events: 91,
+      slices: 89,
       instants: 1,
       counterSamples: 1,
       flowEvents: 4,
       duplicates: 0,
       deviceOps: 12,
       linkedDeviceOps: 12,
-      deviceTimeNs: 8952263,
+      deviceTimeNs: 9152068,
       memoryObjects: 4,
       otherPhases: {},
     },
-    {},
+    CLAMPED,
     { code: 0, signal: 0 },
   ]);
   const scale = await trace.slice('scale');
@@ -38,8 +39,8 @@ test('version 1 opens whole: saved, unsaved or gzipped, and in batches of any si
       'global size': '[4096]',
       'local size': '[64]',
       'waits for': '[17]',
-      queued: '1798219329099189364',
-      submitted: '1798219329099395980',
+      queued: '1798221335424982927',
+      submitted: '1798221335425388777',
       device: '0',
       stream: '2',
       correlation: '20',
@@ -66,7 +67,7 @@ test('an export has the same slices, links, lifetimes and totals, in PyTorch’s
   await exportTrace(trace.loaded, path);
   const exported = await openPath(path);
   const essence = async (one) => {
-    const { totals, slices, ...rest } = await describeTrace(one);
+    const { totals, slices, problems: _, ...rest } = await describeTrace(one);
     const lives = [...one.tracks.values()].map(
       ({ life }) => life && { ...life, startNs: one.absolute(life.startNs), endNs: one.absolute(life.endNs) },
     );
@@ -80,7 +81,8 @@ test('an export has the same slices, links, lifetimes and totals, in PyTorch’s
   };
   expect(await essence(exported)).toEqual(await essence(trace));
 
-  const { traceEvents } = JSON.parse(readFileSync(path, 'utf8'));
+  const { traceEvents, sourceProblems } = JSON.parse(readFileSync(path, 'utf8'));
+  expect([exported.problems, sourceProblems]).toEqual([{}, CLAMPED]);
   const kernel = traceEvents.find(({ name }) => name === 'add');
   const linked = traceEvents.filter(({ id, args }) => (args?.correlation ?? id) === kernel.args.correlation);
   expect(linked.map(({ ph, cat }) => `${ph} ${cat}`).sort()).toEqual([
@@ -123,14 +125,14 @@ test('a file that is cut off keeps every record before the cut', async () => {
 
 test('a damaged block costs that block only', async () => {
   const damaged = Buffer.from(SAVED);
-  const last = damaged.lastIndexOf('WPBLOCK');
-  const block = damaged.lastIndexOf('WPBLOCK', last - 1) - 1;
+  const { record, length } = (await open(SAVED)).loaded.trace.slices;
+  const block = damaged.lastIndexOf('WPBLOCK', record.get(0)) - 1;
+  const next = damaged.indexOf('WPBLOCK', record.get(0));
   damaged[block] = 0;
-  const [whole, trace] = [await open(SAVED), await open(damaged)];
-  const { record, length } = whole.loaded.trace.slices;
-  const lost = Array.from({ length }, (_, slice) => record.get(slice)).filter((at) => at > block && at < last);
+  const trace = await open(damaged);
+  const lost = Array.from({ length }, (_, slice) => record.get(slice)).filter((at) => at > block && at < next);
   expect(lost.length).toBeGreaterThan(0);
-  expect([trace.names.length, trace.problems]).toEqual([length - lost.length, { 'damaged-record': 1 }]);
+  expect([trace.names.length, trace.problems]).toEqual([length - lost.length, { ...CLAMPED, 'damaged-record': 1 }]);
 });
 
 test('any damage after the header still opens, can be drawn, and exports as JSON', () =>
