@@ -10,12 +10,24 @@ test('menus, the palette and the shortcut sheet offer the same commands', async 
   const { page } = app;
   const whole = await app.view();
   const menus = await app.electron.evaluate(({ Menu }) =>
-    Menu.getApplicationMenu().items.map(({ label, submenu }) => [label, submenu.items.filter(({ id }) => id).length]),
+    Menu.getApplicationMenu().items.map(({ label, submenu }) => [
+      label,
+      submenu.items.filter(({ id, enabled }) => id && enabled).length,
+    ]),
   );
-  expect(menus.map(([label]) => label)).toEqual(['&File', '&Edit', '&View', '&Go', '&Tracks', '&Panel', '&Help']);
+  expect(menus.map(([label]) => label)).toEqual([
+    '&File',
+    '&Edit',
+    '&Record',
+    '&View',
+    '&Go',
+    '&Tracks',
+    '&Panel',
+    '&Help',
+  ]);
 
   await page.keyboard.press('Control+k');
-  // The palette lacks only itself and the list of recent files.
+  // Of what is enabled, the palette lacks only itself and the list of recent files.
   await expect(page.getByRole('option')).toHaveCount(menus.reduce((sum, [, count]) => sum + count, -2));
   await page.keyboard.type('zoom in');
   await page.keyboard.press('Enter');

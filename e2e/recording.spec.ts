@@ -123,7 +123,7 @@ test('the dialog says what is wrong, passes on all it takes, and remembers it', 
 
   const fields = {
     Program: 'sh',
-    Arguments: `-c 'echo "<b>$GREETING</b> in $PWD"; exit 3'`,
+    Arguments: `-c 'echo "<b>$GREETING</b> in $PWD"; ls /proc/$$/fd; exit 3'`,
     Folder: testInfo.outputDir,
     Environment: 'GREETING=hello there',
     Delay: '0',
@@ -132,7 +132,7 @@ test('the dialog says what is wrong, passes on all it takes, and remembers it', 
   };
   await record(first, fields);
   await expect(barOf(first)).toContainText('exited with status 3');
-  await expect(first.page.getByRole('log')).toHaveText(`<b>hello there</b> in ${testInfo.outputDir}`);
+  await expect(first.page.getByRole('log')).toHaveText(`<b>hello there</b> in ${testInfo.outputDir} 0 1 2`);
   await expect(first.page.locator('.timeline')).toContainText('Nothing was recorded: the program exited with status 3');
   await first.electron.close();
 
@@ -146,12 +146,13 @@ test('kinds are switched and drops are shown while it runs, and a clear makes ro
   const app = await launch();
   const bar = barOf(app);
   await record(app, { Program: program('annotated'), Arguments: 'steady 100000', 'Size limit': '300kB' });
-  await expect(bar).toContainText('dropped at the size limit');
+  await expect(bar).toContainText('dropped: limit reached');
   await expect(app.page.getByRole('tab', { name: /^Problems\d/ })).toBeVisible();
 
   await app.button('Activities').click();
   await app.page.getByRole('menuitemcheckbox', { name: 'Annotations' }).click();
   await app.page.keyboard.press('Escape');
+  await app.answer(0);
   await app.button('Clear').click();
   await expect(app.page.getByText('Waiting for events…')).toBeVisible();
   await expect(bar).toContainText(/kB0 dropped$/);

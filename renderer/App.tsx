@@ -58,7 +58,13 @@ function Workbench({ session }: { session: TraceSession }) {
           <Timeline key={session.id} session={session} />
         </Panel>
         <Separator className="splitter" aria-label="Resize the panel" />
-        <Panel panelRef={panel} defaultSize={TABS_PX} minSize={TABS_PX} groupResizeBehavior="preserve-pixel-size">
+        <Panel
+          panelRef={panel}
+          style={{ overflow: 'hidden' }}
+          defaultSize={TABS_PX}
+          minSize={TABS_PX}
+          groupResizeBehavior="preserve-pixel-size"
+        >
           <BottomPanel key={session.id} session={session} />
         </Panel>
       </Group>

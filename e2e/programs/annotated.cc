@@ -1,7 +1,9 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <warpline.h>
 
 #include <bit>
@@ -154,6 +156,14 @@ void lookups(long) {
   warpline_mark("done");
 }
 
+void c11(long) {
+  thrd_t thread;
+  int result = 0;
+  CHECK(thrd_create(
+            &thread, [](void*) { return prctl(PR_SET_NAME, "by prctl") - 7; }, nullptr) == thrd_success);
+  CHECK(thrd_join(thread, &result) == thrd_success && result == -7);
+}
+
 void lifetimes(long) {
   std::thread([] {
     warpline_add_range("starts too early", 1, warpline_now());
@@ -248,6 +258,7 @@ int main(int argc, char** argv) {
                       {"ticks", ticks},
                       {"wall-clock", wallClock},
                       {"lookups", lookups},
+                      {"c11", c11},
                       {"lifetimes", lifetimes},
                       {"many-threads", manyThreads},
                       {"reused-ids", reusedIds},

@@ -227,6 +227,17 @@ void steps(long count) {
   }
 }
 
+void polled(long) {
+  const cl_command_queue queue = newQueue();
+  cl_event event;
+  launch(queue, "add", newBuffer(), nullptr, &event);
+  OK(clFlush(queue));
+  for (cl_int status = CL_QUEUED; status != CL_COMPLETE; usleep(1000)) {
+    OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr));
+  }
+  _exit(0);
+}
+
 void killed(long count) {
   steps(count);
   raise(SIGKILL);
@@ -245,5 +256,6 @@ int main(int argc, char** argv) {
                       {"switches", switches},
                       {"own-thread", ownThread},
                       {"steps", steps},
+                      {"polled", polled},
                       {"killed", killed}});
 }

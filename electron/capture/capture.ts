@@ -13,6 +13,7 @@ import {
 } from '../protocol/recording.ts';
 import { systemCause, whyEmpty, whyNotStarted } from './causes.ts';
 import { findLibraries, hasOpenClLayer, recordingEnvironment } from './environment.ts';
+import { countProcesses, passedDescriptors, withholdDescriptors } from './inheritance.ts';
 import { openSpool, PAUSED, type Spool, type SpoolState, STOPPED } from './spool.ts';
 
 const KILL_AFTER_MS = 3000;
@@ -25,6 +26,8 @@ export interface CaptureSetting {
    * Without one it shares Warpline's terminal.
    */
   outputFile?: number;
+  /** As under nohup. */
+  ignoresHangUp?: boolean;
   libraries?: string;
 }
 
@@ -34,6 +37,7 @@ export class Capture {
   readonly exited: Promise<ProgramExit>;
   private exit: ProgramExit | undefined;
   private wasStopped = false;
+  private stillRunning = 0;
   /** As it was when it stopped. */
   private lastState: SpoolState | undefined;
 
@@ -58,16 +62,18 @@ export class Capture {
     if (process.platform !== 'linux') throw new Error('recording works on Linux only');
     const { libraries = findLibraries(), outputFile } = setting;
     const path = resolve(setting.path);
-    const spool = createSpool(path, options, outputFile !== undefined);
+    if (outputFile !== undefined) withholdDescriptors();
+    const stdio = outputFile === undefined ? passedDescriptors() : ['ignore' as const, outputFile, outputFile];
+    const spool = createSpool(path, options, setting);
     try {
       const child = spawn(options.program, options.args, {
         cwd: options.folder,
         env: recordingEnvironment({ ...process.env, ...options.environment }, path, libraries),
-        stdio: outputFile === undefined ? 'inherit' : ['ignore', outputFile, outputFile],
+        stdio,
         detached: outputFile !== undefined,
       });
       await once(child, 'spawn');
-      return new Capture(options, { ...setting, libraries }, spool, child);
+      return new Capture(options, { ...setting, path, libraries }, spool, child);
     } catch (error) {
       spool.close();
       rmSync(path);
@@ -90,12 +96,15 @@ export class Capture {
       clearedNs,
       exit: this.exit,
       wasStopped: this.wasStopped,
+      stillRunning: this.stillRunning,
     };
   }
 
   /** Nothing if something was recorded. */
   whyEmpty(): string | undefined {
     const state = this.state();
+    if (!state.hasEvents && this.exit && this.stillRunning)
+      return 'the program left its work to processes in the background, and a recording ends with the program itself';
     return state.hasEvents
       ? undefined
       : whyEmpty(this.options, state, this.wasStopped ? undefined : this.exit, hasOpenClLayer(this.setting.libraries));
@@ -119,6 +128,8 @@ export class Capture {
     this.spool.setSwitches(STOPPED, true);
     this.lastState = this.spool.read();
     this.spool.close();
+    // Those that were stopped along with the program are on their way out.
+    if (!this.wasStopped) this.stillRunning = countProcesses(this.setting.path);
   }
 
   /** A program with a session of its own is signalled with all its children, as a terminal would do it. */
@@ -146,13 +157,26 @@ export class Capture {
   }
 }
 
-function createSpool(path: string, options: RecordOptions, flushesLines: boolean): Spool {
+function createSpool(
+  path: string,
+  options: RecordOptions,
+  { outputFile, ignoresHangUp = false }: CaptureSetting,
+): Spool {
+  const flushesLines = outputFile !== undefined;
   const { activities, startsPaused, delayNs, durationNs = Number.POSITIVE_INFINITY, limitBytes } = options;
   const switches = activities.reduce((bits, activity) => bits | ACTIVITIES[activity].bit, startsPaused ? PAUSED : 0);
   const untilNs = Math.min(Number.MAX_SAFE_INTEGER, delayNs + durationNs);
   try {
-    return openSpool(path, { limitBytes, fromNs: Math.min(delayNs, untilNs), untilNs, switches, flushesLines });
+    return openSpool(path, {
+      limitBytes,
+      fromNs: Math.min(delayNs, untilNs),
+      untilNs,
+      switches,
+      flushesLines,
+      ignoresHangUp,
+    });
   } catch (error) {
+    rmSync(path, { force: true });
     throw new Error(`${path} cannot be written: ${systemCause(error as Error)}`);
   }
 }

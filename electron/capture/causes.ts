@@ -24,6 +24,8 @@ export function whyNotStarted({ program, folder = '.' }: RecordOptions, error: N
   if (!statsOf(folder)?.isDirectory()) return `there is no folder ${folder} to start it in`;
   const file = statsOf(resolve(folder, program));
   const isSearched = !program.includes('/');
+  if (error.code === 'ENOENT' && !file && /\s/.test(program))
+    return 'there is no program of that whole name; its arguments must be given apart from it';
   if (error.code === 'ENOENT' && isSearched)
     return `it is not on the PATH${file?.isFile() ? `; for the one in this folder, write ./${program}` : ''}`;
   if (error.code === 'ENOENT')
@@ -41,7 +43,7 @@ export function whyEmpty(
   exit: ProgramExit | undefined,
   hasLayer: boolean,
 ): string {
-  if (state.isDiskFull) return 'the disk is full';
+  if (state.isDiskFull) return 'the disk is full, or the size of files is limited';
   if (!state.isJoined && exit?.code === CANNOT_LOAD)
     return 'the program could not be loaded, most likely for lack of a shared library, which its output names';
   if (!state.isJoined)
@@ -53,7 +55,7 @@ export function whyEmpty(
   if (!hasLayer) return 'Warpline was built without OpenCL; install opencl-c-headers and build it again';
   if (options.delayNs || options.durationNs) return 'the program did nothing that can be recorded in the chosen time';
   return (
-    'the program made no OpenCL calls or annotations of the chosen kinds, or its OpenCL loader has no layers, ' +
-    'which need ocl-icd 2.3 or the Khronos loader of April 2021'
+    'the program made no OpenCL calls or annotations of the chosen kinds. If it does use OpenCL, no driver is ' +
+    'installed, it clears its environment, or its loader is older than ocl-icd 2.3 and has no layers'
   );
 }

@@ -184,6 +184,11 @@ describe.skipIf(!BUILDS.length)('the OpenCL layer', () => {
     expect([trace.totals.linkedDeviceOps, trace.problems]).toEqual([600, {}]);
   });
 
+  test('keeps a kernel that the program polled for, though it leaves at once', async () => {
+    const trace = await record('opencl polled');
+    expect([trace.totals.linkedDeviceOps, trace.problems]).toEqual([1, {}]);
+  });
+
   test('starts through the initialiser of newer loaders', async () => {
     const trace = await record('loader');
     expect([trace.output, (await timeline(trace)).map(({ name, args }) => [name, args.result])]).toEqual([

@@ -11,6 +11,7 @@ export function readForm(form: RecordForm): RecordOptions {
   const limitBytes = parseLimit(form.limit);
   if (!form.program.trim()) throw new Error('Choose a program.');
   if (limitBytes === undefined) throw new Error(`The size limit must be ${LIMIT_HELP}.`);
+  if (readTime('duration', form.duration) === 0) throw new Error('The duration must be longer than 0.');
   return {
     program: expandHome(form.program),
     args: readArguments(form.arguments),

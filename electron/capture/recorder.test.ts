@@ -152,6 +152,10 @@ describe.skipIf(!BUILDS.length)('the recorder', () => {
     expect([trace.output, trace.names]).toEqual(['recorded\n', ['from C']]);
   });
 
+  test('sees a C11 thread that records nothing, and a name from prctl', async () => {
+    expect(threadsOf(await record('annotated c11')).map(({ name }) => name)).toEqual(['Main thread', 'by prctl']);
+  });
+
   test('records a program built with AddressSanitizer', async () => {
     const trace = await record([programPath('annotated', '.cache/asan'), 'child']);
     expect(countNames(trace)).toEqual({ child: 10 });

@@ -32,11 +32,17 @@ interface SpoolOptions {
   untilNs: number;
   switches: number;
   flushesLines: boolean;
+  ignoresHangUp: boolean;
 }
 
-/** With options it creates the file, which must not exist. The addon is loaded only when something is recorded. */
+/** It is loaded only when something is recorded. */
+const addon = () => createRequire(import.meta.url)('#addon');
+
+export const closeOnExec = (descriptor: number): void => addon().closeOnExec(descriptor);
+
+/** With options it creates the file, or empties it. */
 export function openSpool(path: string, options?: SpoolOptions): Spool {
-  return new (createRequire(import.meta.url)('#addon').Spool)(path, options);
+  return new (addon().Spool)(path, options);
 }
 
 /** Makes the processes of a recording that has lost its Warpline write no more. */

@@ -172,6 +172,42 @@ describe.skipIf(!BUILDS.length)('warpline record', () => {
     expect((await closed)[0]).toBe(143);
   });
 
+  test('away from a terminal, a hang-up ends neither the program nor the recording', async () => {
+    const { start, info } = workplace();
+    const { child, closed } = await start(ANNOTATED, 'steady', '1000');
+    process.kill(-child.pid, 'SIGHUP');
+    expect([(await closed)[0], info('r.warp').slices]).toEqual([0, 10_000]);
+  });
+
+  test('the program gets the descriptors that were opened for it, and no others', () => {
+    const { cwd } = workplace();
+    const program = ['sh', '-c', 'ls /proc/$$/fd; echo three >&3; echo nine >&9'];
+    const run = (...prefix) => {
+      const { stdout } = spawnSync('sh', ['-c', '"$@" 3>log 9>&1 | cat', 'sh', ...prefix, ...program], {
+        cwd,
+        encoding: 'utf8',
+      });
+      return stdout + readFileSync(join(cwd, 'log'), 'utf8');
+    };
+    expect(run()).toMatch(/\nnine\nthree\n$/);
+    expect(run(process.execPath, CLI, 'record')).toBe(run());
+  });
+
+  test('two at once with one name are both kept', async () => {
+    const { start, run, files } = workplace();
+    const { child, closed } = await start(ANNOTATED, 'steady', '100000');
+    expect(run('record', '-o', 'r.warp', ANNOTATED, 'child').stderr).toContain('saved r-2.warp');
+    child.kill('SIGTERM');
+    await closed;
+    expect(files()).toEqual(['r-2.warp', 'r.warp']);
+  });
+
+  test('says that a child outlived the recording, and saves one whose file was deleted', () => {
+    const { run, info } = workplace();
+    const { stderr } = run('record', '-o', 'r.warp', 'sh', '-c', `${ANNOTATED} child; sleep 2 & sleep 0.3; rm *.warp`);
+    expect([stderr, info('r.warp').slices]).toEqual([expect.stringContaining('one process runs on'), 10]);
+  });
+
   test('SIGUSR2 resumes a paused recording', async () => {
     const { start, info } = workplace();
     const { child, closed } = await start('--paused', ANNOTATED, 'steady', '100000');

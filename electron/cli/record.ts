@@ -1,10 +1,16 @@
-import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { isatty } from 'node:tty';
 import { Capture } from '../capture/capture.ts';
+import { countProcesses } from '../capture/inheritance.ts';
 import { recordingName } from '../capture/recording-name.ts';
 import { saveRecording } from '../engine/export/save-recording.ts';
+import type { ByteSource } from '../engine/import/source/byte-source.ts';
 import { openSource } from '../engine/import/source/open-source.ts';
-import type { Activity } from '../protocol/recording.ts';
+import { HEADER_BYTES } from '../engine/import/warp/format.ts';
+import { describeError } from '../engine/model/trace-error.ts';
+import { type Activity, describeExit, describeStragglers } from '../protocol/recording.ts';
 import { countOf, formatBytes } from '../protocol/units.ts';
 import { blaming } from './failure.ts';
 import { printable } from './terminal.ts';
@@ -26,10 +32,10 @@ interface Options {
 const say = (line: string) => process.stderr.write(`warpline: ${printable(line)}\n`);
 
 export async function record([program = '', ...args]: string[], options: Options): Promise<void> {
-  const { output = recordingName(program), enable = [], disable = [] } = options;
-  if (statSync(output, { throwIfNoEntry: false })?.isFile() === false)
-    throw new Error(`${output}: it exists and is not a regular file`);
-  const path = spoolPath(output);
+  const { enable = [], disable = [] } = options;
+  const { path, output } = reservePaths(options.output ?? recordingName(program));
+  // Node undoes what nohup did before any of this runs, but nohup also leaves no stream on the terminal.
+  const ignoresHangUp = ![0, 1, 2].some(isatty);
   const starting = Capture.start(
     {
       program,
@@ -40,40 +46,60 @@ export async function record([program = '', ...args]: string[], options: Options
       limitBytes: options.limit,
       startsPaused: options.paused ?? false,
     },
-    { path },
+    { path, ignoresHangUp },
   );
-  const interrupted = followSignals(starting);
+  const interrupted = followSignals(starting, ignoresHangUp);
   const capture = await blaming(`cannot record ${program}`, starting);
+  // Held open from the start, in case the program cleans up its folder.
+  const source = await blaming(path, openSource(path));
+  source.expectGrowth?.();
   if (options.paused) say(`paused; \`kill -USR2 ${process.pid}\` resumes, and pauses again`);
 
   await Promise.race([capture.exited, interrupted.then(() => setTimeout(GRACE_MS, undefined, { ref: false }))]);
   capture.stop();
-  await blaming(output, save(path, output));
+  await blaming(output, save(source, path, output));
   report(capture, output);
   const { code, signal } = await capture.exited;
   process.exitCode = signal ? 128 + signal : code;
 }
 
-/** Where the recording grows. One that a killed Warpline left is kept. */
-function spoolPath(output: string): string {
+/**
+ * Where the recording grows, and where it is saved. One that a killed Warpline left is kept. One that is running,
+ * as another rank's may be, also keeps its name.
+ */
+function reservePaths(wanted: string): { path: string; output: string } {
+  if (statSync(wanted, { throwIfNoEntry: false })?.isFile() === false)
+    throw new Error(`${wanted}: it exists and is not a regular file`);
+  let isContested = false;
   for (let attempt = 1; ; attempt++) {
-    const path = output.replace(/\.warp$/i, `.partial${attempt > 1 ? `-${attempt}` : ''}.warp`);
-    if (!existsSync(path)) return path;
-    say(`${path} is a recording that was interrupted or is still running; it opens as it is`);
+    const named = (part: string) => wanted.replace(/\.warp$/i, `${part}${attempt > 1 ? `-${attempt}` : ''}$&`);
+    const path = named('.partial');
+    try {
+      closeSync(openSync(path, 'wx'));
+      return { path, output: isContested ? named('') : wanted };
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST')
+        throw new Error(`${wanted}: it cannot be written: ${describeError(error)}`);
+    }
+    // One that is only starting has no more than its header.
+    const isStarting = (statSync(path, { throwIfNoEntry: false })?.size ?? 0) <= HEADER_BYTES;
+    if (isStarting || countProcesses(resolve(path))) isContested = true;
+    else say(`${path} is a recording that was interrupted; it opens as it is`);
   }
 }
 
 /** Passes signals on to the program, and resolves at the first that asks it to end. */
-function followSignals(starting: Promise<Capture>): Promise<void> {
+function followSignals(starting: Promise<Capture>, ignoresHangUp: boolean): Promise<void> {
   const withCapture = (act: (capture: Capture) => void) => starting.then(act, () => {});
   process.on('SIGUSR2', () => withCapture((capture) => capture.setPaused(capture.status().phase !== 'paused')));
-  return new Promise((resolve) => {
+  return new Promise((onInterrupted) => {
     for (const name of ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP'] as const) {
       process.on(name, () => {
+        if (name === 'SIGHUP' && ignoresHangUp) return;
         // A terminal sends its keys' signals to the program too, which must not get them twice.
         const isFromKeys = (name === 'SIGINT' || name === 'SIGQUIT') && isInForeground();
         if (!isFromKeys) withCapture((capture) => capture.signal(name));
-        resolve();
+        onInterrupted();
       });
     }
   });
@@ -87,11 +113,10 @@ function isInForeground(): boolean {
 }
 
 /** Where there is no room for a compact copy, the file that the program wrote does as well. */
-async function save(path: string, output: string): Promise<void> {
-  const source = await openSource(path);
+async function save(source: ByteSource, path: string, output: string): Promise<void> {
   try {
     await saveRecording(source, path, output);
-    rmSync(path);
+    rmSync(path, { force: true });
   } catch {
     renameSync(path, output);
   } finally {
@@ -100,10 +125,14 @@ async function save(path: string, output: string): Promise<void> {
 }
 
 function report(capture: Capture, output: string): void {
-  const { dropped, isDiskFull, limitBytes, exit } = capture.status();
+  const { dropped, isDiskFull, limitBytes, exit, stillRunning } = capture.status();
   const cause = capture.whyEmpty();
-  say(`saved ${output}, ${formatBytes(statSync(output).size)}${exit ? '' : '; the program is still running'}`);
+  say(`saved ${output}, ${formatBytes(statSync(output).size)}`);
+  if (exit?.signal) say(`the program ${describeExit(exit)}`);
+  if (stillRunning) say(describeStragglers(stillRunning));
   if (cause) say(`nothing was recorded: ${cause}`);
-  const reason = isDiskFull ? 'the disk is full' : `the limit is ${formatBytes(limitBytes)}; --limit raises it`;
+  const reason = isDiskFull
+    ? 'the disk is full, or the size of files is limited'
+    : `the limit is ${formatBytes(limitBytes)}; --limit raises it`;
   if (dropped) say(`${countOf(dropped, 'record')} had no room, since ${reason}`);
 }

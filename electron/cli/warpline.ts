@@ -34,6 +34,11 @@ function time(text: string): bigint {
   return ns;
 }
 
+function duration(text: string): bigint {
+  if (!time(text)) throw new InvalidArgumentError('It must be longer than 0.');
+  return time(text);
+}
+
 function recordingPath(path: string): string {
   if (!/\.warp$/i.test(path)) throw new InvalidArgumentError('The name must end in .warp.');
   return path;
@@ -103,7 +108,7 @@ program
   .option('--disable <kinds>', 'leave these out', moreActivities)
   .option('--paused', 'start paused, until the program or SIGUSR2 resumes')
   .option('--delay <time>', 'record nothing for this long, such as 5s', time)
-  .option('--duration <time>', 'record for this long after the delay', time)
+  .option('--duration <time>', 'record for this long after the delay', duration)
   .addOption(
     new Option('--limit <size>', 'drop and count what does not fit in this')
       .argParser(limit)

@@ -1,6 +1,8 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { extname, join } from 'node:path';
 import { app, type BrowserWindow, dialog } from 'electron';
 import { systemCause } from '../capture/causes.ts';
+import { countProcesses } from '../capture/inheritance.ts';
 import { readForm } from '../capture/read-form.ts';
 import { recordingName } from '../capture/recording-name.ts';
 import type { RecordingActions } from '../protocol/shell.ts';
@@ -39,7 +41,9 @@ export class Recorder {
       startRecording: (form) => this.start(form).catch((error: Error) => error.message),
       setPaused: (isPaused) => control((capture) => capture.setPaused(isPaused)),
       setActivity: (activity, isOn) => control((capture) => capture.setActivity(activity, isOn)),
-      clearRecording: () => control((capture) => capture.clear()),
+      clearRecording: async () => {
+        if (await this.mayClear()) control((capture) => capture.clear());
+      },
       stopRecording: () => control((capture) => capture.terminate()),
       saveRecording: () => void this.save(),
       recoverRecording: (id) => void this.recover(id),
@@ -63,12 +67,21 @@ export class Recorder {
     return response === 0 ? this.save() : response === 1;
   }
 
+  private async mayClear(): Promise<boolean> {
+    const { response } = await dialog.showMessageBox(this.window, {
+      type: 'question',
+      title: 'Clear the recording',
+      message: 'Forget all that has been recorded so far?',
+      buttons: ['Clear', 'Cancel'],
+      cancelId: 1,
+    });
+    return response === 0;
+  }
+
   private async start(form: RecordForm): Promise<undefined> {
     const options = readForm(form);
     this.userData.recordForm.write(form);
     if (!(await this.mayLeave())) return;
-    // Two runs of a program would compete for its device.
-    await this.session.recording?.capture?.terminate();
     try {
       const recording = await Recording.start(options, this.userData.unsaved.add(options.program));
       if (!(await this.session.open(recording.path, recording))) await recording.discard();
@@ -88,16 +101,19 @@ export class Recorder {
     });
     if (!filePath || recording !== session.recording) return false;
     await recording.capture?.terminate();
-    const isSaved = await session.saveRecording(filePath);
-    if (isSaved) userData.addRecent(filePath);
+    // The dialog has asked about replacing only the name that was typed.
+    const path = extname(filePath) || existsSync(`${filePath}.warp`) ? filePath : `${filePath}.warp`;
+    const isSaved = await session.saveRecording(path);
+    if (isSaved) userData.addRecent(path);
     return isSaved;
   }
 
   private async recover(id: string): Promise<void> {
     if (!(await this.mayLeave())) return;
     try {
-      const recording = Recording.recover(this.userData.unsaved.claim(id));
-      await this.session.open(recording.path, recording);
+      const { path, earlierPath } = this.userData.unsaved.claim(id);
+      const recording = Recording.recover(path, countProcesses(earlierPath));
+      await this.session.open(path, recording);
     } catch (error) {
       this.session.setNotice(failure('Cannot recover the recording', systemCause(error as Error)));
     }

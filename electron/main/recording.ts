@@ -31,6 +31,7 @@ export class Recording {
     this.timer = setInterval(() => this.poll(), POLL_MS);
     capture.exited.then(() => {
       clearInterval(this.timer);
+      this.state.stillRunning = capture.status().stillRunning;
       this.state.whyEmpty = capture.whyEmpty();
       this.poll();
     });
@@ -47,9 +48,11 @@ export class Recording {
     }
   }
 
-  static recover(path: string): Recording {
+  static recover(path: string, stillRunning: number): Recording {
     stopSpool(path);
-    return new Recording(path, openSync(outputPath(path), 'a+'));
+    const recording = new Recording(path, openSync(outputPath(path), 'a+'));
+    recording.state.stillRunning = stillRunning;
+    return recording;
   }
 
   get isRunning(): boolean {

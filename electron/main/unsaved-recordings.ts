@@ -25,12 +25,12 @@ export class UnsavedRecordings {
     return join(folder, `${basename(program).slice(0, 60) || 'program'}.warp`);
   }
 
-  /** Makes an interrupted one this Warpline's, and gives its path. */
-  claim(id: string): string {
+  /** Makes an interrupted one this Warpline's, which moves it. */
+  claim(id: string): { path: string; earlierPath: string } {
     const { name, startedAt } = this.take(id);
     const folder = join(this.root, `${startedAt}-${process.pid}`);
     renameSync(join(this.root, id), folder);
-    return join(folder, name);
+    return { path: join(folder, name), earlierPath: join(this.root, id, name) };
   }
 
   discard(id: string): void {

@@ -49,8 +49,18 @@ export interface ProgramExit {
   signal: number;
 }
 
-export const describeExit = ({ code, signal }: ProgramExit): string =>
-  signal ? `was ended by signal ${signal}` : `exited with status ${code}`;
+/** By their numbers on Linux, from 1. */
+const SIGNALS = 'HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM'.split(' ');
+
+export function describeExit({ code, signal }: ProgramExit): string {
+  if (!signal) return `exited with status ${code}`;
+  return `was ended by ${SIGNALS[signal - 1] ? `SIG${SIGNALS[signal - 1]}` : `signal ${signal}`}`;
+}
+
+export const describeStragglers = (count: number): string =>
+  count === 1
+    ? 'one process runs on, and is no longer recorded'
+    : `${count} processes run on, and are no longer recorded`;
 
 export interface RecordingStatus {
   /** A recording is `over` when its duration is, and `ended` when nothing more can come. */
@@ -66,4 +76,6 @@ export interface RecordingStatus {
   exit?: ProgramExit;
   /** Whether it was Warpline that ended the program. */
   wasStopped: boolean;
+  /** How many of its processes outlived the recording. */
+  stillRunning: number;
 }

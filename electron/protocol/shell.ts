@@ -34,6 +34,8 @@ export interface RecordingState {
   /** The end of what the program has written. */
   output: string;
   isSaved: boolean;
+  /** How many of its processes were running when it ended or was recovered. */
+  stillRunning?: number;
   /** The likely cause, if it has ended with nothing in it. */
   whyEmpty?: string;
 }

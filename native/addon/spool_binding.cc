@@ -2,6 +2,8 @@
 
 #ifdef __linux__
 
+#include <fcntl.h>
+
 #include <cstring>
 
 #include "../recorder/clock.h"
@@ -33,6 +35,7 @@ class SpoolObject : public Napi::ObjectWrap<SpoolObject> {
     header.fromNs = integer(options["fromNs"]);
     header.untilNs = integer(options["untilNs"]);
     header.flushesLines = options.Get("flushesLines").ToBoolean();
+    header.ignoresHangUp = options.Get("ignoresHangUp").ToBoolean();
     header.switches = integer(options["switches"]);
   }
 
@@ -98,7 +101,11 @@ class SpoolObject : public Napi::ObjectWrap<SpoolObject> {
 
 }  // namespace
 
-void exportSpool(Napi::Env env, Napi::Object exports) { exports["Spool"] = SpoolObject::define(env); }
+void exportSpool(Napi::Env env, Napi::Object exports) {
+  exports["Spool"] = SpoolObject::define(env);
+  exports["closeOnExec"] = Napi::Function::New(
+      env, [](const Napi::CallbackInfo& info) { fcntl(integer(info[0]), F_SETFD, FD_CLOEXEC); });
+}
 
 }  // namespace warpline
 

@@ -19,7 +19,11 @@ cl_int CL_API_CALL countReference(cl_event handle) {
 cl_int CL_API_CALL getEventInfo(cl_event handle, cl_event_info property, size_t room, void* value,
                                 size_t* size) {
   const cl_int result = gRuntime.clGetEventInfo(handle, property, room, value, size);
-  if (result != CL_SUCCESS || property != CL_EVENT_REFERENCE_COUNT || !value) return result;
+  if (result != CL_SUCCESS || !value) return result;
+  // Polling is a way to wait, too.
+  if (property == CL_EVENT_COMMAND_EXECUTION_STATUS && *static_cast<cl_int*>(value) == CL_COMPLETE)
+    collect(Patience::None);
+  if (property != CL_EVENT_REFERENCE_COUNT) return result;
   State& all = state();
   const std::lock_guard lock(all.mutex);
   const auto event = all.events.find(handle);

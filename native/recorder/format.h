@@ -31,7 +31,8 @@ struct Header {
   uint64_t limitBytes;
   std::atomic<int64_t> clearedNs;
   std::atomic<uint32_t> isDiskFull;
-  uint32_t flushesLines;
+  uint16_t flushesLines;
+  uint16_t ignoresHangUp;
 
   alignas(64) std::atomic<uint32_t> switches;
   std::atomic<uint32_t> clears;

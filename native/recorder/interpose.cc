@@ -2,7 +2,10 @@
 #include <dlfcn.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <threads.h>
 #include <unistd.h>
+
+#include <cerrno>
 
 #include "process.h"
 
@@ -77,6 +80,20 @@ extern "C" {
 int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*),
                    void* argument) noexcept {
   return warpline::createThread(handle, attributes, routine, argument, false);
+}
+
+// The C library's own goes straight to its internals. A C11 thread is a pthread whose result is an int.
+int thrd_create(thrd_t* handle, thrd_start_t routine, void* argument) {
+  using Start = std::pair<thrd_start_t, void*>;
+  const auto run = [](void* pointer) {
+    const Start start = *static_cast<Start*>(pointer);
+    delete static_cast<Start*>(pointer);
+    return reinterpret_cast<void*>(intptr_t{start.first(start.second)});
+  };
+  Start* start = new Start(routine, argument);
+  const int error = pthread_create(handle, nullptr, run, start);
+  if (error) delete start;
+  return !error ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
 }
 
 int pthread_setname_np(pthread_t handle, const char* name) noexcept {

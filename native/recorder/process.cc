@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -60,6 +61,7 @@ void join() {
   // The window shows the program's output through a file, to which stdio would write only now and then.
   if (gProcess->spool.header().flushesLines) setvbuf(stdout, nullptr, _IOLBF, 0);
   beginProcess(*gProcess, false);
+  if (gProcess->key == 1 && gProcess->spool.header().ignoresHangUp) signal(SIGHUP, SIG_IGN);
   pthread_atfork([] { gProcess->definitions.lockForFork(); },
                  [] { gProcess->definitions.unlockAfterFork(false); }, continueInChild);
   // Unlike atexit's, this handler is tied to no library, so it runs after the destructors of them all.

@@ -70,7 +70,7 @@ void adviseWholePages(Block& block, uint32_t bytes, int advice) {
 int Spool::create(const char* path, uint64_t limitBytes) {
   if (strlen(path) >= sizeof path_) return ENAMETOOLONG;
   strcpy(path_, path);
-  const QuietFile file(path, O_CREAT | O_EXCL);
+  const QuietFile file(path, O_CREAT | O_TRUNC);
   if (file < 0) return errno;
   int error = reserveDisk(file, 0, sizeof(Header));
   if (!error && !(header_ = reinterpret_cast<Header*>(map(file, 0)))) error = errno;

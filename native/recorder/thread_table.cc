@@ -1,5 +1,6 @@
 #include "thread_table.h"
 
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -34,6 +35,7 @@ void ThreadTable::start(Thread& thread) {
     thread.ids.handle = pthread_self();
     thread.ids.system_id = syscall(SYS_gettid);
   }
+  prctl(PR_GET_NAME, thread.inheritedName);
   define(thread);
 }
 
@@ -61,6 +63,13 @@ bool ThreadTable::define(Thread& thread) {
 void ThreadTable::end(Thread& thread) {
   if (thread.writer) thread.writer->blocks.finish();
   thread.writer.reset();
+  // A name that was set with prctl shows only as a change.
+  char name[sizeof thread.inheritedName] = "";
+  prctl(PR_GET_NAME, name);
+  warpline_thread ids;
+  if (strcmp(name, thread.inheritedName) && find(WARPLINE_BY_HANDLE, pthread_self(), ids) && !ids.name[0]) {
+    rename(pthread_self(), name);
+  }
   const std::lock_guard lock(mutex_);
   if (thread.ids.end_ns) return;
   thread.ids.end_ns = nowNs(header_);

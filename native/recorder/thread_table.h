@@ -32,6 +32,7 @@ struct Thread {
   Record* record = nullptr;
 
   bool isOwn = false;
+  char inheritedName[16] = "";
   // Its id in the file, once its record has found room.
   uint32_t key = 0;
   std::unique_ptr<ThreadWriter> writer;

@@ -4,7 +4,13 @@ import * as Menu from '@radix-ui/react-dropdown-menu';
 import { ArrowRightToLine, Check, Eraser, ListChecks, type LucideIcon, Pause, Play, Save, Square } from 'lucide-react';
 import { type ComponentProps, useEffect, useRef } from 'react';
 import { COMMANDS, type CommandId } from '../../electron/protocol/commands.ts';
-import { ACTIVITIES, ALL_ACTIVITIES, describeExit, type RecordingStatus } from '../../electron/protocol/recording.ts';
+import {
+  ACTIVITIES,
+  ALL_ACTIVITIES,
+  describeExit,
+  describeStragglers,
+  type RecordingStatus,
+} from '../../electron/protocol/recording.ts';
 import type { RecordingState } from '../../electron/protocol/shell.ts';
 import { formatBytes, formatCount } from '../../electron/protocol/units.ts';
 import { runCommand } from '../state/commands.ts';
@@ -63,7 +69,7 @@ function Running({ status, title, events }: { status: RecordingStatus; title: st
       </Action>
       <p className="figures muted number">
         <span>{formatCount(Math.round(Number(rate.toPrecision(3))))} events/s</span>
-        <span>
+        <span className="ellipsis">
           {formatBytes(status.usedBytes)} of {formatBytes(status.limitBytes)}
         </span>
         <Drops status={status} />
@@ -72,7 +78,11 @@ function Running({ status, title, events }: { status: RecordingStatus; title: st
   );
 }
 
-function Ended({ recording: { program, status, isSaved, whyEmpty, output } }: { recording: RecordingState }) {
+function Ended({
+  recording: { program, status, isSaved, whyEmpty, output, stillRunning },
+}: {
+  recording: RecordingState;
+}) {
   const exit = status?.wasStopped ? undefined : status?.exit;
   const needsExplaining = Boolean(output && (whyEmpty || exit?.code));
   useEffect(() => void (needsExplaining && showTab('output')), [needsExplaining]);
@@ -85,6 +95,7 @@ function Ended({ recording: { program, status, isSaved, whyEmpty, output } }: { 
         </span>
         {status && <span className="muted number">after {(status.elapsedNs / 1e9).toFixed(1)} s</span>}
       </p>
+      {Boolean(stillRunning) && <span className="ellipsis muted">({describeStragglers(stillRunning ?? 0)})</span>}
       <p className="figures muted number">
         {status && <Drops status={status} />}
         <span>{isSaved ? 'Saved' : 'Not saved'}</span>
@@ -97,7 +108,7 @@ function Ended({ recording: { program, status, isSaved, whyEmpty, output } }: { 
 }
 
 function Drops({ status: { dropped, isDiskFull } }: { status: RecordingStatus }) {
-  const cause = isDiskFull ? ': the disk is full' : ' at the size limit';
+  const cause = isDiskFull ? ': disk full' : ': limit reached';
   return (
     <span className={dropped ? 'failure' : undefined}>{`${formatCount(dropped)} dropped${dropped ? cause : ''}`}</span>
   );

@@ -27,8 +27,9 @@ export interface TraceSession extends Omit<OpenTrace, 'status'> {
 
 export const useTrace = create<{ session?: TraceSession }>(() => ({}));
 
+/** One that is about the whole trace, such as its dropped records, counts once. */
 export const problemCount = ({ overview }: TraceSession): number =>
-  overview.problems.reduce((sum, { count }) => sum + count, 0);
+  overview.problems.reduce((sum, { count, first }) => sum + (first ? count : 1), 0);
 
 export const currentEngine = (): Engine | undefined => useTrace.getState().session?.engine;
 

@@ -68,6 +68,7 @@ export function Timeline({ session }: { session: TraceSession }) {
     <section
       className="timeline"
       aria-label="Timeline"
+      data-empty={!session.overview.groups.length}
       ref={root}
       style={sizes as CSSProperties}
       onScrollCapture={painter?.invalidate}

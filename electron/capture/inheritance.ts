@@ -1,0 +1,44 @@
+// Which file descriptors a recorded program gets, and which processes have inherited its recording.
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { closeOnExec } from './spool.ts';
+
+const numbered = (folder: string) => readdirSync(folder).map(Number).filter(Number.isInteger);
+
+/** Descriptors close, and processes end or are another user's, between a listing and a look. */
+function unlessGone(read: () => string): string {
+  try {
+    return read();
+  } catch {
+    return '';
+  }
+}
+
+/**
+ * For `spawn`: the standard streams, and those that a shell or an MPI launcher opened for the program. Node hides
+ * them from its children. Its own are event queues, terminals, /dev/null, and pipes of which it holds both ends.
+ */
+export function passedDescriptors(): (number | 'ignore')[] {
+  const targets = new Map(
+    numbered('/proc/self/fd').map((fd) => [fd, unlessGone(() => readlinkSync(`/proc/self/fd/${fd}`))]),
+  );
+  const others = [...targets].flatMap(([fd, target]) => (fd > 2 ? target : []));
+  const isOwn = (target: string) =>
+    /^(anon_inode:|\/dev\/(null|tty|pts)|$)/.test(target) ||
+    (target.startsWith('pipe:') && others.indexOf(target) !== others.lastIndexOf(target));
+  const stdio: (number | 'ignore')[] = [0, 1, 2];
+  for (const [fd, target] of targets) if (fd > 2 && !isOwn(target)) stdio[fd] = fd;
+  return Array.from(stdio, (fd) => fd ?? 'ignore');
+}
+
+/** Chromium leaves its sockets and databases open across an exec, and a program must not hold on to those. */
+export function withholdDescriptors(): void {
+  for (const fd of numbered('/proc/self/fd')) if (fd > 2) closeOnExec(fd);
+}
+
+/** How many running processes belong to the recording in this file. */
+export function countProcesses(path: string): number {
+  const entry = `\0WARPLINE_RECORDING=${path}\0`;
+  return numbered('/proc').filter((pid) =>
+    `\0${unlessGone(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))}`.includes(entry),
+  ).length;
+}
