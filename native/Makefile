@@ -2,8 +2,8 @@
 OUT ?= build
 SANITIZE ?=
 
-FLAGS := -std=c++20 -O2 -g1 -fPIC -pthread -fvisibility=hidden -fno-exceptions -MMD \
-  -Wall -Wextra -Wno-missing-field-initializers $(SANITIZE:%=-fsanitize=% -fno-sanitize-recover=all) $(CXXFLAGS)
+FLAGS := -std=c++20 -O2 -g1 -fPIC -fno-plt -fno-semantic-interposition -pthread -fvisibility=hidden -fno-exceptions -MMD \
+  -Wall -Wextra -Wno-missing-field-initializers $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all,-flto=auto) $(CXXFLAGS)
 
 # The program may need a newer C++ library than the system's, so these bring their own and export none of it.
 LINK := -shared -Wl,--version-script=exports.map,-z,nodelete,--gc-sections,--as-needed \

@@ -21,6 +21,7 @@ std::vector<uint32_t> commandsBehind(State& all, const Queue* queue, const Enque
   for (const cl_event handle : enqueued.waits) {
     const auto event = all.events.find(handle);
     if (event == all.events.end()) continue;
+    if (event->second.command) commands.push_back(event->second.command);
     commands.insert(commands.end(), event->second.commands.begin(), event->second.commands.end());
   }
   std::sort(commands.begin(), commands.end());
@@ -141,7 +142,7 @@ void addCommand(const Enqueued& enqueued, Command command) {
   command.op.queue = queue->number;
   queue->lastCorrelation = command.op.correlation;
   if (enqueued.shared)
-    all.events[enqueued.shared] = {.isHeldByLayer = true, .commands = {command.op.correlation}};
+    all.events[enqueued.shared] = {.isHeldByLayer = true, .command = command.op.correlation};
   queue->enqueued.push_back(std::move(command));
   if (!std::exchange(queue->isBusy, true)) all.busyQueues.push_back(queue);
 }

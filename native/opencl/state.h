@@ -51,7 +51,8 @@ struct Queue {
 struct Event {
   uint32_t references = 1;
   bool isHeldByLayer = false;
-  // The recorded commands that waiting for it amounts to.
+  // Its own command if that is recorded, and otherwise those that waiting for it amounts to.
+  uint32_t command = 0;
   std::vector<uint32_t> commands;
 };
 

@@ -1,8 +1,10 @@
-import { type FormEvent, useState } from 'react';
+import { type FormEvent, useEffect, useState } from 'react';
 import { ACTIVITIES, ALL_ACTIVITIES } from '../../electron/protocol/recording.ts';
 import type { RecordForm } from '../../electron/protocol/stored.ts';
 import { showDialog } from '../state/panels.ts';
 import { shell } from '../state/shell.ts';
+import { useTrace } from '../state/trace.ts';
+import { warmUp } from '../timeline/surface/warm-up.ts';
 import { Modal } from './Modal.tsx';
 
 type TextField = 'program' | 'arguments' | 'folder' | 'delay' | 'duration' | 'limit';
@@ -11,6 +13,8 @@ export function RecordDialog({ initial }: { initial: RecordForm }) {
   const [form, setForm] = useState(initial);
   const [error, setError] = useState<string>();
   const [isStarting, setStarting] = useState(false);
+  // If WebGL does not start, the timeline says so.
+  useEffect(() => void (useTrace.getState().session || warmUp().catch(() => {})), []);
   const change = (fields: Partial<RecordForm>) => {
     setForm((last) => ({ ...last, ...fields }));
     setError(undefined);
