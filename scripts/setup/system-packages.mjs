@@ -21,7 +21,10 @@ const NEEDS = {
   adapters: { 'opencl-c-headers': () => existsSync('/usr/include/CL/cl_layer.h') },
   // A real runtime and real programs, for the tests and the benchmark.
   opencl: {
-    'ocl-icd-opencl-dev': () => existsSync('/usr/include/CL/cl_layer.h') && hasLibrary('libOpenCL.so'),
+    // The loader's cache can list a libOpenCL.so that the linker does not find, so the compiler is asked.
+    'ocl-icd-opencl-dev': () =>
+      existsSync('/usr/include/CL/cl_layer.h') &&
+      Boolean(ask('c++', ['-print-file-name=libOpenCL.so'])?.startsWith('/')),
     'pocl-opencl-icd': () => existsSync('/etc/OpenCL/vendors/pocl.icd'),
     clpeak: () => isOnPath('clpeak'),
     'clblast-utils': () => isOnPath('clblast_tuner_xaxpy'),
