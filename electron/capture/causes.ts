@@ -4,18 +4,13 @@ import { resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { describeExit, type ProgramExit, type RecordOptions } from '../protocol/recording.ts';
 import { formatDuration } from '../protocol/units.ts';
+import { attempt } from './attempt.ts';
 import { PAUSED, type SpoolState } from './spool.ts';
 
 /** What the dynamic loader exits with. */
 const CANNOT_LOAD = 127;
 
-function statsOf(path: string) {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
+const statsOf = (path: string) => attempt(() => statSync(path));
 
 export const systemCause = ({ errno, message }: NodeJS.ErrnoException): string =>
   getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;

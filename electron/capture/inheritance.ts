@@ -1,17 +1,9 @@
 // Which file descriptors a recorded program gets, and which processes have inherited its recording.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { attempt } from './attempt.ts';
 import { closeOnExec } from './spool.ts';
 
 const numbered = (folder: string) => readdirSync(folder).map(Number).filter(Number.isInteger);
-
-/** Descriptors close, and processes end or are another user's, between a listing and a look. */
-function unlessGone(read: () => string): string {
-  try {
-    return read();
-  } catch {
-    return '';
-  }
-}
 
 /**
  * For `spawn`: the standard streams, and those that a shell or an MPI launcher opened for the program. Node hides
@@ -19,7 +11,7 @@ function unlessGone(read: () => string): string {
  */
 export function passedDescriptors(): (number | 'ignore')[] {
   const targets = new Map(
-    numbered('/proc/self/fd').map((fd) => [fd, unlessGone(() => readlinkSync(`/proc/self/fd/${fd}`))]),
+    numbered('/proc/self/fd').map((fd) => [fd, attempt(() => readlinkSync(`/proc/self/fd/${fd}`)) ?? '']),
   );
   const others = [...targets].flatMap(([fd, target]) => (fd > 2 ? target : []));
   const isOwn = (target: string) =>
@@ -39,6 +31,6 @@ export function withholdDescriptors(): void {
 export function countProcesses(path: string): number {
   const entry = `\0WARPLINE_RECORDING=${path}\0`;
   return numbered('/proc').filter((pid) =>
-    `\0${unlessGone(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))}`.includes(entry),
+    `\0${attempt(() => readFileSync(`/proc/${pid}/environ`, 'utf8')) ?? ''}`.includes(entry),
   ).length;
 }

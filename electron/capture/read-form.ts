@@ -11,7 +11,8 @@ export function readForm(form: RecordForm): RecordOptions {
   const limitBytes = parseLimit(form.limit);
   if (!form.program.trim()) throw new Error('Choose a program.');
   if (limitBytes === undefined) throw new Error(`The size limit must be ${LIMIT_HELP}.`);
-  if (readTime('duration', form.duration) === 0) throw new Error('The duration must be longer than 0.');
+  const durationNs = readTime('duration', form.duration);
+  if (durationNs === 0) throw new Error('The duration must be longer than 0.');
   return {
     program: expandHome(form.program),
     args: readArguments(form.arguments),
@@ -19,7 +20,7 @@ export function readForm(form: RecordForm): RecordOptions {
     environment: readEnvironment(form.environment),
     activities: form.activities,
     delayNs: readTime('delay', form.delay) ?? 0,
-    durationNs: readTime('duration', form.duration),
+    durationNs,
     limitBytes,
     startsPaused: form.startsPaused,
   };

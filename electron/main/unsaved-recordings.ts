@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readlinkSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { attempt } from '../capture/attempt.ts';
 import type { InterruptedRecording } from '../protocol/shell.ts';
 
 /**
@@ -52,13 +53,5 @@ export class UnsavedRecordings {
     const name = attempt(() => readdirSync(join(this.root, id)))?.find((file) => file.endsWith('.warp'));
     if (isInUse || !name) return undefined;
     return { id, name, startedAt, bytes: attempt(() => statSync(join(this.root, id, name)).size) ?? 0 };
-  }
-}
-
-function attempt<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
   }
 }

@@ -34,7 +34,7 @@ export interface RecordedThread {
 export class Definitions {
   readonly threads = new Map<number, RecordedThread>();
   readonly queues = new Map<number, Thread>();
-  readonly images = new Map<number, Image>();
+  private readonly images = new Map<number, Image>();
   /** Threads whose end has become known since they were last taken from here. */
   readonly ended: RecordedThread[] = [];
   private readonly names = new Map<number, string>();
