@@ -1,1 +1,12 @@
-export default { test: { include: ['{electron,renderer}/**/*.test.ts'], testTimeout: 120_000 } };
+import { configDefaults } from 'vitest/config';
+
+/** These need vendors' toolchains, which `npm run test:runtimes` installs. */
+const RUNTIME_TESTS = 'electron/**/*.runtime.test.ts';
+
+export default ({ mode }) => ({
+  test: {
+    include: [mode === 'runtimes' ? RUNTIME_TESTS : '{electron,renderer}/**/*.test.ts'],
+    exclude: [...configDefaults.exclude, ...(mode === 'runtimes' ? [] : [RUNTIME_TESTS])],
+    testTimeout: 120_000,
+  },
+});

@@ -10,16 +10,24 @@ LINK := -shared -Wl,--version-script=exports.map,-z,nodelete,--gc-sections,--as-
   $(if $(SANITIZE),,-static-libstdc++ -static-libgcc)
 
 objects = $(patsubst %.cc,$(OUT)/%.o,$(wildcard $(1)/*.cc))
+compiles = $(shell $(CXX) $(2) -include $(1) -E -xc++ /dev/null >/dev/null 2>&1 && echo yes)
 
-HAS_OPENCL := $(shell $(CXX) -DCL_TARGET_OPENCL_VERSION=300 -include CL/cl_layer.h -E -xc++ /dev/null >/dev/null 2>&1 && echo yes)
+all: $(OUT)/libwarpline.so
 
-all: $(OUT)/libwarpline.so $(if $(HAS_OPENCL),$(OUT)/libwarpline-opencl.so)
+# An adapter is a folder whose adapter.mk adds its name to ADAPTERS, if what it needs is here.
+include $(wildcard */adapter.mk)
+all: $(ADAPTERS:%=$(OUT)/libwarpline-%.so)
+
+# GCC's own reader of line tables. Without it, a call site is a library and an offset.
+BACKTRACE := $(if $(call compiles,backtrace.h),$(filter /%,$(shell $(CXX) -print-file-name=libbacktrace.a)))
+$(OUT)/recorder/call_site.o: FLAGS += $(if $(BACKTRACE),-DHAS_LIBBACKTRACE)
 
 $(OUT)/libwarpline.so: $(call objects,recorder) exports.map
-	$(CXX) $(FLAGS) $(LINK) -Wl,-soname,libwarpline.so $(filter %.o,$^) -ldl -o $@.partial && mv $@.partial $@
+	$(CXX) $(FLAGS) $(LINK) -Wl,-soname,libwarpline.so $(filter %.o,$^) $(BACKTRACE) -ldl -o $@.partial && mv $@.partial $@
 
-$(OUT)/libwarpline-opencl.so: $(call objects,opencl) $(OUT)/libwarpline.so
-	$(CXX) $(FLAGS) $(LINK) -Wl,-rpath,'$$ORIGIN' $^ -o $@.partial && mv $@.partial $@
+.SECONDEXPANSION:
+$(ADAPTERS:%=$(OUT)/libwarpline-%.so): $(OUT)/libwarpline-%.so: $$(call objects,$$*) $(OUT)/libwarpline.so
+	$(CXX) $(FLAGS) $(LINK) -Wl,-rpath,'$$ORIGIN' $^ -ldl -o $@.partial && mv $@.partial $@
 
 $(OUT)/%.o: %.cc Makefile
 	@mkdir -p $(@D)

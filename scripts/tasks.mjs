@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setUp } from './setup/setup.mjs';
+import { installToolchains } from './setup/toolchains.mjs';
 import { ask, filesIn, ROOT, run, TaskError } from './shell.mjs';
 import { buildSanitized, buildTestPrograms } from './test-programs.mjs';
 
@@ -78,6 +79,11 @@ const TASKS = {
   async 'test:e2e'(args) {
     await build(TESTING);
     await endToEnd(args);
+  },
+  async 'test:runtimes'(args) {
+    await build(TESTING);
+    installToolchains();
+    run('vitest', ['run', '--mode=runtimes', ...args]);
   },
   async bench(args) {
     await build(TESTING);

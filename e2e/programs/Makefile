@@ -8,6 +8,9 @@ HEADERS := ../../native/recorder/include/warpline.h scenarios.h
 
 all: $(addprefix $(OUT)/programs/,annotated opencl $(if $(SANITIZE),,plain-c static loader speed skewed-clock.so))
 
+# Each runtime's folder adds its own.
+include $(wildcard */programs.mk)
+
 $(OUT)/programs/%: %.cc $(HEADERS) | $(OUT)/programs
 	$(CXX) -std=c++20 $(FLAGS) $< -o $@ $(LIBRARIES)
 

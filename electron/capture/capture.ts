@@ -12,7 +12,7 @@ import {
   type RecordOptions,
 } from '../protocol/recording.ts';
 import { systemCause, whyEmpty, whyNotStarted } from './causes.ts';
-import { findLibraries, hasOpenClLayer, recordingEnvironment } from './environment.ts';
+import { findLibraries, recordingEnvironment } from './environment.ts';
 import { countProcesses, passedDescriptors, withholdDescriptors } from './inheritance.ts';
 import { openSpool, PAUSED, type Spool, type SpoolState, STOPPED } from './spool.ts';
 
@@ -43,7 +43,7 @@ export class Capture {
 
   private constructor(
     private readonly options: RecordOptions,
-    private readonly setting: CaptureSetting & { libraries: string },
+    private readonly setting: CaptureSetting,
     private readonly spool: Spool,
     private readonly child: ChildProcess,
   ) {
@@ -73,7 +73,7 @@ export class Capture {
         detached: outputFile !== undefined,
       });
       await once(child, 'spawn');
-      return new Capture(options, { ...setting, path, libraries }, spool, child);
+      return new Capture(options, { ...setting, path }, spool, child);
     } catch (error) {
       spool.close();
       rmSync(path);
@@ -105,9 +105,7 @@ export class Capture {
     const state = this.state();
     if (!state.hasEvents && this.exit && this.stillRunning)
       return 'the program left its work to processes in the background, and a recording ends with the program itself';
-    return state.hasEvents
-      ? undefined
-      : whyEmpty(this.options, state, this.wasStopped ? undefined : this.exit, hasOpenClLayer(this.setting.libraries));
+    return state.hasEvents ? undefined : whyEmpty(this.options, state, this.wasStopped ? undefined : this.exit);
   }
 
   setPaused(isPaused: boolean): void {

@@ -32,12 +32,7 @@ export function whyNotStarted({ program, folder = '.' }: RecordOptions, error: N
   return systemCause(error);
 }
 
-export function whyEmpty(
-  options: RecordOptions,
-  state: SpoolState,
-  exit: ProgramExit | undefined,
-  hasLayer: boolean,
-): string {
+export function whyEmpty(options: RecordOptions, state: SpoolState, exit: ProgramExit | undefined): string {
   if (state.isDiskFull) return 'the disk is full, or the size of files is limited';
   if (!state.isJoined && exit?.code === CANNOT_LOAD)
     return 'the program could not be loaded, most likely for lack of a shared library, which its output names';
@@ -46,11 +41,10 @@ export function whyEmpty(
   if (state.switches & PAUSED) return 'the recording was paused, and never resumed';
   if (state.nowNs < options.delayNs) return `it ended before the delay of ${formatDuration(options.delayNs)} was over`;
   if (exit && (exit.code || exit.signal))
-    return `the program ${describeExit(exit)} before it used OpenCL or an annotation`;
-  if (!hasLayer) return 'Warpline was built without OpenCL; install opencl-c-headers and build it again';
+    return `the program ${describeExit(exit)} before it used a runtime or an annotation`;
   if (options.delayNs || options.durationNs) return 'the program did nothing that can be recorded in the chosen time';
   return (
-    'the program made no OpenCL calls or annotations of the chosen kinds. If it does use OpenCL, no driver is ' +
-    'installed, it clears its environment, or its loader is older than ocl-icd 2.3 and has no layers'
+    'the program made no runtime calls or annotations of the chosen kinds. If it does use OpenCL, SYCL, ROCm or ' +
+    'CUDA, it clears its environment, or `warpline doctor` says what is missing'
   );
 }

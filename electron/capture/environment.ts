@@ -1,10 +1,11 @@
-import { existsSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { adapterOf, RUNTIMES } from './runtimes/registry.ts';
+import { joinPaths } from './runtimes/runtime.ts';
 
 const RECORDER = 'libwarpline.so';
-const OPENCL_LAYER = 'libwarpline-opencl.so';
 
 /** The folder of the libraries that are loaded into the program. */
 export function findLibraries(): string {
@@ -12,11 +13,9 @@ export function findLibraries(): string {
   return dirname(path).replace(/app\.asar(?=\/)/, 'app.asar.unpacked');
 }
 
-export const hasOpenClLayer = (libraries: string): boolean => existsSync(join(libraries, OPENCL_LAYER));
-
-/** LD_PRELOAD cannot name a path with a space or a colon, so such a folder gets a link for as long as Warpline runs. */
+/** LD_PRELOAD cannot name a path with a space or a colon, nor XPTI_SUBSCRIBERS one with a comma, so such a folder gets a link for as long as Warpline runs. */
 function loadable(folder: string): string {
-  if (!/[\s:]/.test(folder)) return folder;
+  if (!/[\s:,]/.test(folder)) return folder;
   const home = mkdtempSync(join(tmpdir(), 'warpline-'));
   process.once('exit', () => rmSync(home, { recursive: true, force: true }));
   symlinkSync(folder, join(home, 'lib'));
@@ -26,14 +25,16 @@ function loadable(folder: string): string {
 /** What makes a program and its children join a recording. What they had in these lists stays. */
 export function recordingEnvironment(own: NodeJS.ProcessEnv, path: string, libraries: string): NodeJS.ProcessEnv {
   const folder = loadable(libraries);
-  const list = (...items: (string | false | undefined)[]) => items.filter(Boolean).join(':') || undefined;
+  const environment = { ...own };
+  for (const runtime of RUNTIMES) {
+    const adapter = adapterOf(runtime, folder);
+    if (adapter) Object.assign(environment, runtime.environment(adapter, environment));
+  }
   return {
-    ...own,
+    ...environment,
     WARPLINE_RECORDING: path,
-    LD_PRELOAD: list(join(folder, RECORDER), own.LD_PRELOAD),
-    // The last layer is the first to be called.
-    OPENCL_LAYERS: list(own.OPENCL_LAYERS, hasOpenClLayer(folder) && join(folder, OPENCL_LAYER)),
+    LD_PRELOAD: joinPaths(join(folder, RECORDER), environment.LD_PRELOAD),
     // AddressSanitizer would refuse to start behind a preloaded library.
-    ASAN_OPTIONS: list('verify_asan_link_order=0', own.ASAN_OPTIONS),
+    ASAN_OPTIONS: joinPaths('verify_asan_link_order=0', own.ASAN_OPTIONS),
   };
 }

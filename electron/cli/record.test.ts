@@ -140,7 +140,7 @@ describe.skipIf(!BUILDS.length)('warpline record', () => {
   ])('%j is wrong usage', (args) => expect(workplace().run('record', ...args).status).toBe(2));
 
   test.each([
-    [['true'], 'made no OpenCL calls or annotations'],
+    [['true'], 'made no runtime calls or annotations'],
     [['false'], 'exited with status 1 before'],
     [[programPath('static')], 'linked statically'],
     [['--paused', ANNOTATED, 'child'], 'paused, and never resumed'],

@@ -54,6 +54,7 @@ void record(Queue& queue, Command& command) {
   command.args.add("queued", ArgType::Time, hostQueuedNs);
   command.args.add("submitted", ArgType::Time, std::clamp(clock.toHost(submitNs), hostQueuedNs, op.startNs));
   addDeviceOp(op, command.args);
+  settleDeviceOp();
 }
 
 // A command that failed has no times, and is reported as one that never ran.

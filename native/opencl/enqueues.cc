@@ -6,12 +6,6 @@
 namespace warpline::opencl {
 namespace {
 
-constexpr uint32_t activityOf(Kind kind) {
-  if (kind == Kind::Kernel) return WARPLINE_KERNELS;
-  if (kind == Kind::Copy) return WARPLINE_COPIES;
-  return kind == Kind::Fill ? WARPLINE_FILLS : WARPLINE_DEVICE_MARKERS;
-}
-
 // `describe` gives the name and args from the parameters after the queue, once they have proved valid.
 // `blockingAt` is the place of the parameter that makes the call wait, with the queue at 0.
 template <auto slot, Kind kind, auto describe, size_t blockingAt, typename Result, typename... Params>
@@ -43,7 +37,7 @@ Result CL_API_CALL enqueue(cl_command_queue queue, Params... params) {
     if (shared) gRuntime.clRetainEvent(*shared);
     command.args.reserve(16);
     command.op.name = describe(command.args, params...);
-    command.args.insert(command.args.end(), call.attribution, call.attribution + call.attributionCount);
+    command.args.inherit(call);
     addCommand(enqueued, std::move(command));
   } else {
     skipCommand(enqueued);

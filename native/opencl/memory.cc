@@ -13,7 +13,8 @@ void begin(const void* handle, const char* name, size_t bytes) {
   Args args;
   args.count("bytes", bytes);
   args.address("handle", handle);
-  const Handle record = beginMemoryObject(*tCall, name, args);
+  args.append(callSite());
+  const auto record = beginMemoryObject(tCall->activities, tCall->startNs, name, args);
   State& all = state();
   const std::lock_guard lock(all.mutex);
   all.memoryObjects[handle] = {1, record};
@@ -24,7 +25,7 @@ void countReference(const void* handle, int change) {
   const std::lock_guard lock(all.mutex);
   const auto object = all.memoryObjects.find(handle);
   if (object == all.memoryObjects.end() || (object->second.references += change)) return;
-  endRecord(object->second.record);
+  endRecord(object->second.recorded->record);
   all.memoryObjects.erase(object);
 }
 

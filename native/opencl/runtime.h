@@ -7,7 +7,7 @@
 #include <cstring>
 #include <vector>
 
-#include "../recorder/adapter.h"
+#include "../recorder/args.h"
 
 namespace warpline::opencl {
 
@@ -51,20 +51,6 @@ cl_int answer(std::span<Item, extent> items, size_t room, void* value, size_t* s
   if (size) *size = items.size_bytes();
   return CL_SUCCESS;
 }
-
-class Args : public std::vector<Arg> {
- public:
-  void add(const char* key, ArgType type, uint64_t value) { push_back({intern(key), type, false, value}); }
-  void count(const char* key, uint64_t value) { add(key, ArgType::Unsigned, value); }
-  void address(const char* key, const void* value) {
-    add(key, ArgType::Address, reinterpret_cast<uintptr_t>(value));
-  }
-
-  template <typename Value>
-  void list(const char* key, ArgType type, std::span<const Value> values) {
-    for (const Value value : values) push_back({intern(key), type, true, value});
-  }
-};
 
 // Such as "CL_INVALID_VALUE". The text of an unknown code lasts until this thread's next call.
 const char* resultName(cl_int result);

@@ -56,9 +56,9 @@ struct Event {
   std::vector<uint32_t> commands;
 };
 
-struct MemoryObject {
+struct Memory {
   uint32_t references;
-  Handle record;
+  std::shared_ptr<MemoryObject> recorded;
 };
 
 struct State {
@@ -70,7 +70,7 @@ struct State {
   std::unordered_map<cl_command_queue, std::shared_ptr<Queue>> queues;
   std::vector<std::shared_ptr<Queue>> busyQueues;
   std::unordered_map<cl_event, Event> events;
-  std::unordered_map<const void*, MemoryObject> memoryObjects;
+  std::unordered_map<const void*, Memory> memoryObjects;
   std::atomic<bool> hidesAnyProfiling = false;
 
   // Held while commands are asked for their times. It also guards the devices' clocks.

@@ -1,5 +1,7 @@
 #include "adapter.h"
 
+#include <cxxabi.h>
+
 #include "events.h"
 
 namespace warpline {
@@ -30,7 +32,44 @@ int64_t now() { return nowNs(header()); }
 
 NameId intern(const char* text) { return internWith(currentWriter(), text); }
 
-void beginCall(Call& call, const char* name) {
+NameId internDemangled(const char* symbol) {
+  if (!symbol || strncmp(symbol, "_Z", 2)) return intern(symbol);
+  auto& known = currentWriter().demangled;
+  if (const auto found = known.find(std::string_view(symbol)); found != known.end()) return found->second;
+  char* readable = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
+  const NameId id = intern(readable ? readable : symbol);
+  free(readable);
+  if (id) known.emplace(symbol, id);
+  return id;
+}
+
+uint32_t activitiesNow() {
+  int64_t timeNs;
+  const uint32_t activities = switchedOn();
+  return activities && isRecordedNow(timeNs) ? activities : 0;
+}
+
+uint32_t newSliceId() { return nextCorrelation(); }
+
+Handle addRecord(const Record& head, std::span<const Arg> args) {
+  return header().switches & kStopped ? 0 : handleOf(append(currentWriter(), head, args));
+}
+
+Handle beginSlice(uint32_t activity, Kind kind, const char* name, std::span<const Arg> args, uint32_t id) {
+  int64_t timeNs;
+  if (!(switchedOn() & activity) || !isRecordedNow(timeNs)) return 0;
+  return addRecord({.kind = kind, .isOpen = true, .name = intern(name), .startNs = timeNs, .id = id}, args);
+}
+
+void addInstant(uint32_t activity, Kind kind, const char* name, std::span<const Arg> args) {
+  int64_t timeNs;
+  if (!(switchedOn() & activity) || !isRecordedNow(timeNs)) return;
+  addRecord({.kind = kind, .name = intern(name), .startNs = timeNs, .endNs = timeNs}, args);
+}
+
+void endRecord(Handle handle) { closeRecord(handle); }
+
+void beginCall(Call& call, const char* name, std::span<const Arg> args) {
   const uint32_t activities = switchedOn();
   if (!activities || !isRecordedNow(call.startNs)) return;
   call.activities = activities;
@@ -43,7 +82,10 @@ void beginCall(Call& call, const char* name) {
                     .name = internWith(writer, name),
                     .startNs = call.startNs,
                     .id = call.correlation};
-  call.handle = handleOf(append(writer, head, {call.attribution, call.attributionCount}));
+  std::vector<Arg> all(args.begin(), args.end());
+  const std::span<const Arg> attribution(call.attribution, call.attributionCount);
+  if (!all.empty()) all.insert(all.end(), attribution.begin(), attribution.end());
+  call.handle = handleOf(append(writer, head, all.empty() ? attribution : all));
 }
 
 void endCall(const Call& call, const char* result) {
@@ -55,18 +97,26 @@ void endCall(const Call& call, const char* result) {
 
 uint32_t numberDevice() { return header().lastDevice++; }
 
-uint32_t defineQueue(uint32_t device, const char* deviceType, const char* deviceName) {
+uint32_t defineQueue(uint32_t device, const char* deviceType, const char* deviceName, const char* title) {
   const Arg args[] = {
       {intern("device"), ArgType::Unsigned, false, device},
       {intern("device type"), ArgType::Text, false, intern(deviceType)},
       {intern("device name"), ArgType::Text, false, intern(deviceName)},
   };
-  const Record* record = gProcess->definitions.add(
-      {.kind = Kind::Queue, .id = ++header().lastQueue, .detail = gProcess->key}, args);
+  const Record* record = gProcess->definitions.add({.kind = Kind::Queue,
+                                                    .name = title ? intern(title) : 0,
+                                                    .id = ++header().lastQueue,
+                                                    .detail = gProcess->key},
+                                                   args);
   return record ? record->id : 0;
 }
 
 void expectDeviceOp() { header().untimedOps.fetch_add(1, std::memory_order_relaxed); }
+
+void settleDeviceOp() {
+  if (!(header().switches.load(std::memory_order_relaxed) & kStopped))
+    header().untimedOps.fetch_sub(1, std::memory_order_relaxed);
+}
 
 void addDeviceOp(const DeviceOp& op, std::span<const Arg> args) {
   if (header().switches.load(std::memory_order_relaxed) & kStopped) return;
@@ -78,15 +128,8 @@ void addDeviceOp(const DeviceOp& op, std::span<const Arg> args) {
           .id = op.correlation,
           .detail = op.queue},
          args);
-  header().untimedOps.fetch_sub(1, std::memory_order_relaxed);
 }
 
-Handle beginMemoryObject(const Call& call, const char* name, std::span<const Arg> args) {
-  const Record head{
-      .kind = Kind::MemoryObject, .isOpen = true, .name = intern(name), .startNs = call.startNs};
-  return handleOf(append(currentWriter(), head, args));
-}
-
-void endRecord(Handle handle) { closeRecord(handle); }
+void countDropped(uint64_t records) { header().dropped += records; }
 
 }  // namespace warpline

@@ -3,7 +3,9 @@
 
 #include <pthread.h>
 
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "format.h"
 
@@ -44,28 +46,77 @@ struct DeviceOp {
   int64_t endNs;
 };
 
+constexpr uint32_t activityOf(Kind deviceOp) {
+  if (deviceOp == Kind::Kernel) return WARPLINE_KERNELS;
+  if (deviceOp == Kind::Copy) return WARPLINE_COPIES;
+  return deviceOp == Kind::Fill ? WARPLINE_FILLS : WARPLINE_DEVICE_MARKERS;
+}
+
+// A buffer, an image or an allocation. Slices that use it list its id under "memory objects".
+struct MemoryObject {
+  // 0 if it is not recorded.
+  std::atomic<uint32_t> id = 0;
+  Handle record = 0;
+};
+
 // Nothing else here may be called unless this is true.
 bool isRecorded();
 
 int64_t now();
 
+// The kinds that this thread is recording at this moment: none while paused, or outside the chosen time.
+uint32_t activitiesNow();
+
 // 0 if it finds no room, and then so does any record that uses it.
 NameId intern(const char* text);
 
-void beginCall(Call& call, const char* name);
+// The same for the readable form of a C++ symbol. Other text stays as it is.
+NameId internDemangled(const char* symbol);
+
+// For a slice that others refer to. It is unique in the recording, among correlation ids too.
+uint32_t newSliceId();
+
+// Appends to this thread's records, whatever is switched on.
+Handle addRecord(const Record& head, std::span<const Arg> args = {});
+
+// Each does nothing unless `activity` is being recorded.
+Handle beginSlice(uint32_t activity, Kind kind, const char* name, std::span<const Arg> args = {},
+                  uint32_t id = 0);
+void addInstant(uint32_t activity, Kind kind, const char* name, std::span<const Arg> args = {});
+
+// From any thread. It ignores 0.
+void endRecord(Handle handle);
+
+void beginCall(Call& call, const char* name, std::span<const Arg> args = {});
 // `result` may be null.
 void endCall(const Call& call, const char* result);
 
 // Each gives a number that is unique in the recording. A queue's is 0 if it finds no room.
 uint32_t numberDevice();
-uint32_t defineQueue(uint32_t device, const char* deviceType, const char* deviceName);
+uint32_t defineQueue(uint32_t device, const char* deviceType, const char* deviceName,
+                     const char* title = nullptr);
 
-// Device work is announced when it is launched and added once it has run. What never is, gets reported.
+// Device work is announced when it is launched and settled once it has run. What never is, gets reported.
 void expectDeviceOp();
+void settleDeviceOp();
 void addDeviceOp(const DeviceOp& op, std::span<const Arg> args);
 
-Handle beginMemoryObject(const Call& call, const char* name, std::span<const Arg> args);
-void endRecord(Handle handle);
+// For records that a runtime's own buffers had no room for.
+void countDropped(uint64_t records);
+
+// Never null. It is recorded if `activities` has memory objects. Give it "bytes" and a call site. A view of
+// another, such as a sub-buffer, gives that one's id as "part of".
+std::shared_ptr<MemoryObject> beginMemoryObject(uint32_t activities, int64_t startNs, const char* name,
+                                                std::span<const Arg> args);
+
+// Between these two, what a lower runtime allocates on this thread only backs an object of a higher one, and
+// is not recorded. The second gives it, or null. Setting its id credits its uses to the higher object.
+void beginBackendMemory();
+std::shared_ptr<MemoryObject> endBackendMemory();
+
+// The innermost caller that is the program's own code, and no runtime's or header's, as the args "source"
+// (file:line, or else library+offset) and "function". It takes microseconds, and far longer at first.
+std::vector<Arg> callSite();
 
 // A thread of the recorder's own, which has no sequence number and whose own doings are not recorded.
 bool startOwnThread(pthread_t& handle, const char* name, void* (*routine)(void*), void* argument);

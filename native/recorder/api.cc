@@ -127,9 +127,6 @@ void warpline_clear() {
   if (isAttached() && !(header().switches & kStopped)) gProcess->spool.clear();
 }
 
-uint32_t warpline_activities() {
-  int64_t timeNs;
-  return isAttached() && isRecordedNow(timeNs) ? switchedOn() : 0;
-}
+uint32_t warpline_activities() { return isAttached() ? activitiesNow() : 0; }
 
 uint64_t warpline_dropped() { return isAttached() ? header().dropped.load() : 0; }

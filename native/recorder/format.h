@@ -11,7 +11,7 @@ namespace warpline {
 
 constexpr uint64_t kFileMagic = 0x1a0a0d5052415789;   // "\x89WARP\r\n\x1a"
 constexpr uint64_t kBlockMagic = 0x4b434f4c42505789;  // "\x89WPBLOCK"
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 // Bits of `Header::switches`, above the kinds of activity.
 constexpr uint32_t kSaved = 1u << 29;
@@ -52,6 +52,8 @@ struct Header {
 
   alignas(64) std::atomic<int32_t> untimedOps;
   std::atomic<uint32_t> lastCorrelation;
+  std::atomic<uint32_t> lastMemoryObject;
+  std::atomic<uint32_t> profiledKernels;
 };
 static_assert(sizeof(Header) == 256 && offsetof(Header, switches) == 64 && offsetof(Header, dropped) == 128);
 
@@ -75,6 +77,8 @@ enum class Kind : uint8_t {
   Process = 2,
   Thread = 3,
   Queue = 4,
+  Blob = 5,
+  Code = 6,
   Range = 16,
   Mark = 17,
   Counter = 18,
@@ -88,12 +92,16 @@ enum class Kind : uint8_t {
   MemoryObject = 26,
   ShortRange = 27,
   OpenShortRange = 28,
+  AsyncRange = 29,
+  CommandGroup = 30,
+  MemoryEvent = 31,
+  DeviceSync = 32,
 };
 
 // A string that has been written once for the whole recording. 0 is none.
 using NameId = uint32_t;
 
-enum class ArgType : uint16_t { Int = 1, Unsigned, Address, Text, Time, OpLink, Wait };
+enum class ArgType : uint16_t { Int = 1, Unsigned, Address, Text, Time, OpLink, Wait, Real, Blob, Code };
 
 struct Arg {
   NameId key;

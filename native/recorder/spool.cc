@@ -94,7 +94,7 @@ int Spool::open(const char* path) {
   if (file < 0 || fstat(file, &status)) return errno;
   if (status.st_size < static_cast<off_t>(sizeof(Header))) return EINVAL;
   if (!(header_ = reinterpret_cast<Header*>(map(file, 0)))) return errno;
-  return header_->magic == kFileMagic && header_->version == kVersion ? 0 : EINVAL;
+  return header_->magic == kFileMagic && header_->version <= kVersion ? 0 : EINVAL;
 }
 
 void Spool::unmap() {

@@ -22,7 +22,13 @@ struct ThreadWriter {
   BlockWriter blocks;
   // By the address that each was last passed at.
   std::array<const Name*, 256> names{};
+  // By their symbols.
+  NameTable demangled;
+  // By return address. One that is not the program's own has no args.
+  std::unordered_map<uintptr_t, std::vector<Arg>> callSites;
   std::vector<StackEntry> stacks[2];
+  bool isAllocatingBackend = false;
+  std::shared_ptr<MemoryObject> backendMemory;
 };
 
 struct Thread {

@@ -1,10 +1,11 @@
 import { Role } from '../../protocol/roles.ts';
 import type { Classification, Dialect } from './dialect.ts';
 
-const BLOCKING = /^cl(Finish|WaitForEvents)$/;
+const BLOCKING = /^(cl(Finish|WaitForEvents)$|sycl::.*wait)/;
 
 function classify(category: string, name: string): Classification | undefined {
   if (category === 'device_marker') return { role: Role.DeviceWait };
+  if (category === 'command_group') return { role: Role.FrameworkOp };
   return category.endsWith('runtime') && BLOCKING.test(name) ? { role: Role.BlockingCall, level: -1 } : undefined;
 }
 

@@ -1,14 +1,15 @@
 import type { SliceId } from '../../protocol/units.ts';
 
 /** A bigint is written as a JSON number, with all its digits. */
-export type ArgValue = string | bigint | ArgValue[];
+export type ArgValue = string | number | bigint | ArgValue[];
 
 /** Decodes the args of slices from a source that is not Chrome JSON. Reading in the order of their ids is fastest. */
 export type ArgsReader = (slice: SliceId) => Promise<Map<string, ArgValue>>;
 
 export function argJson(value: ArgValue): string {
   if (Array.isArray(value)) return `[${value.map(argJson).join(', ')}]`;
-  return typeof value === 'string' ? JSON.stringify(value) : String(value);
+  const isText = typeof value === 'string' || (typeof value === 'number' && !Number.isFinite(value));
+  return isText ? JSON.stringify(String(value)) : String(value);
 }
 
 /** As the details show it, and a search reads it. */

@@ -57,6 +57,9 @@ export type Track = SliceTrack | CounterTrack;
 /** The category of async slices that each stand for the lifetime of a buffer or an image. */
 export const MEMORY_CATEGORY = 'memory_object';
 
+/** The category of instants that tell what happened to one, such as that an accessor was made. */
+export const MEMORY_EVENT_CATEGORY = 'memory_event';
+
 export const holdsMemory = ({ kind, owner }: Track): boolean => kind === 'async' && owner === MEMORY_CATEGORY;
 
 /** One row of a track. Its slices are in time order and never overlap. */

@@ -141,7 +141,7 @@ export class Definitions {
     const args = this.argsOf(record);
     const text = (key: string) => this.name(Number(args.get(key) ?? 0));
     const queue = this.builder.thread(String(args.get('device') ?? 0), String(FIRST_QUEUE + record.id));
-    queue.name = `Queue ${record.id}`;
+    queue.name = this.name(record.name) || `Queue ${record.id}`;
     queue.sortIndex = record.id;
     queue.process.labels.add(`${text('device type')} ${queue.process.pid}`);
     queue.process.deviceName = text('device name');

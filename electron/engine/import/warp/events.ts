@@ -1,7 +1,7 @@
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { NONE } from '../../model/columns.ts';
 import type { Label } from '../../model/trace.ts';
-import { MEMORY_CATEGORY, type Thread } from '../../model/tracks.ts';
+import { MEMORY_CATEGORY, MEMORY_EVENT_CATEGORY, type Thread } from '../../model/tracks.ts';
 import type { TraceBuilder } from '../builder.ts';
 import type { ByteSource } from '../source/byte-source.ts';
 import type { Definitions, Image, RecordedThread } from './definitions.ts';
@@ -21,6 +21,10 @@ const CATEGORIES: Partial<Record<Kind, string>> = {
   [Kind.Fill]: 'gpu_memset',
   [Kind.DeviceMarker]: 'device_marker',
   [Kind.MemoryObject]: MEMORY_CATEGORY,
+  [Kind.AsyncRange]: 'ranges',
+  [Kind.CommandGroup]: 'command_group',
+  [Kind.MemoryEvent]: MEMORY_EVENT_CATEGORY,
+  [Kind.DeviceSync]: 'cuda_sync',
 };
 
 /** Turns a recording's events into calls on the builder, and keeps each within its thread's lifetime. */
@@ -28,7 +32,7 @@ export class EventDecoder {
   /** By kind and name. */
   private readonly labels: (Label | undefined)[][] = [];
   private readonly openSlices = new OpenRecords<{ slice: SliceId; thread: RecordedThread }>();
-  private readonly openObjects = new OpenRecords<{ slice: SliceId; image: Image }>();
+  private readonly openAsync = new OpenRecords<{ slice: SliceId; image: Image }>();
   private readonly clamped = new Set<SliceId>();
   private readonly waits: WaitLists;
   /** Nearly all records are closed ranges and calls, which go to the builder by column, a block at a time. */
@@ -82,10 +86,10 @@ export class EventDecoder {
     await this.openSlices.reread(source, (record, { slice, thread }) => {
       if (!record.isOpen) this.place(slice, thread, slices.timeNs.get(slice), record.endNs);
     });
-    await this.openObjects.reread(source, ({ endNs, position }, { slice, image }) => {
+    await this.openAsync.reread(source, ({ endNs, position }, { slice, image }) => {
       if (Math.min(endNs, image.endNs) === Number.POSITIVE_INFINITY) return;
       this.builder.moveSlice(slice, slices.timeNs.get(slice), Math.min(endNs, image.endNs));
-      this.openObjects.byPosition.delete(position);
+      this.openAsync.byPosition.delete(position);
     });
 
     for (const thread of this.definitions.ended.splice(0)) {
@@ -118,6 +122,7 @@ export class EventDecoder {
     switch (record.kind) {
       case Kind.Range:
       case Kind.Mark:
+      case Kind.MemoryEvent:
         this.addHostSlice(record, thread, NONE, NONE);
         break;
       case Kind.Call:
@@ -125,19 +130,22 @@ export class EventDecoder {
         break;
       case Kind.Op:
       case Kind.Annotation:
+      case Kind.CommandGroup:
         this.addHostSlice(record, thread, NONE, record.id);
         break;
       case Kind.Kernel:
       case Kind.Copy:
       case Kind.Fill:
       case Kind.DeviceMarker:
+      case Kind.DeviceSync:
         this.addDeviceOp(record);
         break;
       case Kind.Counter:
         this.addSample(record, thread.image);
         break;
       case Kind.MemoryObject:
-        this.addMemoryObject(record, thread.image);
+      case Kind.AsyncRange:
+        this.addAsyncSlice(record, thread.image);
         break;
       default:
         this.reportDamage(record);
@@ -151,9 +159,10 @@ export class EventDecoder {
       return;
     }
     const { startNs, position } = record;
-    const endNs = record.kind === Kind.Mark ? startNs : Math.max(startNs, record.endNs);
+    const endNs = isInstant(record.kind) ? startNs : Math.max(startNs, record.endNs);
     const label = this.labelOf(record);
     const slice = this.builder.addSlice(track, label, startNs, endNs - startNs, position, correlation, externalId);
+    if (record.kind === Kind.CommandGroup) this.waits.add(slice, record);
     if (startNs < thread.startNs || endNs > thread.endNs) this.place(slice, thread, startNs, endNs);
     if (thread.endNs !== Number.POSITIVE_INFINITY) return;
     image.seenNs = Math.max(image.seenNs, record.isOpen ? startNs : endNs);
@@ -180,11 +189,8 @@ export class EventDecoder {
     const { startNs, position, id } = record;
     const label = this.labelOf(record);
     const durNs = Math.max(0, record.endNs - startNs);
-    const slice = builder.addSlice(builder.trackFor(queue, label), label, startNs, durNs, position, id, opOf(record));
-    this.waits.addCommand(slice);
-    for (let cell = 0; cell < record.cells; cell++) {
-      if (record.argType(cell) === ArgType.Wait) this.waits.addWait(slice, record.argId(cell));
-    }
+    const track = builder.trackFor(queue, label);
+    this.waits.add(builder.addSlice(track, label, startNs, durNs, position, id || NONE, opOf(record)), record);
   }
 
   private addSample({ name, startNs, value, position }: Records, image: Image): void {
@@ -195,13 +201,14 @@ export class EventDecoder {
     else builder.trace.problems.add('bad-counter-value', { byte: position });
   }
 
-  private addMemoryObject(record: Records, image: Image): void {
+  private addAsyncSlice(record: Records, image: Image): void {
     const { builder } = this;
     const { startNs, position } = record;
     const durNs = Math.max(0, Math.min(record.endNs, image.endNs) - startNs);
-    const track = builder.processTrack(image.process, 'async', MEMORY_CATEGORY);
-    const slice = builder.addSlice(track, this.labelOf(record), startNs, durNs, position, NONE, NONE);
-    if (!Number.isFinite(durNs)) this.openObjects.byPosition.set(position, { slice, image });
+    const label = this.labelOf(record);
+    const track = builder.processTrack(image.process, 'async', label.category);
+    const slice = builder.addSlice(track, label, startNs, durNs, position, NONE, NONE);
+    if (!Number.isFinite(durNs)) this.openAsync.byPosition.set(position, { slice, image });
   }
 
   private labelOf({ kind, name }: Records): Label {
@@ -209,7 +216,8 @@ export class EventDecoder {
   }
 
   private addLabel(kind: Kind, name: number): Label {
-    const method = kind === Kind.Mark ? 'instantLabel' : kind === Kind.MemoryObject ? 'plainLabel' : 'sliceLabel';
+    const isAsync = kind === Kind.MemoryObject || kind === Kind.AsyncRange;
+    const method = isInstant(kind) ? 'instantLabel' : isAsync ? 'plainLabel' : 'sliceLabel';
     const label = this.builder[method](CATEGORIES[kind] ?? '', this.definitions.name(name));
     this.labels[kind] ??= [];
     this.labels[kind][name] = label;
@@ -220,6 +228,8 @@ export class EventDecoder {
     this.builder.trace.problems.add('damaged-record', { byte: position });
   }
 }
+
+const isInstant = (kind: Kind) => kind === Kind.Mark || kind === Kind.MemoryEvent;
 
 function opOf(record: Records): number {
   for (let cell = 0; cell < record.cells; cell++) {

@@ -2,7 +2,7 @@
 import type { Nanoseconds } from '../../../protocol/units.ts';
 import { TraceError } from '../../model/trace-error.ts';
 
-const VERSION = 1;
+const VERSION = 2;
 export const FILE_MAGIC = Buffer.from('\x89WARP\r\n\x1a', 'latin1');
 export const BLOCK_MAGIC = Buffer.from('\x89WPBLOCK', 'latin1');
 
@@ -26,6 +26,8 @@ export enum Kind {
   Process = 2,
   Thread = 3,
   Queue = 4,
+  Blob = 5,
+  Code = 6,
   Range = 16,
   Mark = 17,
   Counter = 18,
@@ -37,7 +39,14 @@ export enum Kind {
   Fill = 24,
   DeviceMarker = 25,
   MemoryObject = 26,
+  AsyncRange = 29,
+  CommandGroup = 30,
+  MemoryEvent = 31,
+  DeviceSync = 32,
 }
+
+export const isOnQueue = (kind: Kind): boolean =>
+  (kind >= Kind.Kernel && kind <= Kind.DeviceMarker) || kind === Kind.DeviceSync;
 
 /** A range can also take a single cell, whose first byte is one of these. */
 const SHORT_RANGE = 27;
@@ -51,6 +60,9 @@ export enum ArgType {
   Time = 5,
   OpLink = 6,
   Wait = 7,
+  Real = 8,
+  Blob = 9,
+  Code = 10,
 }
 
 export type Header = ReturnType<typeof readHeader>;
@@ -58,7 +70,7 @@ export type Header = ReturnType<typeof readHeader>;
 export function readHeader(bytes: Buffer) {
   if (bytes.length < HEADER_BYTES) throw new TraceError('the recording ends within its header');
   const version = bytes.readUInt32LE(8);
-  if (version !== VERSION)
+  if (version < 1 || version > VERSION)
     throw new TraceError(`the recording has format version ${version}, and this Warpline reads up to ${VERSION}`);
   const switches = bytes.readInt32LE(64);
   const exitedNs = Number(bytes.readBigInt64LE(24));

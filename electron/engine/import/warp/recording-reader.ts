@@ -13,6 +13,7 @@ import {
   FILE_MAGIC,
   HEADER_BYTES,
   type Header,
+  isOnQueue,
   Kind,
   RECORD_HEAD_BYTES,
   Records,
@@ -124,7 +125,7 @@ export class RecordingReader {
 
   private argsOf(record: Records): Map<string, ArgValue> {
     const args = new Map<string, ArgValue>();
-    if (record.kind === Kind.Range) return args;
+    if (record.kind === Kind.Range && !record.cells) return args;
     const { kind, id, detail } = record;
     if (kind === Kind.Call && detail) args.set('result', this.definitions.name(detail));
     for (const arg of record.args()) {
@@ -133,16 +134,18 @@ export class RecordingReader {
       if (arg.isListed && Array.isArray(earlier)) earlier.push(this.valueOf(arg));
       else args.set(key, arg.isListed ? [this.valueOf(arg)] : this.valueOf(arg));
     }
-    const queue = kind >= Kind.Kernel && kind <= Kind.DeviceMarker && this.definitions.queues.get(detail);
-    if (queue) args.set('device', BigInt(queue.process.pid)).set('stream', BigInt(detail));
-    if (queue || kind === Kind.Call) args.set('correlation', BigInt(id));
-    if (kind === Kind.Op || kind === Kind.Annotation) args.set('External id', BigInt(id));
+    const queue = isOnQueue(kind) && this.definitions.queues.get(detail);
+    if (queue) args.set('device', BigInt(queue.process.pid)).set('stream', args.get('stream') ?? BigInt(detail));
+    if ((queue && id) || kind === Kind.Call) args.set('correlation', BigInt(id));
+    if (kind === Kind.Op || kind === Kind.Annotation || kind === Kind.CommandGroup) args.set('External id', BigInt(id));
+    if (kind === Kind.MemoryObject && id) args.set('memory id', BigInt(id));
     if (kind === Kind.MemoryObject) args.set('released', record.isOpen ? 'no' : 'yes');
     return args;
   }
 
   private valueOf({ type, value }: Arg): ArgValue {
     if (type === ArgType.Text) return this.definitions.name(Number(value));
+    if (type === ArgType.Real) return new Float64Array(BigUint64Array.of(value).buffer)[0] ?? 0;
     if (type === ArgType.Address) return `0x${value.toString(16)}`;
     return type === ArgType.Time ? String(this.header.originNs + value) : value;
   }

@@ -158,7 +158,7 @@ test('any damage after the header still opens, can be drawn, and exports as JSON
 
 test('a later version, and half a header, are refused', async () => {
   const later = Buffer.from(SAVED);
-  later[8] = 2;
-  await expect(open(later)).rejects.toThrow('format version 2, and this Warpline reads up to 1');
+  later[8] = 3;
+  await expect(open(later)).rejects.toThrow('format version 3, and this Warpline reads up to 2');
   await expect(open(SAVED.subarray(0, 100))).rejects.toThrow('ends within its header');
 });

@@ -1,0 +1,12 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { opencl } from './opencl.ts';
+import type { Runtime } from './runtime.ts';
+
+export const RUNTIMES: Runtime[] = [opencl];
+
+/** Nothing if it was not built. */
+export function adapterOf({ id }: Runtime, libraries: string): string | undefined {
+  const path = join(libraries, `libwarpline-${id}.so`);
+  return existsSync(path) ? path : undefined;
+}
