@@ -6,7 +6,7 @@ FLAGS := -O1 -g1 -pthread -I../../native/recorder/include -Wall -Wextra -Wpedant
   $(SANITIZE:%=-fsanitize=% -fno-sanitize-recover=all) $(CXXFLAGS)
 HEADERS := ../../native/recorder/include/warpline.h scenarios.h
 
-all: $(addprefix $(OUT)/programs/,annotated opencl $(if $(SANITIZE),,plain-c static loader speed skewed-clock.so))
+all: $(addprefix $(OUT)/programs/,annotated opencl profiled $(if $(SANITIZE),,plain-c static loader speed stand-in-layer.so))
 
 # Each runtime's folder adds its own.
 include $(wildcard */programs.mk)
@@ -14,7 +14,8 @@ include $(wildcard */programs.mk)
 $(OUT)/programs/%: %.cc $(HEADERS) | $(OUT)/programs
 	$(CXX) -std=c++20 $(FLAGS) $< -o $@ $(LIBRARIES)
 
-$(OUT)/programs/opencl: LIBRARIES := -lOpenCL
+$(OUT)/programs/opencl $(OUT)/programs/profiled: opencl_setup.h
+$(OUT)/programs/opencl $(OUT)/programs/profiled: LIBRARIES := -lOpenCL
 $(OUT)/programs/speed: FLAGS += -O2
 
 $(OUT)/programs/plain-c: plain.c $(HEADERS) | $(OUT)/programs
@@ -23,7 +24,7 @@ $(OUT)/programs/plain-c: plain.c $(HEADERS) | $(OUT)/programs
 $(OUT)/programs/static: | $(OUT)/programs
 	echo 'int main(void) { return 0; }' | $(CC) -static -xc - -o $@
 
-$(OUT)/programs/skewed-clock.so: skewed_clock.cc | $(OUT)/programs
+$(OUT)/programs/stand-in-layer.so: stand_in_layer.cc | $(OUT)/programs
 	$(CXX) -std=c++20 -shared -fPIC $(FLAGS) $< -o $@
 
 $(OUT)/programs:

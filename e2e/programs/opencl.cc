@@ -1,7 +1,3 @@
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl.h>
 #include <signal.h>
 #include <warpline.h>
 
@@ -11,14 +7,9 @@
 #include <thread>
 #include <vector>
 
-#include "scenarios.h"
-
-#define OK(call) CHECK((call) == CL_SUCCESS)
+#include "opencl_setup.h"
 
 namespace {
-
-constexpr size_t kItems = 4096;
-constexpr size_t kBytes = kItems * sizeof(cl_uint);
 
 const char* kSource = R"(
 kernel void add(global uint* data) { data[get_global_id(0) % 4096] += 1; }
@@ -28,36 +19,6 @@ kernel void churn(global uint* data) {
   for (int i = 0; i < 1000; ++i) value = value * 1664525 + (value >> 7);
   data[get_global_id(0)] = value;
 })";
-
-cl_device_id device;
-cl_context context;
-cl_program program;
-
-void setUp() {
-  cl_platform_id platform;
-  OK(clGetPlatformIDs(1, &platform, nullptr));
-  OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
-  context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
-  program = clCreateProgramWithSource(context, 1, &kSource, nullptr, nullptr);
-  OK(clBuildProgram(program, 1, &device, "", nullptr, nullptr));
-}
-
-// By default, without profiling.
-cl_command_queue newQueue(cl_bitfield flags = 0) {
-  return clCreateCommandQueue(context, device, flags, nullptr);
-}
-
-cl_mem newBuffer() { return clCreateBuffer(context, CL_MEM_READ_WRITE, kBytes, nullptr, nullptr); }
-
-void launch(cl_command_queue queue, const char* name, cl_mem buffer, cl_event wait = nullptr,
-            cl_event* event = nullptr) {
-  const cl_kernel kernel = clCreateKernel(program, name, nullptr);
-  const size_t local = 64;
-  OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
-  OK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &kItems, &local, !!wait, wait ? &wait : nullptr,
-                            event));
-  OK(clReleaseKernel(kernel));
-}
 
 // One of each kind of activity. It prints a sum that depends on all of it.
 void everything(long) {
@@ -246,7 +207,7 @@ void killed(long count) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  setUp();
+  setUp(kSource);
   return runScenario(argc, argv,
                      {{"everything", everything},
                       {"shapes", shapes},

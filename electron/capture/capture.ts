@@ -12,6 +12,7 @@ import {
   type RecordOptions,
 } from '../protocol/recording.ts';
 import { systemCause, whyEmpty, whyNotStarted } from './causes.ts';
+import { profilingEnvironment } from './counters.ts';
 import { findLibraries, recordingEnvironment } from './environment.ts';
 import { countProcesses, passedDescriptors, withholdDescriptors } from './inheritance.ts';
 import { openSpool, PAUSED, type Spool, type SpoolState, STOPPED } from './spool.ts';
@@ -66,9 +67,10 @@ export class Capture {
     const stdio = outputFile === undefined ? passedDescriptors() : ['ignore' as const, outputFile, outputFile];
     const spool = createSpool(path, options, setting);
     try {
+      const own = { ...process.env, ...options.environment, ...profilingEnvironment(options.profiling) };
       const child = spawn(options.program, options.args, {
         cwd: options.folder,
-        env: recordingEnvironment({ ...process.env, ...options.environment }, path, libraries),
+        env: recordingEnvironment(own, path, libraries),
         stdio,
         detached: outputFile !== undefined,
       });
@@ -82,7 +84,7 @@ export class Capture {
   }
 
   status(): RecordingStatus {
-    const { nowNs, switches, usedBytes, dropped, isDiskFull, clearedNs } = this.state();
+    const { nowNs, switches, usedBytes, dropped, isDiskFull, clearedNs, profiledKernels } = this.state();
     const { delayNs, durationNs = Number.POSITIVE_INFINITY, limitBytes } = this.options;
     const running = switches & PAUSED ? 'paused' : nowNs < delayNs ? 'delayed' : 'recording';
     return {
@@ -93,6 +95,7 @@ export class Capture {
       limitBytes,
       dropped,
       isDiskFull,
+      profiledKernels,
       clearedNs,
       exit: this.exit,
       wasStopped: this.wasStopped,

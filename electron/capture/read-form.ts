@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { split } from 'shlex';
-import { LIMIT_HELP, parseLimit, type RecordOptions } from '../protocol/recording.ts';
+import { DEFAULT_MAX_KERNELS, LIMIT_HELP, parseLimit, type RecordOptions, splitNames } from '../protocol/recording.ts';
 import type { RecordForm } from '../protocol/stored.ts';
 import { parseDuration, TIME_HELP } from '../protocol/units.ts';
 
@@ -13,6 +13,8 @@ export function readForm(form: RecordForm): RecordOptions {
   if (limitBytes === undefined) throw new Error(`The size limit must be ${LIMIT_HELP}.`);
   const durationNs = readTime('duration', form.duration);
   if (durationNs === 0) throw new Error('The duration must be longer than 0.');
+  const [counters, kernels] = [splitNames(form.counters ?? ''), splitNames(form.kernels ?? '')];
+  if (kernels.length && !counters.length) throw new Error('Name the counters to collect for those kernels.');
   return {
     program: expandHome(form.program),
     args: readArguments(form.arguments),
@@ -23,6 +25,9 @@ export function readForm(form: RecordForm): RecordOptions {
     durationNs,
     limitBytes,
     startsPaused: form.startsPaused,
+    profiling: counters.length
+      ? { counters, kernels, maxKernels: DEFAULT_MAX_KERNELS, isSinglePass: form.isSinglePass ?? false }
+      : undefined,
   };
 }
 

@@ -10,6 +10,7 @@ export interface SpoolState {
   usedBytes: number;
   dropped: number;
   clearedNs: number;
+  profiledKernels: number;
   isDiskFull: boolean;
   /** Whether the recorder was loaded into any process. */
   isJoined: boolean;
@@ -36,7 +37,7 @@ interface SpoolOptions {
 }
 
 /** It is loaded only when something is recorded. */
-const addon = () => createRequire(import.meta.url)('#addon');
+export const addon = () => createRequire(import.meta.url)('#addon');
 
 export const closeOnExec = (descriptor: number): void => addon().closeOnExec(descriptor);
 

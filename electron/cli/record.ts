@@ -10,7 +10,7 @@ import type { ByteSource } from '../engine/import/source/byte-source.ts';
 import { openSource } from '../engine/import/source/open-source.ts';
 import { HEADER_BYTES } from '../engine/import/warp/format.ts';
 import { describeError } from '../engine/model/trace-error.ts';
-import { type Activity, describeExit, describeStragglers } from '../protocol/recording.ts';
+import { type Activity, DEFAULT_MAX_KERNELS, describeExit, describeStragglers } from '../protocol/recording.ts';
 import { countOf, formatBytes } from '../protocol/units.ts';
 import { blaming } from './failure.ts';
 import { printable } from './terminal.ts';
@@ -27,12 +27,24 @@ interface Options {
   delay?: bigint;
   duration?: bigint;
   limit: number;
+  counters?: string[];
+  countersPerPass?: number;
+  kernels?: string[];
+  maxKernels?: number;
+  singlePass?: boolean;
 }
 
 const say = (line: string) => process.stderr.write(`warpline: ${printable(line)}\n`);
 
 export async function record([program = '', ...args]: string[], options: Options): Promise<void> {
-  const { enable = [], disable = [] } = options;
+  const {
+    enable = [],
+    disable = [],
+    counters,
+    countersPerPass,
+    kernels = [],
+    maxKernels = DEFAULT_MAX_KERNELS,
+  } = options;
   const { path, output } = reservePaths(options.output ?? recordingName(program));
   // Node undoes what nohup did before any of this runs, but nohup also leaves no stream on the terminal.
   const ignoresHangUp = ![0, 1, 2].some(isatty);
@@ -45,6 +57,13 @@ export async function record([program = '', ...args]: string[], options: Options
       durationNs: options.duration === undefined ? undefined : Number(options.duration),
       limitBytes: options.limit,
       startsPaused: options.paused ?? false,
+      profiling: counters && {
+        counters,
+        countersPerPass,
+        kernels,
+        maxKernels,
+        isSinglePass: options.singlePass ?? false,
+      },
     },
     { path, ignoresHangUp },
   );
@@ -59,6 +78,7 @@ export async function record([program = '', ...args]: string[], options: Options
   capture.stop();
   await blaming(output, save(source, path, output));
   report(capture, output);
+  if (counters) say(describeProfiled(capture.status().profiledKernels));
   const { code, signal } = await capture.exited;
   process.exitCode = signal ? 128 + signal : code;
 }
@@ -122,6 +142,13 @@ async function save(source: ByteSource, path: string, output: string): Promise<v
   } finally {
     await source.close();
   }
+}
+
+function describeProfiled(count: number): string {
+  const table = 'the Kernels tab or a .csv export';
+  return count
+    ? `${countOf(count, 'kernel')} got counters, which ${table} shows`
+    : `no kernel got counters; ${table} says why, for each OpenCL kernel`;
 }
 
 function report(capture: Capture, output: string): void {

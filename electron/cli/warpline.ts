@@ -8,8 +8,10 @@ import {
   ALL_ACTIVITIES,
   DEFAULT_ACTIVITIES,
   DEFAULT_LIMIT,
+  DEFAULT_MAX_KERNELS,
   LIMIT_HELP,
   parseLimit,
+  splitNames,
 } from '../protocol/recording.ts';
 import { parseDuration, TIME_HELP } from '../protocol/units.ts';
 import { printable } from './terminal.ts';
@@ -24,7 +26,8 @@ function fail(line: string): void {
 }
 
 function outputPath(path: string): string {
-  if (!/\.json(\.gz)?$/i.test(path)) throw new InvalidArgumentError('The name must end in .json or .json.gz.');
+  if (!/\.(json(\.gz)?|csv)$/i.test(path))
+    throw new InvalidArgumentError('The name must end in .json, .json.gz or .csv.');
   return path;
 }
 
@@ -59,6 +62,16 @@ function activities(text: string): Activity[] {
   });
 }
 
+function moreNames(text: string, earlier: string[] = []): string[] {
+  if (!splitNames(text).length) throw new InvalidArgumentError('It must be names with commas between.');
+  return [...earlier, ...splitNames(text)];
+}
+
+function count(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1 to 999999999.');
+  return Number(text);
+}
+
 const moreActivities = (text: string, earlier: Activity[] = []) => [...earlier, ...activities(text)];
 
 // Each command is imported when it runs, so that none waits for another's modules.
@@ -81,9 +94,9 @@ program
 
 program
   .command('export')
-  .description('write a trace as strict Chrome Trace Event JSON')
+  .description('write a trace as strict Chrome Trace Event JSON, or its kernels as CSV')
   .argument('<path>', TRACE)
-  .requiredOption('-o, --output <file>', 'a .json or .json.gz file', outputPath)
+  .requiredOption('-o, --output <file>', 'a .json or .json.gz file, or a .csv file for the kernels', outputPath)
   .option('--from <time>', 'leave out what ends before this time from the start of the trace, such as 1.5s', time)
   .option('--to <time>', 'leave out what starts after this time', time)
   .hook('preAction', (command) => {
@@ -94,9 +107,9 @@ program
 
 program
   .command('record')
-  .description('run a program and record its OpenCL calls, device work, threads and annotations')
+  .description('run a program and record its OpenCL, SYCL, ROCm and CUDA work, threads and annotations')
   .usage('[options] -- <command...>')
-  .argument('<command...>', 'the program and its arguments')
+  .argument('[command...]', 'the program and its arguments')
   .passThroughOptions()
   .option('-o, --output <file>', 'a .warp file (default: named after the program and the time)', recordingPath)
   .addOption(
@@ -114,7 +127,26 @@ program
       .argParser(limit)
       .default(parseLimit(DEFAULT_LIMIT), DEFAULT_LIMIT),
   )
-  .action(async (command, options) => (await import('./record.ts')).record(command, options));
+  .option('--counters <names>', 'collect these for each OpenCL kernel on a CPU, by running it again', moreNames)
+  .option('--counters-per-pass <count>', 'at most this many in one run (default: as many as fit)', count)
+  .option('--kernels <names>', 'only for these kernels; * and ? match as in a shell', moreNames)
+  .option('--max-kernels <count>', `only for this many dispatches (default: ${DEFAULT_MAX_KERNELS})`, count)
+  .option('--single-pass', "count during the kernel's own run, and never replay it")
+  .option('--list-counters', 'show the counters that this machine has')
+  .action(async (words, options, command) => {
+    if (options.listCounters) return (await import('./doctor.ts')).printCounters();
+    if (!words.length) command.error("error: missing required argument 'command'");
+    const { counters, countersPerPass, kernels, maxKernels, singlePass } = options;
+    if (!counters && (countersPerPass || kernels || maxKernels || singlePass))
+      command.error('error: --counters-per-pass, --kernels, --max-kernels and --single-pass need --counters');
+    return (await import('./record.ts')).record(words, options);
+  });
+
+program
+  .command('doctor')
+  .description('say which runtimes can be recorded here, and how to enable the others')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await import('./doctor.ts')).doctor(options));
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on(

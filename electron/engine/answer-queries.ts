@@ -1,18 +1,24 @@
 import type { TableSpec } from '../protocol/analysis.ts';
 import type { EngineEvents, EngineQueries, Overview } from '../protocol/engine.ts';
 import { CallTree } from './analysis/flame-graph.ts';
+import { kernelTable } from './analysis/kernels.ts';
+import { memoryTable, summarizeMemory } from './analysis/memory.ts';
+import { MemoryIndex } from './analysis/memory-index.ts';
 import { Namesakes } from './analysis/namesakes.ts';
-import { buildTable, type Table } from './analysis/tables.ts';
+import type { Table } from './analysis/table.ts';
+import { sliceTable, statisticsTable } from './analysis/tables.ts';
 import type { LiveTrace } from './live-trace.ts';
 import type { LoadedTrace } from './load-trace.ts';
+import { TraceError } from './model/trace-error.ts';
 import { arrowsIn } from './query/arrows.ts';
 import { sliceDetails } from './query/details.ts';
-import { LatestJob } from './query/job.ts';
+import { type Job, LatestJob } from './query/job.ts';
 import { layOutTracks } from './query/layout.ts';
 import { buildMinimap } from './query/minimap.ts';
 import { probe } from './query/probe.ts';
 import { familyMember } from './query/relatives.ts';
 import { Search } from './query/search/search.ts';
+import { argsOf } from './query/slice-args.ts';
 import { summarize } from './query/summary.ts';
 import { buildTile } from './query/tiles.ts';
 
@@ -38,7 +44,11 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
   const tables: Record<TableSpec['kind'], LastResult<Table>> = {
     statistics: new LastResult(live),
     slices: new LastResult(live),
+    kernels: new LastResult(live),
+    memory: new LastResult(live),
   };
+  const memory = new MemoryIndex(loaded);
+  const [memorySummary, memoryLinks] = [new LatestJob(live), new LatestJob(live)];
   const callTree = new LastResult<CallTree>(live);
   const stepping = new LatestJob(live);
   const histogram = new LatestJob(live);
@@ -46,6 +56,14 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
   let searchReports = 0;
 
   let lastOverview = '';
+
+  const buildTable = (job: Job, spec: TableSpec): Promise<Table> => {
+    if (spec.kind === 'slices') return sliceTable(job, trace, spec.of, search?.matches);
+    if (spec.kind === 'memory') return memoryTable(job, trace, memory, spec.onlyUnfreed);
+    return spec.kind === 'kernels'
+      ? kernelTable(job, loaded, spec.selection)
+      : statisticsTable(job, trace, spec.selection);
+  };
 
   const overview = (): Overview => {
     const { totals, problems, bounds = { startNs: 0, endNs: 0 } } = summarize(trace);
@@ -105,10 +123,13 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
 
     openTable: (spec, sort, filter = '') =>
       tables[spec.kind].run(async (job) => {
-        const input = spec.kind === 'slices' && spec.of === 'matches' ? searchReports : spec;
-        const table = await tables[spec.kind].for(input, () => buildTable(job, trace, spec, search?.matches));
+        const input =
+          spec.kind === 'slices' && spec.of === 'matches'
+            ? searchReports
+            : [spec, spec.kind === 'memory' && trace.generation];
+        const table = await tables[spec.kind].for(input, () => buildTable(job, spec));
         await table.arrange(job, sort, filter);
-        return { id: table.id, rowCount: table.length };
+        return table.describe();
       }),
     tableRows: (id, from, to, names) =>
       Object.values(tables)
@@ -119,5 +140,12 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
         const tree = await callTree.for(request.selection, () => new CallTree(trace, request.selection).build(job));
         return tree.view(request);
       }),
+
+    memorySummary: () => memorySummary.run((job) => summarizeMemory(job, trace, memory)),
+    memoryLinks: (slice) => memoryLinks.run((job) => memory.links(job, slice)),
+    async kernelCode(slice, part) {
+      if (!loaded.code) throw new TraceError('only a recording holds code');
+      return loaded.code.read(Number((await argsOf(loaded, slice)).get('code')), part);
+    },
   };
 }

@@ -27,7 +27,10 @@ export class LiveTrace {
     const recording = await RecordingReader.open(source, builder);
     if (!recording) throw new TraceError('it is not a recording');
     builder.trace.isLive = true;
-    return new LiveTrace({ path, source, trace: builder.trace, argsReader: () => recording.argsReader() }, recording);
+    return new LiveTrace(
+      { path, source, trace: builder.trace, argsReader: () => recording.argsReader(), code: recording.code },
+      recording,
+    );
   }
 
   /** Resolves once the recording has stopped and all of it is read, or once it is cleared and must be opened anew. */

@@ -5,6 +5,7 @@ import { TraceBuilder } from './import/builder.ts';
 import { importChrome } from './import/chrome/import-chrome.ts';
 import type { ByteSource } from './import/source/byte-source.ts';
 import { openSource } from './import/source/open-source.ts';
+import type { KernelCode } from './import/warp/kernel-code.ts';
 import { RecordingReader } from './import/warp/recording-reader.ts';
 import type { Trace } from './model/trace.ts';
 import { type BatchResult, runBatch } from './pipeline/run-batch.ts';
@@ -19,6 +20,7 @@ export interface LoadedTrace {
   source: ByteSource;
   /** For a source that is not Chrome JSON, whose events cannot be scanned again as text. */
   argsReader?: () => ArgsReader;
+  code?: KernelCode;
 }
 
 export interface LoadOptions {
@@ -42,7 +44,13 @@ export async function loadTrace(path: string, options: LoadOptions = {}): Promis
       recording ? readWhole(recording) : importChrome(source, builder, options.chunkBytes),
       options,
     );
-    return { path, trace: builder.trace, source, argsReader: recording && (() => recording.argsReader()) };
+    return {
+      path,
+      trace: builder.trace,
+      source,
+      argsReader: recording && (() => recording.argsReader()),
+      code: recording?.code,
+    };
   } catch (error) {
     await source.close();
     throw error;

@@ -13,7 +13,11 @@ const OUTPUTS = {
   ],
   png: [{ name: 'PNG image', extensions: ['png'] }],
   csv: [{ name: 'CSV', extensions: ['csv'] }],
+  txt: [{ name: 'Text', extensions: ['txt'] }],
+  bin: [{ name: 'Binary', extensions: ['bin'] }],
 } satisfies Record<string, FileFilter[]>;
+
+export type OutputType = keyof typeof OUTPUTS;
 
 export async function askToOpen(window: BrowserWindow, nearPath?: string): Promise<string | undefined> {
   const options = { title: 'Open a trace', defaultPath: nearPath && dirname(nearPath), filters: TRACES };
@@ -25,7 +29,7 @@ export function saveOptions(
   folder: string,
   traceName: string,
   part: string,
-  type: keyof typeof OUTPUTS,
+  type: OutputType,
 ): Electron.SaveDialogOptions {
   return {
     defaultPath: join(folder, `${traceName.replace(/(\.json|\.warp)?(\.gz)?$/i, '')}.${part}.${type}`),

@@ -1,10 +1,10 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, parse } from 'node:path';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { app, BrowserWindow, type DownloadItem, dialog, nativeTheme, type Rectangle } from 'electron';
 import type { Selection } from '../protocol/analysis.ts';
 import { CHANNELS, type ShellActions, type ShellEvents, type WindowState } from '../protocol/shell.ts';
-import { askToOpen, saveOptions } from './file-dialogs.ts';
+import { askToOpen, type OutputType, saveOptions } from './file-dialogs.ts';
 import { Recorder } from './recorder.ts';
 import { Session } from './session.ts';
 import type { UserData } from './user-data.ts';
@@ -100,9 +100,10 @@ export class TraceWindow {
     if ((await this.session.open(path)) && path !== SAMPLE) this.host.userData.addRecent(path);
   }
 
-  /** The page hands over a table as a download, which Chromium keeps off the heap and writes whole or not at all. */
+  /** The page hands over a table or code as a download, which Chromium keeps off the heap and writes whole or not at all. */
   saveDownload(item: DownloadItem): void {
-    item.setSaveDialogOptions(this.saveOptions(basename(item.getFilename(), '.csv'), 'csv'));
+    const { name, ext } = parse(item.getFilename());
+    item.setSaveDialogOptions(this.saveOptions(name, ext === '.csv' ? 'csv' : ext === '.txt' ? 'txt' : 'bin'));
     item.once('done', (_event, state) => {
       if (state !== 'cancelled')
         this.session.reportWritten(
@@ -173,7 +174,7 @@ export class TraceWindow {
     }
   }
 
-  private saveOptions(part: string, type: 'json' | 'png' | 'csv'): Electron.SaveDialogOptions {
+  private saveOptions(part: string, type: OutputType): Electron.SaveDialogOptions {
     const path = this.session.trace?.path ?? SAMPLE;
     const isTemporary = path === SAMPLE || this.session.recording?.state.isSaved === false;
     return saveOptions(isTemporary ? app.getPath('home') : dirname(path), basename(path), part, type);

@@ -33,6 +33,9 @@ const RECORD_FORM = v.object({
   duration: v.string(),
   limit: v.string(),
   startsPaused: v.boolean(),
+  counters: v.optional(v.string()),
+  kernels: v.optional(v.string()),
+  isSinglePass: v.optional(v.boolean()),
 });
 
 const NOTES = v.object({

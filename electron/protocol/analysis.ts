@@ -31,30 +31,47 @@ export interface SearchStatus {
 
 export type TableSpec =
   | { kind: 'statistics'; selection: Selection }
-  | { kind: 'slices'; of: { name: NameId; selection: Selection } | 'matches' };
+  | { kind: 'slices'; of: { name: NameId; selection: Selection } | 'matches' }
+  | { kind: 'kernels'; selection: Selection }
+  | { kind: 'memory'; onlyUnfreed: boolean };
 
 export interface Column {
   title: string;
-  /** Times and durations are nanoseconds. Times count from the start of the trace. */
-  type: 'name' | 'text' | 'count' | 'duration' | 'time';
+  /**
+   * Times and durations are nanoseconds, and times count from the start of the trace. Of a path, the end says
+   * most. A figure that is not known is NaN.
+   */
+  type: 'name' | 'text' | 'path' | 'count' | 'duration' | 'time' | 'bytes' | 'percent';
+  /** Whether no row has anything in it. */
+  isEmpty?: boolean;
+  /** For a text, the length of the longest. */
+  characters?: number;
 }
 
-const columns = (...pairs: [string, Column['type']][]): Column[] => pairs.map(([title, type]) => ({ title, type }));
+export const holdsText = ({ type }: Column): boolean => type === 'name' || type === 'text' || type === 'path';
 
-export const TABLE_COLUMNS: Record<TableSpec['kind'], Column[]> = {
-  statistics: columns(
-    ['Name', 'name'],
-    ['Role', 'text'],
-    ['Count', 'count'],
-    ['Total', 'duration'],
-    ['Self', 'duration'],
-    ['Mean', 'duration'],
-    ['Median', 'duration'],
-    ['p99', 'duration'],
-    ['Max', 'duration'],
-  ),
-  slices: columns(['Name', 'name'], ['Track', 'text'], ['Start', 'time'], ['Duration', 'duration']),
-};
+export interface OpenTable {
+  id: number;
+  rowCount: number;
+  columns: Column[];
+}
+
+/** Objects that are part of another are counted, but their bytes are not. */
+export interface MemorySummary {
+  objects: number;
+  unfreed: number;
+  unfreedBytes: number;
+  peakBytes: number;
+  /** The most bytes alive at once, in equal bins over the whole trace. */
+  liveBytes: Float64Array;
+}
+
+export interface Occupancy {
+  percent: number;
+  /** Empty if it is full, or if the figure is a profiler's own. */
+  limits: string[];
+  isReported?: boolean;
+}
 
 export interface Sort {
   column: number;
@@ -62,7 +79,7 @@ export interface Sort {
 }
 
 export interface TableRow {
-  /** A name's id in the statistics, and a slice's in a list of slices. */
+  /** A name's id in the statistics, and a slice's in other tables. */
   key: number;
   cells: (string | number)[];
 }

@@ -80,6 +80,8 @@ export const COMMANDS = define({
   'show-markers': { label: 'Markers', keys: ['5'] },
   'show-problems': { label: 'Problems', keys: ['6'] },
   'show-output': { label: 'Program Output', keys: ['7'], needs: 'recording' },
+  'show-kernels': { label: 'Kernels', keys: ['8'] },
+  'show-memory': { label: 'Memory', keys: ['9'] },
 
   palette: { label: 'Command Palette…', keys: ['CmdOrCtrl+K', 'CmdOrCtrl+Shift+P'], needs: 'nothing' },
   shortcuts: { label: 'Keyboard Shortcuts', keys: ['?', 'F1'], needs: 'nothing' },
@@ -114,7 +116,17 @@ export const MENUS: Record<string, CommandId[][]> = {
     ['show-hidden', 'toggle-duplicates', 'reset-tracks'],
   ],
   Panel: [
-    ['show-details', 'show-statistics', 'show-flame', 'show-slices', 'show-markers', 'show-problems', 'show-output'],
+    [
+      'show-details',
+      'show-statistics',
+      'show-flame',
+      'show-slices',
+      'show-markers',
+      'show-problems',
+      'show-output',
+      'show-kernels',
+      'show-memory',
+    ],
   ],
   Help: [['palette', 'shortcuts']],
 };

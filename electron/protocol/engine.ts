@@ -2,6 +2,9 @@ import type {
   FlameGraph,
   FlameRequest,
   Histogram,
+  MemorySummary,
+  Occupancy,
+  OpenTable,
   SearchQuery,
   SearchStatus,
   Selection,
@@ -41,12 +44,17 @@ export interface EngineQueries {
   ): Promise<{ slice: SliceId; place: number } | undefined>;
 
   /**
-   * Prepares the one table of its kind. Its rows can be read until the next is opened. A filter keeps those whose
-   * first or second column holds its text, in any case.
+   * Prepares the one table of its kind. Its rows can be read until the next is opened. A filter keeps those of
+   * which a name or a text holds its text, in any case.
    */
-  openTable(spec: TableSpec, sort: Sort, filter?: string): Promise<{ id: number; rowCount: number } | undefined>;
+  openTable(spec: TableSpec, sort: Sort, filter?: string): Promise<OpenTable | undefined>;
   tableRows(id: number, from: number, to: number, names: 'short' | 'full'): TableRow[] | undefined;
   flameGraph(request: FlameRequest): Promise<FlameGraph | undefined>;
+
+  memorySummary(): Promise<MemorySummary | undefined>;
+  memoryLinks(slice: SliceId): Promise<MemoryLinks | undefined>;
+  /** One of the parts that a kernel's details list. */
+  kernelCode(slice: SliceId, part: string): Promise<Uint8Array>;
 }
 
 export interface EngineEvents {
@@ -178,6 +186,14 @@ export interface SliceList {
   isPartial?: boolean;
 }
 
+export interface MemoryLinks {
+  /** What a slice uses, or the whole that a memory object is part of. */
+  objects: SliceList;
+  /** For a memory object: the device work that used it, and what else happened to it. */
+  users: SliceList;
+  history: SliceList;
+}
+
 export interface Arrow {
   from: SliceRef;
   to: SliceRef;
@@ -193,6 +209,9 @@ export interface SliceDetails {
   args: { key: string; value: string }[];
   /** Why the args could not be read. */
   argsError?: string;
+  occupancy?: Occupancy;
+  /** What is saved of a kernel's program, such as its source. */
+  code?: { part: string; bytes: number }[];
   /** The op behind a launch or a device operation. */
   op?: SliceRef;
   /** The user's annotation that it is attributed to. */

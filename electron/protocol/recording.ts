@@ -29,6 +29,25 @@ export function parseLimit(text: string): number | undefined {
   return bytes >= MIN_LIMIT_BYTES && bytes <= MAX_LIMIT_BYTES ? bytes : undefined;
 }
 
+export const DEFAULT_MAX_KERNELS = 100_000;
+
+/** Counters for each dispatch of an OpenCL kernel. */
+export interface Profiling {
+  counters: string[];
+  /** By default, as many as the processor can count at once. */
+  countersPerPass?: number;
+  /** Names or shell patterns. With none, every kernel is profiled. */
+  kernels: string[];
+  maxKernels: number;
+  isSinglePass: boolean;
+}
+
+export const splitNames = (text: string): string[] =>
+  text
+    .split(',')
+    .map((name) => name.trim())
+    .filter(Boolean);
+
 export interface RecordOptions {
   program: string;
   args: string[];
@@ -41,6 +60,7 @@ export interface RecordOptions {
   durationNs?: Nanoseconds;
   limitBytes: number;
   startsPaused: boolean;
+  profiling?: Profiling;
 }
 
 /** A signal of 0 means that it exited by itself, with that code. */
@@ -71,6 +91,7 @@ export interface RecordingStatus {
   limitBytes: number;
   dropped: number;
   isDiskFull: boolean;
+  profiledKernels: number;
   /** Changes with each clear. */
   clearedNs: Nanoseconds;
   exit?: ProgramExit;

@@ -36,4 +36,6 @@ export const ROLE_NAMES: Record<Role, string> = {
 
 export const isDeviceOp = (role: Role): boolean => role >= Role.Kernel && role <= Role.Fill;
 
+export const isKernel = (role: Role): boolean => role === Role.Kernel || role === Role.Communication;
+
 export const isApiCall = (role: Role): boolean => role === Role.ApiCall || role === Role.BlockingCall;

@@ -61,6 +61,10 @@ export interface RecordForm {
   duration: string;
   limit: string;
   startsPaused: boolean;
+  /** Names with commas between. */
+  counters?: string;
+  kernels?: string;
+  isSinglePass?: boolean;
 }
 
 export const EMPTY_RECORD_FORM: RecordForm = {

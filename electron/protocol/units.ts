@@ -34,6 +34,8 @@ export const formatCount = (count: number): string => String(count).replace(/\B(
 export const countOf = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
+export const formatPercent = (percent: number): string => `${Number(percent.toFixed(1))}%`;
+
 export function formatBytes(bytes: number): string {
   if (bytes < 1e3) return `${bytes} B`;
   if (bytes < 1e6) return `${Math.round(bytes / 1e3)} kB`;

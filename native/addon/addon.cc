@@ -19,6 +19,7 @@ static Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   warpline::exportScanner(env, exports);
   warpline::exportInflater(env, exports);
   warpline::exportSpool(env, exports);
+  warpline::exportCounters(env, exports);
   return exports;
 }
 

@@ -4,6 +4,7 @@
       "target_name": "warpline",
       "sources": [
         "addon.cc",
+        "counters_binding.cc",
         "inflater_binding.cc",
         "scanner_binding.cc",
         "spool_binding.cc",

@@ -8,6 +8,7 @@ namespace warpline {
 void exportScanner(Napi::Env env, Napi::Object exports);
 void exportInflater(Napi::Env env, Napi::Object exports);
 void exportSpool(Napi::Env env, Napi::Object exports);
+void exportCounters(Napi::Env env, Napi::Object exports);
 
 // Work on the thread pool that settles a promise, and keeps the call's arguments alive until then.
 class PromiseWorker : public Napi::AsyncWorker {

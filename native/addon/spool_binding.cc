@@ -84,6 +84,7 @@ class SpoolObject : public Napi::ObjectWrap<SpoolObject> {
     state["usedBytes"] = static_cast<double>(header.usedBytes);
     state["dropped"] = static_cast<double>(header.dropped);
     state["clearedNs"] = static_cast<double>(header.clearedNs);
+    state["profiledKernels"] = static_cast<double>(header.profiledKernels);
     state["isDiskFull"] = header.isDiskFull != 0;
     state["isJoined"] = header.lastKey != 0;
     state["hasEvents"] = header.eventBlocks != 0;

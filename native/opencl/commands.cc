@@ -63,8 +63,7 @@ void collectFrom(Queue& queue, size_t maxUnfinished, std::vector<cl_event>& fini
   size_t unfinished = 0;
   auto command = running.begin();
   for (; command != running.end() && unfinished < (queue.isInOrder ? 1 : maxUnfinished); ++command) {
-    const auto status =
-        ask<cl_int>(gRuntime.clGetEventInfo, command->event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    const cl_int status = statusOf(command->event);
     if (status == CL_COMPLETE) record(queue, *command);
     if (status <= CL_COMPLETE)
       finished.push_back(std::exchange(command->event, nullptr));
@@ -129,7 +128,7 @@ void startCollecting(State& all) {
 }  // namespace
 
 void addCommand(const Enqueued& enqueued, Command command) {
-  const std::shared_ptr<Queue> queue = findQueue(enqueued.queue);
+  const std::shared_ptr<Queue>& queue = enqueued.queue;
   expectDeviceOp();
   if (!queue) {
     gRuntime.clReleaseEvent(command.event);
@@ -150,10 +149,9 @@ void addCommand(const Enqueued& enqueued, Command command) {
 
 void skipCommand(const Enqueued& enqueued) {
   if (!enqueued.shared) return;
-  const std::shared_ptr<Queue> queue = findQueue(enqueued.queue);
   State& all = state();
   const std::lock_guard lock(all.mutex);
-  all.events[enqueued.shared] = {.commands = commandsBehind(all, queue.get(), enqueued)};
+  all.events[enqueued.shared] = {.commands = commandsBehind(all, enqueued.queue.get(), enqueued)};
 }
 
 void collect(Patience patience) { collectAll(patience, kMaxUnfinished); }

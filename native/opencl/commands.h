@@ -6,7 +6,8 @@
 namespace warpline::opencl {
 
 struct Enqueued {
-  cl_command_queue queue;
+  // Null if the runtime will not describe it.
+  const std::shared_ptr<Queue>& queue;
   std::span<const cl_event> waits;
   // The event that the program gets, if it asked for one.
   cl_event shared;

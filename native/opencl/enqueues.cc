@@ -1,73 +1,25 @@
 // What each clEnqueue function puts on its queue.
-#include <tuple>
-
-#include "commands.h"
+#include "enqueue.h"
 
 namespace warpline::opencl {
 namespace {
-
-// `describe` gives the name and args from the parameters after the queue, once they have proved valid.
-// `blockingAt` is the place of the parameter that makes the call wait, with the queue at 0.
-template <auto slot, Kind kind, auto describe, size_t blockingAt, typename Result, typename... Params>
-Result CL_API_CALL enqueue(cl_command_queue queue, Params... params) {
-  const Call& call = *tCall;
-  const bool isWanted = call.activities & activityOf(kind);
-  std::tuple arguments{queue, params...};
-  cl_event*& event = std::get<cl_event*>(arguments);
-  cl_event* const shared = event;
-  cl_event own = nullptr;
-  // clEnqueueMarker has only an event, and must still fail without one.
-  if (isWanted && !event && sizeof...(Params) > 1) event = &own;
-
-  const Result result = std::apply(gRuntime.*slot, arguments);
-  if constexpr (std::is_pointer_v<Result>) {
-    if (*std::get<cl_int*>(arguments) != CL_SUCCESS) return result;
-  } else if (result != CL_SUCCESS) {
-    return result;
-  }
-
-  Enqueued enqueued{queue, {}, shared ? *shared : nullptr, false};
-  if constexpr (sizeof...(Params) > 1) {
-    constexpr size_t countAt = sizeof...(Params) - 2 - std::is_pointer_v<Result>;
-    enqueued.waits = {std::get<const cl_event*>(arguments), std::get<countAt>(arguments)};
-  }
-  enqueued.followsQueue = kind == Kind::DeviceMarker && enqueued.waits.empty();
-  if (isWanted) {
-    Command command{*event, {.kind = kind, .correlation = call.correlation}, call.startNs, now(), {}};
-    if (shared) gRuntime.clRetainEvent(*shared);
-    command.args.reserve(16);
-    command.op.name = describe(command.args, params...);
-    command.args.inherit(call);
-    addCommand(enqueued, std::move(command));
-  } else {
-    skipCommand(enqueued);
-  }
-  if constexpr (blockingAt > 0) {
-    if (std::get<blockingAt>(arguments)) collect(Patience::Wait);
-  }
-  return result;
-}
 
 template <auto slot, Kind kind, auto describe, size_t blockingAt = 0, typename Result, typename... Params>
 void hook(Result(CL_API_CALL*& function)(cl_command_queue, Params...)) {
   function = enqueue<slot, kind, describe, blockingAt, Result, Params...>;
 }
 
-NameId kernelName(cl_kernel kernel) {
-  char name[128];
-  const bool fits = !gRuntime.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr);
-  return intern(fits ? name : askText(gRuntime.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME).data());
-}
-
-constexpr auto range = [](Args& args, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+constexpr auto range = [](Args& args, cl_kernel, cl_uint dimensions, const size_t* offset,
                           const size_t* global, const size_t* local, auto...) {
   if (global) args.list("global size", ArgType::Unsigned, std::span(global, dimensions));
   if (local) args.list("local size", ArgType::Unsigned, std::span(local, dimensions));
   if (offset) args.list("global offset", ArgType::Unsigned, std::span(offset, dimensions));
-  return kernelName(kernel);
 };
 
-constexpr auto task = [](Args&, cl_kernel kernel, auto...) { return kernelName(kernel); };
+constexpr auto task = [](Args& args, cl_kernel kernel, auto...) {
+  constexpr size_t kOne = 1;
+  range(args, kernel, 1, nullptr, &kOne, &kOne);
+};
 
 // A name, as a template's parameter.
 template <size_t length>
@@ -105,7 +57,7 @@ constexpr auto transfer = [](Args& args, auto... params) {
 
 // Copies and fills start with the words that tools for PyTorch's traces know them by.
 void hookEnqueues() {
-#define HOOK(function, kind, ...) hook<&cl_icd_dispatch::function, Kind::kind, __VA_ARGS__>(gHooked.function)
+#define HOOK(function, kind, ...) hook<&Functions::function, Kind::kind, __VA_ARGS__>(gHooked.function)
   HOOK(clEnqueueNDRangeKernel, Kernel, range);
   HOOK(clEnqueueTask, Kernel, task);
   HOOK(clEnqueueNativeKernel, Kernel, named<"Native kernel">);
@@ -122,6 +74,7 @@ void hookEnqueues() {
   HOOK(clEnqueueCopyImageToBuffer, Copy, transfer<"Memcpy DtoD (image to buffer)", 3, 0>);
   HOOK(clEnqueueCopyBufferToImage, Copy, transfer<"Memcpy DtoD (buffer to image)", 4, 1>);
   HOOK(clEnqueueSVMMemcpy, Copy, transfer<"Memcpy (SVM)", 3>, 1);
+  HOOK(clEnqueueMemcpyINTEL, Copy, transfer<"Memcpy (USM)", 3>, 1);
   HOOK(clEnqueueMapBuffer, Copy, transfer<"Map buffer", 4>, 2);
   HOOK(clEnqueueMapImage, Copy, transfer<"Map image", 4, 0>, 2);
   HOOK(clEnqueueSVMMap, Copy, transfer<"Map SVM", 3>, 1);
@@ -129,10 +82,13 @@ void hookEnqueues() {
   HOOK(clEnqueueSVMUnmap, Copy, named<"Unmap SVM">);
   HOOK(clEnqueueMigrateMemObjects, Copy, named<"Migrate">);
   HOOK(clEnqueueSVMMigrateMem, Copy, named<"Migrate SVM">);
+  HOOK(clEnqueueMigrateMemINTEL, Copy, transfer<"Migrate USM", 1>);
 
   HOOK(clEnqueueFillBuffer, Fill, transfer<"Memset (fill buffer)", 4>);
   HOOK(clEnqueueFillImage, Fill, transfer<"Memset (fill image)", 3, 0>);
   HOOK(clEnqueueSVMMemFill, Fill, transfer<"Memset (SVM)", 3>);
+  HOOK(clEnqueueMemFillINTEL, Fill, transfer<"Memset (USM)", 3>);
+  HOOK(clEnqueueMemsetINTEL, Fill, transfer<"Memset (USM)", 2>);
 
   HOOK(clEnqueueMarker, DeviceMarker, named<"Marker">);
   HOOK(clEnqueueMarkerWithWaitList, DeviceMarker, named<"Marker">);

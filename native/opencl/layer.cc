@@ -6,31 +6,36 @@
 
 #include "commands.h"
 #include "functions.h"
+#include "profiling.h"
 
 namespace warpline::opencl {
 
 cl_icd_dispatch gRuntime;
-cl_icd_dispatch gHooked;
-thread_local const Call* tCall;
+Functions gHooked;
+thread_local const ProgramCall* tCall;
 
 namespace {
 
 constexpr cl_uint kSlots = sizeof(cl_icd_dispatch) / sizeof(void*);
 
-cl_icd_dispatch gTraced;
+Functions gTraced;
 
 // A callback can make a call within another, so the outer one is put back.
 class CallScope {
  public:
-  explicit CallScope(const char* name) : outer_(std::exchange(tCall, &call_)) { beginCall(call_, name); }
+  explicit CallScope(const char* name) : outer_(std::exchange(tCall, &call_)) {
+    if (gProfiling) call_.isFromCallback = enterRuntime();
+    beginCall(call_, name);
+  }
   void end(const char* result) {
     endCall(call_, result);
+    if (gProfiling) leaveRuntime();
     tCall = outer_;
   }
 
  private:
-  Call call_;
-  const Call* outer_;
+  ProgramCall call_;
+  const ProgramCall* outer_;
 };
 
 template <auto slot>
@@ -67,21 +72,37 @@ void trace(const char* name, Result(CL_API_CALL* present)(Params...)) {
   gTraced.*slot = present ? traced<slot, Result, Params...> : nullptr;
 }
 
+void* CL_API_CALL findExtension(cl_platform_id platform, const char* name) {
+  void* const function = gRuntime.clGetExtensionFunctionAddressForPlatform(platform, name);
+#define REPLACE(known) \
+  if (function && !strcmp(name, #known)) return addPlatform(platform), reinterpret_cast<void*>(gTraced.known);
+  OPENCL_EXTENSIONS(REPLACE)
+  return function;
+}
+
 cl_int initialize(cl_uint slots, const cl_icd_dispatch* next, cl_uint* ownSlots,
                   const cl_icd_dispatch** own) {
   if (!next || !ownSlots || !own) return CL_INVALID_VALUE;
   *ownSlots = std::min(slots, kSlots);
   *own = &gTraced;
   memcpy(&gRuntime, next, *ownSlots * sizeof(void*));
-  gTraced = gHooked = gRuntime;
+  gTraced = gHooked = {gRuntime, {}};
   if (!isRecorded()) return CL_SUCCESS;
 
+  readProfiling();
+  hookContexts();
   hookQueues();
   hookEvents();
   hookEnqueues();
   hookMemory();
+  hookKernels();
+  hookPrograms();
+  if (gProfiling) hookHostWaits();
+  gHooked.clGetExtensionFunctionAddressForPlatform = findExtension;
 #define TRACE(name) trace<&cl_icd_dispatch::name>(#name, gRuntime.name);
   OPENCL_FUNCTIONS(TRACE)
+#define TRACE_EXTENSION(name) trace<&Extensions::name>(#name, gHooked.name);
+  OPENCL_EXTENSIONS(TRACE_EXTENSION)
   return CL_SUCCESS;
 }
 

@@ -14,16 +14,16 @@ std::shared_ptr<Queue> addQueue(cl_command_queue handle, bool hidesProfiling, Pr
   queue->properties = std::move(given);
   queue->isInOrder = !(ask<cl_bitfield>(gRuntime.clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES) &
                        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-  const bool isGpu =
-      ask<cl_bitfield>(gRuntime.clGetDeviceInfo, deviceHandle, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
-  const std::vector<char> name = askText(gRuntime.clGetDeviceInfo, deviceHandle, CL_DEVICE_NAME);
+  const auto type = ask<cl_device_type>(gRuntime.clGetDeviceInfo, deviceHandle, CL_DEVICE_TYPE);
+  const std::string name = askText(gRuntime.clGetDeviceInfo, deviceHandle, CL_DEVICE_NAME);
 
   State& all = state();
   const std::lock_guard lock(all.mutex);
   const auto [device, isNew] = all.devices.try_emplace(deviceHandle);
-  if (isNew) device->second.number = numberDevice();
+  if (isNew) device->second = {numberDevice(), deviceHandle, type, {}};
   queue->device = &device->second;
-  queue->number = defineQueue(device->second.number, isGpu ? "GPU" : "Device", name.data());
+  queue->number =
+      defineQueue(device->second.number, type & CL_DEVICE_TYPE_GPU ? "GPU" : "Device", name.data());
   if (hidesProfiling) all.hidesAnyProfiling = true;
   return all.queues[handle] = queue;
 }
@@ -104,10 +104,9 @@ cl_int CL_API_CALL finish(cl_command_queue handle) {
   return result;
 }
 
-template <auto slot, typename Object>
-cl_int CL_API_CALL releaseOwner(Object handle) {
+cl_int CL_API_CALL release(cl_command_queue handle) {
   collect(Patience::None);
-  return (gRuntime.*slot)(handle);
+  return gRuntime.clReleaseCommandQueue(handle);
 }
 
 }  // namespace
@@ -129,8 +128,7 @@ void hookQueues() {
   gHooked.clGetCommandQueueInfo = getQueueInfo;
   gHooked.clSetCommandQueueProperty = setQueueProperty;
   gHooked.clFinish = finish;
-  gHooked.clReleaseCommandQueue = releaseOwner<&cl_icd_dispatch::clReleaseCommandQueue>;
-  gHooked.clReleaseContext = releaseOwner<&cl_icd_dispatch::clReleaseContext>;
+  gHooked.clReleaseCommandQueue = release;
 }
 
 }  // namespace warpline::opencl

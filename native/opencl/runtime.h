@@ -5,9 +5,11 @@
 #include <CL/cl_layer.h>
 
 #include <cstring>
+#include <string>
 #include <vector>
 
 #include "../recorder/args.h"
+#include "extensions.h"
 
 namespace warpline::opencl {
 
@@ -15,32 +17,65 @@ namespace warpline::opencl {
 extern cl_icd_dispatch gRuntime;
 
 // The same with the layer's hooks in front, which is what the program's calls go to.
-extern cl_icd_dispatch gHooked;
+struct Functions : cl_icd_dispatch, Extensions {};
+extern Functions gHooked;
 
 // The call that a hook is serving.
-extern thread_local const Call* tCall;
+struct ProgramCall : Call {
+  // Known only while kernels are profiled.
+  bool isFromCallback = false;
+};
+extern thread_local const ProgramCall* tCall;
 
+void hookContexts();
 void hookQueues();
 void hookEvents();
 void hookEnqueues();
 void hookMemory();
+void hookKernels();
+void hookPrograms();
+void hookHostWaits();
 
-// A property of fixed size, or its zero.
-template <typename Value, typename Getter, typename Object>
-Value ask(Getter getInfo, Object object, cl_uint property) {
+// Calls the runtime's own function, whether the loader or a platform has it.
+template <auto slot, typename Object, typename... Params>
+auto forward(Object object, Params... params) {
+  if constexpr (std::is_invocable_v<decltype(slot), Extensions>)
+    return (extensionsOf(object).*slot)(object, params...);
+  else
+    return (gRuntime.*slot)(object, params...);
+}
+
+// A property of fixed size, or its zero. `question` ends with the property's name.
+template <typename Value, typename Getter, typename... Question>
+Value ask(Getter getInfo, Question... question) {
   Value value{};
-  getInfo(object, property, sizeof value, &value, nullptr);
+  getInfo(question..., sizeof value, &value, nullptr);
   return value;
 }
 
-// A property that is text, ended by NUL.
-template <typename Getter, typename Object>
-std::vector<char> askText(Getter getInfo, Object object, cl_uint property) {
+// A property of any size, or nothing.
+template <typename Item, typename Getter, typename... Question>
+std::vector<Item> askList(Getter getInfo, Question... question) {
   size_t size = 0;
-  getInfo(object, property, 0, nullptr, &size);
-  std::vector<char> text(size + 1);
-  getInfo(object, property, size, text.data(), nullptr);
-  return text;
+  if (getInfo(question..., 0, nullptr, &size) || !size) return {};
+  std::vector<Item> items(size / sizeof(Item));
+  if (getInfo(question..., items.size() * sizeof(Item), items.data(), nullptr)) return {};
+  return items;
+}
+
+template <typename Getter, typename... Question>
+std::string askBytes(Getter getInfo, Question... question) {
+  const std::vector<char> bytes = askList<char>(getInfo, question...);
+  return {bytes.begin(), bytes.end()};
+}
+
+template <typename Getter, typename... Question>
+std::string askText(Getter getInfo, Question... question) {
+  return askBytes(getInfo, question...).c_str();
+}
+
+inline cl_int statusOf(cl_event event) {
+  return ask<cl_int>(gRuntime.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
 // Answers a query as a clGet…Info function does.

@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -14,8 +15,19 @@ namespace warpline::opencl {
 
 struct Device {
   uint32_t number;
+  cl_device_id handle;
+  cl_device_type type;
   DeviceClock clock;
 };
+
+struct Context {
+  uint32_t references = 1;
+  // Of SVM and USM, which a kernel can reach without an argument.
+  uint32_t allocations = 0;
+};
+
+// User events, each as whether it is still pending.
+using Gates = std::vector<std::shared_ptr<bool>>;
 
 // Device work that has been enqueued and has no times yet. The layer holds a reference to its event.
 struct Command {
@@ -41,6 +53,10 @@ struct Queue {
   bool isBusy = false;
   uint32_t lastCorrelation = 0;
 
+  // Guarded by the turn: what its next command waits for, and what any of its commands do.
+  Gates fence;
+  Gates gates;
+
   // Guarded by `State::collecting`.
   std::deque<Command> running;
   uint64_t lastDeviceEndNs = 0;
@@ -54,11 +70,62 @@ struct Event {
   // Its own command if that is recorded, and otherwise those that waiting for it amounts to.
   uint32_t command = 0;
   std::vector<uint32_t> commands;
+  // For a user event.
+  std::shared_ptr<bool> isPending;
 };
 
+// A buffer, an image, a pipe, or an allocation of SVM or USM.
 struct Memory {
+  // 0 once the program has let go of it.
   uint32_t references;
+  // 0 for an allocation.
+  cl_mem_object_type type;
+  cl_mem_flags flags;
+  size_t bytes;
+  void* handle;
+  std::shared_ptr<Context> context;
   std::shared_ptr<MemoryObject> recorded;
+};
+
+struct Argument {
+  enum Kind { Unseen, Value, Pointer } kind = Unseen;
+  // What a value or a pointer names, if the layer knows it.
+  std::shared_ptr<Memory> memory;
+  bool isUnknownHandle = false;
+};
+
+// What a kernel is like on one device.
+struct Build {
+  Args args;
+  // What it changes besides its arguments, if anything.
+  const char* sideEffect = nullptr;
+};
+
+struct Kernel {
+  uint32_t references = 1;
+  std::string name;
+  std::shared_ptr<Context> context;
+  std::vector<Argument> arguments;
+  bool hasListedPointers = false;
+  bool reachesAllPointers = false;
+  // The latest, unless an argument has changed its local memory since.
+  const Device* device = nullptr;
+  std::shared_ptr<const Build> build;
+};
+
+// A program's code on one device.
+struct Code {
+  Args parts;
+  const char* sideEffect = nullptr;
+  // By the ISA of a kernel that has its own, or else under 0.
+  std::unordered_map<uint32_t, uint32_t> ids;
+};
+
+struct Program {
+  // Of what it was linked from.
+  std::string source;
+  std::string il;
+  std::unordered_map<const Device*, Code> code;
 };
 
 struct State {
@@ -70,7 +137,11 @@ struct State {
   std::unordered_map<cl_command_queue, std::shared_ptr<Queue>> queues;
   std::vector<std::shared_ptr<Queue>> busyQueues;
   std::unordered_map<cl_event, Event> events;
-  std::unordered_map<const void*, Memory> memoryObjects;
+  std::unordered_map<cl_context, std::shared_ptr<Context>> contexts;
+  std::unordered_map<cl_kernel, std::shared_ptr<Kernel>> kernels;
+  std::unordered_map<cl_program, Program> programs;
+  std::unordered_map<const void*, std::shared_ptr<Memory>> memoryObjects;
+  std::map<const void*, std::shared_ptr<Memory>> allocations;
   std::atomic<bool> hidesAnyProfiling = false;
 
   // Held while commands are asked for their times. It also guards the devices' clocks.
@@ -90,5 +161,14 @@ State& state();
 
 // Null if the runtime does not know the queue either.
 std::shared_ptr<Queue> findQueue(cl_command_queue handle);
+
+// These need `State::mutex`. The last two give null for what is unknown, and a pointer may be inside its
+// allocation.
+std::shared_ptr<Context> findContext(cl_context handle);
+std::shared_ptr<Memory> findMemory(cl_mem handle);
+std::shared_ptr<Memory> findMemory(const void* pointer);
+
+// Adds it to the "memory objects" of a command, once.
+void listMemory(Args& args, const Memory* memory);
 
 }  // namespace warpline::opencl

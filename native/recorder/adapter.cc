@@ -32,15 +32,30 @@ int64_t now() { return nowNs(header()); }
 
 NameId intern(const char* text) { return internWith(currentWriter(), text); }
 
+// SYCL names a kernel by the symbol of its type's name.
+std::string demangle(const char* symbol) {
+  if (strncmp(symbol, "_Z", 2)) return symbol;
+  char* readable =
+      abi::__cxa_demangle(strncmp(symbol, "_ZTS", 4) ? symbol : symbol + 4, nullptr, nullptr, nullptr);
+  const std::string text = readable ? readable : symbol;
+  free(readable);
+  return text;
+}
+
 NameId internDemangled(const char* symbol) {
   if (!symbol || strncmp(symbol, "_Z", 2)) return intern(symbol);
   auto& known = currentWriter().demangled;
   if (const auto found = known.find(std::string_view(symbol)); found != known.end()) return found->second;
-  char* readable = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
-  const NameId id = intern(readable ? readable : symbol);
-  free(readable);
+  const NameId id = intern(demangle(symbol).c_str());
   if (id) known.emplace(symbol, id);
   return id;
+}
+
+uint32_t defineBlob(std::string_view bytes) { return gProcess->definitions.blob(bytes); }
+
+uint32_t defineCode(std::span<const Arg> parts) {
+  const Record* record = gProcess->definitions.add({.kind = Kind::Code, .id = ++header().lastName}, parts);
+  return record ? record->id : 0;
 }
 
 uint32_t activitiesNow() {
@@ -129,6 +144,17 @@ void addDeviceOp(const DeviceOp& op, std::span<const Arg> args) {
           .detail = op.queue},
          args);
 }
+
+bool enterRuntime() {
+  Thread& thread = currentThread();
+  return thread.runtimeCalls++ || thread.isWorker;
+}
+
+void leaveRuntime() { --currentThread().runtimeCalls; }
+
+std::vector<pid_t> runtimeWorkers() { return gProcess->threads->workers(); }
+
+std::atomic<uint32_t>& profiledKernels() { return header().profiledKernels; }
 
 void countDropped(uint64_t records) { header().dropped += records; }
 

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "format.h"
@@ -70,8 +71,13 @@ uint32_t activitiesNow();
 // 0 if it finds no room, and then so does any record that uses it.
 NameId intern(const char* text);
 
-// The same for the readable form of a C++ symbol. Other text stays as it is.
+// The readable form of a C++ symbol. Other text stays as it is.
+std::string demangle(const char* symbol);
 NameId internDemangled(const char* symbol);
+
+// Both are written once for a process, and give an id for an arg of their type, or 0 if there is no room.
+uint32_t defineBlob(std::string_view bytes);
+uint32_t defineCode(std::span<const Arg> parts);
 
 // For a slice that others refer to. It is unique in the recording, among correlation ids too.
 uint32_t newSliceId();
@@ -117,6 +123,16 @@ std::shared_ptr<MemoryObject> endBackendMemory();
 // The innermost caller that is the program's own code, and no runtime's or header's, as the args "source"
 // (file:line, or else library+offset) and "function". It takes microseconds, and far longer at first.
 std::vector<Arg> callSite();
+
+// A runtime's workers are the threads that are started between these two, and those that they start. The
+// first tells whether this is the runtime calling the program back.
+bool enterRuntime();
+void leaveRuntime();
+// The system ids of those that are alive.
+std::vector<pid_t> runtimeWorkers();
+
+// How many kernels all processes of the recording have profiled.
+std::atomic<uint32_t>& profiledKernels();
 
 // A thread of the recorder's own, which has no sequence number and whose own doings are not recorded.
 bool startOwnThread(pthread_t& handle, const char* name, void* (*routine)(void*), void* argument);

@@ -9,12 +9,30 @@ const Name* Definitions::name(std::string_view whole) {
   const std::lock_guard lock(mutex_);
   if (const auto known = names_.find(text); known != names_.end()) return &*known;
 
-  const uint16_t cells = (text.size() + sizeof(Arg) - 1) / sizeof(Arg);
-  if (!writer_.fits(cells) && !writer_.grow(spool_, BlockKind::Definitions, 0, cells)) return nullptr;
   const NameId id = ++spool_.header().lastName;
-  writer_.append({.kind = Kind::Name, .cells = cells, .id = id, .detail = static_cast<uint32_t>(text.size())},
-                 std::as_bytes(std::span(text)));
-  return &*names_.emplace(text, id).first;
+  return addBytes({.kind = Kind::Name, .id = id}, text) ? &*names_.emplace(text, id).first : nullptr;
+}
+
+// One that takes a large share of the limit would leave no room for the kernels that it belongs to.
+uint32_t Definitions::blob(std::string_view bytes) {
+  const size_t hash = NameHash()(bytes);
+  Header& header = spool_.header();
+  const std::lock_guard lock(mutex_);
+  const auto [known, isNew] = blobs_.try_emplace(hash);
+  if (!isNew) return known->second;
+  Record head{.kind = Kind::Blob, .endNs = static_cast<int64_t>(bytes.size()), .id = ++header.lastName};
+  bool hasRoom = header.usedBytes + 4 * bytes.size() < header.limitBytes;
+  for (; hasRoom && head.startNs < head.endNs; head.startNs += kMaxNameBytes)
+    hasRoom = addBytes(head, bytes.substr(head.startNs, kMaxNameBytes));
+  if (!hasRoom) ++header.dropped;
+  return known->second = hasRoom ? head.id : 0;
+}
+
+bool Definitions::addBytes(Record head, std::string_view bytes) {
+  head.cells = (bytes.size() + sizeof(Arg) - 1) / sizeof(Arg);
+  head.detail = bytes.size();
+  if (!writer_.fits(head.cells) && !writer_.grow(spool_, BlockKind::Definitions, 0, head.cells)) return false;
+  return writer_.append(head, std::as_bytes(std::span(bytes)));
 }
 
 Record* Definitions::add(Record head, std::span<const Arg> args) {

@@ -15,7 +15,8 @@ struct NameHash : std::hash<std::string_view> {
 using NameTable = std::unordered_map<std::string, NameId, NameHash, std::equal_to<>>;
 using Name = NameTable::value_type;
 
-// Writes what events refer to: names, processes, threads and queues. One is shared by a process's threads.
+// Writes what events refer to: names, code, processes, threads and queues. One is shared by a process's
+// threads.
 class Definitions {
  public:
   explicit Definitions(Spool& spool) : spool_(spool) {}
@@ -23,6 +24,9 @@ class Definitions {
   // Both give null if there is no room. A name lives as long as the process.
   const Name* name(std::string_view text);
   Record* add(Record head, std::span<const Arg> args);
+
+  // The id of these bytes, or 0 if there is no room.
+  uint32_t blob(std::string_view bytes);
 
   NameId idOf(std::string_view text) {
     const Name* found = name(text);
@@ -33,9 +37,13 @@ class Definitions {
   void unlockAfterFork(bool isChild);
 
  private:
+  bool addBytes(Record head, std::string_view bytes);
+
   Spool& spool_;
   std::mutex mutex_;
   NameTable names_;
+  // By a hash of 64 bits.
+  std::unordered_map<size_t, uint32_t> blobs_;
   BlockWriter writer_;
 };
 

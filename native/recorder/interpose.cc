@@ -44,7 +44,7 @@ int createThread(pthread_t* handle, const pthread_attr_t* attributes, Routine ro
                  bool isOwn) {
   static Create* const create = following<Create>("pthread_create");
   if (!attach()) return create(handle, attributes, routine, argument);
-  Start* start = new Start{gProcess->threads->add(isOwn), routine, argument, {}};
+  Start* start = new Start{gProcess->threads->add(isOwn, tThread), routine, argument, {}};
   sem_init(&start->isListed, 0, 0);
   const int error = create(handle, attributes, runThread, start);
   // The new thread waits for this, since it may free the memory that holds its handle.

@@ -194,6 +194,7 @@ void Spool::clear() {
   }
   header_->clearedNs = nowNs(*header_);
   header_->dropped = 0;
+  header_->profiledKernels = 0;
   header_->isDiskFull = 0;
 }
 

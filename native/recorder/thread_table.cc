@@ -8,10 +8,11 @@
 
 namespace warpline {
 
-Thread& ThreadTable::add(bool isOwn) {
+Thread& ThreadTable::add(bool isOwn, const Thread* creator) {
   const std::lock_guard lock(mutex_);
   Thread& thread = threads_.emplace_back();
   thread.isOwn = isOwn;
+  thread.isWorker = !isOwn && creator && (creator->isWorker || creator->runtimeCalls);
   thread.ids.index = threads_.size() - 1;
   thread.ids.sequence = isOwn ? -1 : nextSequence_++;
   thread.ids.start_ns = nowNs(header_);
@@ -90,6 +91,15 @@ bool ThreadTable::find(int by, uint64_t id, warpline_thread& found) {
   const Thread* thread = latest(by, id);
   if (thread) found = thread->ids;
   return thread;
+}
+
+std::vector<pid_t> ThreadTable::workers() {
+  const std::lock_guard lock(mutex_);
+  std::vector<pid_t> alive;
+  for (const Thread& thread : threads_) {
+    if (thread.isWorker && thread.ids.system_id && !thread.ids.end_ns) alive.push_back(thread.ids.system_id);
+  }
+  return alive;
 }
 
 Thread* ThreadTable::latest(int by, uint64_t id) {

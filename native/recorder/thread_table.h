@@ -38,6 +38,9 @@ struct Thread {
   Record* record = nullptr;
 
   bool isOwn = false;
+  bool isWorker = false;
+  // How deep it is in calls to a runtime whose workers are being followed.
+  int runtimeCalls = 0;
   char inheritedName[16] = "";
   // Its id in the file, once its record has found room.
   uint32_t key = 0;
@@ -51,7 +54,7 @@ class ThreadTable {
       : definitions_(definitions), header_(header), process_(process) {}
 
   // By the creating thread, before and after it tries. `handle` is null if it failed.
-  Thread& add(bool isOwn);
+  Thread& add(bool isOwn, const Thread* creator = nullptr);
   void created(Thread& thread, const pthread_t* handle);
 
   // By the thread itself.
@@ -61,6 +64,7 @@ class ThreadTable {
 
   void rename(pthread_t handle, const char* name);
   bool find(int by, uint64_t id, warpline_thread& found);
+  std::vector<pid_t> workers();
 
  private:
   Thread* latest(int by, uint64_t id);

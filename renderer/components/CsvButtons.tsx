@@ -1,9 +1,10 @@
 import { Check, Copy, Download } from 'lucide-react';
 import { useState } from 'react';
 import type { Column } from '../../electron/protocol/analysis.ts';
+import { type Cell, csvHeader, csvRows } from '../../electron/protocol/csv.ts';
 import { formatCount } from '../../electron/protocol/units.ts';
 import { showError } from '../state/shell.ts';
-import { type Cell, csvHeader, csvRows } from './csv.ts';
+import { download } from './download.ts';
 import { IconButton } from './IconButton.tsx';
 
 const PAGE_ROWS = 5000;
@@ -59,9 +60,7 @@ export function CsvButtons({ name, columns, rowCount, rows }: Props) {
   async function save() {
     const parts = await gather((text) => new Blob([text]));
     if (!parts) return;
-    const href = URL.createObjectURL(new Blob([BYTE_ORDER_MARK, ...parts], { type: 'text/csv' }));
-    Object.assign(document.createElement('a'), { href, download: `${name}.csv` }).click();
-    URL.revokeObjectURL(href);
+    download(`${name}.csv`, new Blob([BYTE_ORDER_MARK, ...parts], { type: 'text/csv' }));
   }
 
   return (

@@ -11,30 +11,25 @@ import {
   useRef,
   useState,
 } from 'react';
-import {
-  type Column,
-  type Sort,
-  TABLE_COLUMNS,
-  type TableRow,
-  type TableSpec,
-} from '../../electron/protocol/analysis.ts';
-import { countOf, formatCount, formatDuration } from '../../electron/protocol/units.ts';
+import { type Column, holdsText, type Sort, type TableRow, type TableSpec } from '../../electron/protocol/analysis.ts';
+import { countOf, formatCount } from '../../electron/protocol/units.ts';
 import type { Engine } from '../state/trace.ts';
 import { CsvButtons } from './CsvButtons.tsx';
-import type { Cell } from './csv.ts';
-import { describeDuration } from './durations.ts';
+import { CellView, widthOf } from './TableCell.tsx';
 import { useAnswer } from './use-answer.ts';
 
 const ROW_PX = 22;
 const PAGE_ROWS = 100;
+const DRAWING_WIDTH = { px: 200, share: 2 };
 
 /** A page can be only so tall. Sorting reaches the other end, and CSV has every row. */
 const MAX_SCROLLED_ROWS = 1_000_000;
 
-const WIDTHS = {
-  statistics: 'minmax(160px, 1fr) 124px 80px repeat(6, minmax(84px, 96px))',
-  slices: 'minmax(160px, 1fr) minmax(120px, 1fr) 150px 130px',
-};
+/** A picture in place of the last column's figures. */
+export interface Drawing {
+  heading: ReactNode;
+  cell(cells: TableRow['cells']): ReactNode;
+}
 
 interface Props {
   engine: Engine;
@@ -46,24 +41,32 @@ interface Props {
   onChoose(row: TableRow): void;
   /** Whether the arrow keys choose the row that they move to. */
   choosesOnMove?: boolean;
+  drawing?: Drawing;
 }
 
 /** A sortable table whose rows stay in the engine. */
-export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, choosesOnMove }: Props) {
-  const columns = TABLE_COLUMNS[spec.kind];
+export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, choosesOnMove, drawing }: Props) {
   const [sort, setSort] = useState(firstSort);
   const [active, setActive] = useState(-1);
   const [filter, setFilter] = useState('');
   const { answer: table, isStale } = useAnswer(
     useCallback(() => engine.openTable(spec, sort, filter), [engine, spec, sort, filter]),
   );
-  const rowCount = table?.rowCount ?? 0;
+  const { rowCount = 0, columns = [] } = table ?? {};
+  const shown = [...columns.entries()].filter(([, { isEmpty }]) => !isEmpty);
+  const drawnAt = drawing ? columns.length - 1 : -1;
+  const widths = shown.map(([at, column]) => (at === drawnAt ? DRAWING_WIDTH : widthOf(column)));
+  const layout = {
+    '--columns': widths.map(({ px, share }) => (share ? `minmax(${px}px, ${share}fr)` : `${px}px`)).join(' '),
+    '--width': `${widths.reduce((sum, { px }) => sum + px, 0)}px`,
+    '--row': `${ROW_PX}px`,
+  } as CSSProperties;
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: Math.min(rowCount, MAX_SCROLLED_ROWS),
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_PX,
-    scrollPaddingEnd: ROW_PX + 1,
+    scrollPaddingEnd: (drawing ? 2 : 1) * ROW_PX + 1,
     overscan: 8,
   });
   const items = virtualizer.getVirtualItems();
@@ -117,7 +120,7 @@ export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, ch
           <ListFilter size={13} className="muted" />
           <input
             aria-label="Filter rows"
-            placeholder={`Name or ${columns[1]?.title.toLowerCase()}`}
+            placeholder="Filter"
             value={filter}
             onChange={(event) => setFilter(event.target.value)}
           />
@@ -132,20 +135,20 @@ export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, ch
         aria-busy={isStale}
         ref={scroller}
         onKeyDown={onKeyDown}
-        style={{ '--columns': WIDTHS[spec.kind], '--row': `${ROW_PX}px` } as CSSProperties}
+        style={layout}
       >
         <table role="presentation">
           <thead>
             <tr>
-              {columns.map((column, index) => (
+              {shown.map(([index, column]) => (
                 <th
-                  key={column.title}
-                  className={classOf(column)}
+                  key={index}
+                  className={index === drawnAt ? 'drawing' : holdsText(column) ? 'ellipsis' : 'number'}
                   aria-sort={index === sort.column ? (sort.descending ? 'descending' : 'ascending') : undefined}
                 >
                   <button type="button" onClick={() => sortBy(index)}>
-                    {column.title}
-                    {index === sort.column && (sort.descending ? ' ↓' : ' ↑')}
+                    {index === drawnAt ? drawing?.heading : column.title}
+                    {index === sort.column && index !== drawnAt && (sort.descending ? ' ↓' : ' ↑')}
                   </button>
                 </th>
               ))}
@@ -161,14 +164,20 @@ export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, ch
               return (
                 <tr key={index} aria-selected={index === active} style={{ top: start }} onClick={onClick}>
                   {cells &&
-                    columns.map((column, at) => (
-                      <CellView
-                        key={column.title}
-                        column={column}
-                        cell={cells[at] ?? ''}
-                        isExact={spec.kind === 'slices'}
-                      />
-                    ))}
+                    shown.map(([at, column]) =>
+                      at === drawnAt ? (
+                        <td key={at} className="drawing">
+                          {drawing?.cell(cells)}
+                        </td>
+                      ) : (
+                        <CellView
+                          key={at}
+                          column={column}
+                          cell={cells[at] ?? ''}
+                          isExact={spec.kind !== 'statistics'}
+                        />
+                      ),
+                    )}
                 </tr>
               );
             })}
@@ -179,22 +188,4 @@ export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, ch
   );
 }
 
-const isFigure = (column?: Column) => column?.type === 'count' || column?.type === 'duration';
-
-const classOf = (column: Column) => (isFigure(column) || column.type === 'time' ? 'number' : 'ellipsis');
-
-function CellView({ column, cell, isExact }: { column: Column; cell: Cell; isExact: boolean }) {
-  if (typeof cell === 'string') {
-    return (
-      <td className={column.type === 'text' ? 'ellipsis muted keep-end' : 'ellipsis'} title={cell}>
-        <bdi>{cell}</bdi>
-      </td>
-    );
-  }
-  const exact = column.type === 'count' ? formatCount(cell) : describeDuration(cell);
-  return (
-    <td className="number" title={exact}>
-      {column.type === 'count' || isExact ? exact : formatDuration(cell, 3)}
-    </td>
-  );
-}
+const isFigure = (column?: Column) => column !== undefined && !holdsText(column) && column.type !== 'time';

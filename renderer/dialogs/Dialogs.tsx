@@ -6,6 +6,7 @@ import { usePanels } from '../state/panels.ts';
 import { selectRange } from '../state/selection.ts';
 import { useTrace } from '../state/trace.ts';
 import { fitRange, goTo, useView } from '../state/view.ts';
+import { CodeDialog } from './CodeDialog.tsx';
 import { Palette } from './Palette.tsx';
 import { Prompt } from './Prompt.tsx';
 import { RecordDialog } from './RecordDialog.tsx';
@@ -29,6 +30,8 @@ export function Dialogs() {
       );
     case 'record':
       return <RecordDialog initial={dialog.form} />;
+    case 'code':
+      return <CodeDialog kernel={dialog.kernel} part={dialog.part} />;
     case 'marker':
       return <MarkerPrompt marker={dialog.marker} />;
     default:

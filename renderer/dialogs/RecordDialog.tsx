@@ -7,7 +7,7 @@ import { useTrace } from '../state/trace.ts';
 import { warmUp } from '../timeline/surface/warm-up.ts';
 import { Modal } from './Modal.tsx';
 
-type TextField = 'program' | 'arguments' | 'folder' | 'delay' | 'duration' | 'limit';
+type TextField = 'program' | 'arguments' | 'folder' | 'delay' | 'duration' | 'limit' | 'counters' | 'kernels';
 
 export function RecordDialog({ initial }: { initial: RecordForm }) {
   const [form, setForm] = useState(initial);
@@ -34,7 +34,7 @@ export function RecordDialog({ initial }: { initial: RecordForm }) {
         id={`record-${name}`}
         aria-label={label}
         placeholder={placeholder}
-        value={form[name]}
+        value={form[name] ?? ''}
         onChange={(event) => change({ [name]: event.target.value })}
       />
     </span>
@@ -99,6 +99,20 @@ export function RecordDialog({ initial }: { initial: RecordForm }) {
             {text('duration', 'Duration', 'To the end')}
             <label htmlFor="record-limit">Size limit</label>
             {text('limit', 'Size limit', '')}
+          </div>
+          <label htmlFor="record-counters">Counters</label>
+          <div title="For OpenCL kernels on a CPU. Each kernel is run again to count, unless there is a single pass.">
+            {text('counters', 'Counters', 'None, or task-clock, cycles')}
+            <label htmlFor="record-kernels">for</label>
+            {text('kernels', 'Kernels to profile', 'All OpenCL kernels')}
+            <label>
+              <input
+                type="checkbox"
+                checked={form.isSinglePass ?? false}
+                onChange={(event) => change({ isSinglePass: event.target.checked })}
+              />
+              Single pass
+            </label>
           </div>
         </div>
         {error && (

@@ -9,9 +9,10 @@ import { problemCount, type TraceSession } from '../state/trace.ts';
 import { Details } from './Details.tsx';
 import { FlameGraph } from './FlameGraph.tsx';
 import { Markers } from './Markers.tsx';
+import { Memory } from './Memory.tsx';
 import { Output } from './Output.tsx';
 import { Problems } from './Problems.tsx';
-import { Slices, Statistics } from './Tables.tsx';
+import { Kernels, Slices, Statistics } from './Tables.tsx';
 
 const TABS: Record<Tab, [title: string, content: ComponentType<{ session: TraceSession }>]> = {
   details: ['Details', Details],
@@ -21,11 +22,15 @@ const TABS: Record<Tab, [title: string, content: ComponentType<{ session: TraceS
   markers: ['Markers', Markers],
   problems: ['Problems', Problems],
   output: ['Output', Output],
+  kernels: ['Kernels', Kernels],
+  memory: ['Memory', Memory],
 };
 
 export function BottomPanel({ session }: { session: TraceSession }) {
   const hasOutput = useShell((state) => state.recording !== undefined);
-  const tab = usePanels((state) => (state.tab === 'output' && !hasOutput ? 'details' : state.tab));
+  const { deviceOps, memoryObjects } = session.overview.totals;
+  const isEmpty: Record<string, boolean> = { output: !hasOutput, kernels: !deviceOps, memory: !memoryObjects };
+  const tab = usePanels((state) => (isEmpty[state.tab] ? 'details' : state.tab));
   const counts: Record<string, number> = {
     markers: useMarkers((state) => state.markers.length),
     problems: problemCount(session),
@@ -35,7 +40,7 @@ export function BottomPanel({ session }: { session: TraceSession }) {
     <Tabs.Root className="bottom-panel" value={tab} onValueChange={(value) => showTab(value as Tab)}>
       <Tabs.List>
         {Object.entries(TABS)
-          .filter(([value]) => value !== 'output' || hasOutput)
+          .filter(([value]) => !isEmpty[value])
           .map(([value, [title]]) => (
             <Tabs.Trigger key={value} value={value} onClick={() => showTab(value as Tab)}>
               {title}

@@ -1,16 +1,18 @@
 import './Details.css';
 import { ChevronsLeft, ChevronsRight } from 'lucide-react';
-import { Fragment, type ReactNode, useState } from 'react';
-import type { SliceDetails, SliceList, SliceRef } from '../../electron/protocol/engine.ts';
-import { isApiCall, isDeviceOp, ROLE_NAMES, Role } from '../../electron/protocol/roles.ts';
-import { formatCount, formatDuration } from '../../electron/protocol/units.ts';
+import { Fragment, useState } from 'react';
+import type { Occupancy } from '../../electron/protocol/analysis.ts';
+import type { SliceDetails } from '../../electron/protocol/engine.ts';
+import { isDeviceOp, ROLE_NAMES, Role } from '../../electron/protocol/roles.ts';
+import { formatCount, formatDuration, formatPercent } from '../../electron/protocol/units.ts';
 import { CommandButton } from '../components/CommandButton.tsx';
 import { SmallCsvButtons } from '../components/CsvButtons.tsx';
 import { describeDuration } from '../components/durations.ts';
-import { SliceLink } from '../components/SliceLink.tsx';
+import { Field } from '../components/Field.tsx';
 import { useSelection } from '../state/selection.ts';
 import type { TraceSession } from '../state/trace.ts';
 import { Histogram } from './Histogram.tsx';
+import { Links } from './Links.tsx';
 
 /** Laying out more text than this takes long enough to feel, so it waits for a click. */
 const MAX_SHOWN_CHARACTERS = 4000;
@@ -37,24 +39,15 @@ export function Details({ session }: { session: TraceSession }) {
         <CommandButton id="next-namesake" icon={ChevronsRight} />
       </header>
       <Facts details={details} session={session} />
-      <Links details={details} />
+      <Links details={details} session={session} />
       <Args key={details.slice.id} details={details} />
       <Histogram slice={details.slice} session={session} />
     </div>
   );
 }
 
-function Field({ name, children }: { name: string; children: ReactNode }) {
-  return (
-    <>
-      <dt>{name}</dt>
-      <dd>{children}</dd>
-    </>
-  );
-}
-
 function Facts({ details, session }: { details: SliceDetails; session: TraceSession }) {
-  const { slice, selfNs, category, launch } = details;
+  const { slice, selfNs, category, launch, occupancy } = details;
   const { bounds, originNs } = session.overview;
   const place = session.tracks.get(slice.track);
   const isTimed = !Number.isNaN(slice.startNs);
@@ -76,6 +69,7 @@ function Facts({ details, session }: { details: SliceDetails; session: TraceSess
         {slice.role !== Role.Instant && <Field name="Duration">{describeDuration(slice.durNs)}</Field>}
         {selfNs !== slice.durNs && <Field name="Self time">{formatDuration(selfNs)}</Field>}
         {Number.isFinite(delayNs) && <Field name="Launch delay">{formatDuration(Math.max(0, delayNs))}</Field>}
+        {occupancy && <Field name="Occupancy">{describeOccupancy(occupancy)}</Field>}
         {isTimed && <Field name="Timestamp">{`${BigInt(originNs) + BigInt(slice.startNs)} ns`}</Field>}
         {place && <Field name="Track">{`${place.group.name} › ${place.track.name}`}</Field>}
         {category && <Field name="Category">{category}</Field>}
@@ -84,46 +78,9 @@ function Facts({ details, session }: { details: SliceDetails; session: TraceSess
   );
 }
 
-function Links({ details }: { details: SliceDetails }) {
-  const { slice, op, annotation, launch, parent } = details;
-  const one = (linked?: SliceRef): SliceList => ({ slices: linked ? [linked] : [], total: linked ? 1 : 0 });
-  const lists: [string, SliceList][] = [
-    [op?.role === Role.FrameworkOp ? 'Op' : 'Caller', one(op)],
-    ['Launch', one(launch)],
-    ['Annotation', one(annotation?.id === op?.id ? undefined : annotation)],
-    ['Parent', one(parent?.id === op?.id ? undefined : parent)],
-    ['Device work', details.deviceOps],
-    [isApiCall(slice.role) ? 'Inner launches' : 'Launches', details.launches],
-    ['Flows from', details.flowsIn],
-    ['Flows to', details.flowsOut],
-  ];
-  const shown = lists.filter(([, list]) => list.total > 0);
-  return (
-    <section aria-label="Links">
-      <h3>Links</h3>
-      <dl>
-        {shown.map(([name, { slices, total, isPartial }]) => (
-          <Field key={name} name={total > 1 ? `${name} (${formatCount(total)}${isPartial ? '+' : ''})` : name}>
-            {slices.map((linked) => (
-              <div className="linked" key={linked.id}>
-                <SliceLink slice={linked} />
-                <span className="muted number">{describeDuration(linked.durNs)}</span>
-              </div>
-            ))}
-            {total > slices.length && <span className="muted">and {formatCount(total - slices.length)} more</span>}
-          </Field>
-        ))}
-      </dl>
-      {details.launches.total > 1 && slice.role !== Role.Step && (
-        <p className="muted">These are the launches of this thread only.</p>
-      )}
-      {isDeviceOp(slice.role) && !launch ? (
-        <p className="muted">The call that launched this is not in the trace.</p>
-      ) : (
-        !shown.length && <p className="muted">None</p>
-      )}
-    </section>
-  );
+function describeOccupancy({ percent, limits, isReported }: Occupancy): string {
+  const cause = limits.length ? `, limited by ${limits.join(' and ')}` : '';
+  return `${formatPercent(percent)}${isReported ? ', as reported' : cause}`;
 }
 
 function Args({ details: { args, argsError } }: { details: SliceDetails }) {

@@ -8,6 +8,7 @@ import type { TraceSession } from '../state/trace.ts';
 import { describeRange, RangeTitle, useRange } from './range.tsx';
 
 const BY_TOTAL = { column: 3, descending: true };
+const BY_START = { column: 2, descending: false };
 const BY_DURATION = { column: 3, descending: true };
 
 export function Statistics({ session }: { session: TraceSession }) {
@@ -23,6 +24,22 @@ export function Statistics({ session }: { session: TraceSession }) {
       onChoose={({ key, cells }) =>
         listSlices({ title: `${cells[0]} · ${describeRange(selection, session)}`, of: { name: key, selection } })
       }
+    />
+  );
+}
+
+export function Kernels({ session }: { session: TraceSession }) {
+  const selection = useRange(session);
+  const spec = useMemo((): TableSpec => ({ kind: 'kernels', selection }), [selection]);
+  return (
+    <EngineTable
+      engine={session.engine}
+      spec={spec}
+      firstSort={BY_START}
+      title={<RangeTitle session={session} />}
+      noun="kernel"
+      choosesOnMove
+      onChoose={({ key }) => selectSlice(key, { showDetails: false })}
     />
   );
 }

@@ -137,6 +137,8 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'show-markers': () => showTab('markers'),
   'show-problems': () => showTab('problems'),
   'show-output': () => showTab('output'),
+  'show-kernels': () => showTab('kernels'),
+  'show-memory': () => showTab('memory'),
   palette: () => showDialog({ kind: 'palette' }),
   shortcuts: () => showDialog({ kind: 'shortcuts' }),
 };

@@ -1,14 +1,17 @@
 import { create } from 'zustand';
 import type { TableSpec } from '../../electron/protocol/analysis.ts';
+import type { SliceDetails } from '../../electron/protocol/engine.ts';
 import type { Marker, RecordForm } from '../../electron/protocol/stored.ts';
 import { onSessionChange } from './trace.ts';
 
-export type Tab = 'details' | 'statistics' | 'flame' | 'slices' | 'markers' | 'problems' | 'output';
+export type Tab =
+  'details' | 'statistics' | 'flame' | 'slices' | 'kernels' | 'memory' | 'markers' | 'problems' | 'output';
 
 export type Dialog =
   | { kind: 'palette' | 'shortcuts' | 'go-to-time' }
   | { kind: 'marker'; marker: Marker }
-  | { kind: 'record'; form: RecordForm };
+  | { kind: 'record'; form: RecordForm }
+  | { kind: 'code'; kernel: SliceDetails; part: string };
 
 export interface SliceListing {
   title: string;
@@ -26,7 +29,9 @@ interface Panels {
 
 export const usePanels = create<Panels>(() => ({ tab: 'details', isRaised: false }));
 
-onSessionChange(() => usePanels.setState({ listing: undefined }));
+onSessionChange(() =>
+  usePanels.setState(({ dialog }) => ({ listing: undefined, dialog: dialog?.kind === 'code' ? undefined : dialog })),
+);
 
 export const showTab = (tab: Tab): void => usePanels.setState({ tab, isRaised: true });
 

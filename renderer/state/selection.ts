@@ -39,7 +39,7 @@ onSessionChange((session, before) => {
 export function selectRange(range: Selection, { showStatistics = true } = {}): void {
   lastRequest++;
   useSelection.setState({ range, latest: 'range' }, true);
-  if (showStatistics && usePanels.getState().tab !== 'flame') showTab('statistics');
+  if (showStatistics && !['flame', 'kernels'].includes(usePanels.getState().tab)) showTab('statistics');
 }
 
 export async function selectSlice(slice: SliceId, { reveal = true, showDetails = true } = {}): Promise<void> {

@@ -45,7 +45,7 @@ export function setUp(purposes) {
 function buildAddon() {
   unlessFresh(
     'native/addon/build/.built',
-    filesIn('native', /^(addon\/(?!fuzz).*|recorder\/(clock|format|spool))\.(cc|h|gyp)$/),
+    filesIn('native', /^(addon\/(?!fuzz).*|recorder\/(clock|format|spool)|opencl\/perf_events)\.(cc|h|gyp)$/),
     () => {
       console.log('Building the native addon.');
       // Node-API's headers serve Electron too. Those beside this Node save a download.

@@ -6,6 +6,18 @@ export interface Classification {
   level?: number;
 }
 
+/** What a kernel's args can tell about its dispatch. */
+export type DispatchFact =
+  | 'globalSize'
+  | 'localSize'
+  | 'grid'
+  | 'block'
+  | 'localMemory'
+  | 'privateMemory'
+  | 'registers'
+  | 'scalarRegisters'
+  | 'occupancy';
+
 /** What one profiler means by its categories, names and args. */
 export interface Dialect {
   /** Nothing for a slice that this profiler would not have written. */
@@ -14,6 +26,7 @@ export interface Dialect {
   correlationKeys: string[];
   /** The args that tie both to a framework op. */
   externalIdKeys: string[];
+  dispatchKeys: Partial<Record<DispatchFact, string>>;
   /** For each top-level key that names devices: from its value, their pids and names. */
   deviceNames: Map<string, (value: unknown) => [pid: string, name: string][]>;
 }

@@ -56,5 +56,12 @@ export const pytorch: Dialect = {
   classify,
   correlationKeys: ['correlation'],
   externalIdKeys: ['External id', 'external id'],
+  dispatchKeys: {
+    grid: 'grid',
+    block: 'block',
+    localMemory: 'shared memory',
+    registers: 'registers per thread',
+    occupancy: 'est. achieved occupancy %',
+  },
   deviceNames: new Map([['deviceProperties', readDeviceProperties]]),
 };

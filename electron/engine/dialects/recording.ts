@@ -10,4 +10,17 @@ function classify(category: string, name: string): Classification | undefined {
 }
 
 /** Warpline's own recordings and their exports. In all else they follow PyTorch. */
-export const recording: Dialect = { classify, correlationKeys: [], externalIdKeys: [], deviceNames: new Map() };
+export const recording: Dialect = {
+  classify,
+  correlationKeys: [],
+  externalIdKeys: [],
+  dispatchKeys: {
+    globalSize: 'global size',
+    localSize: 'local size',
+    localMemory: 'local memory',
+    privateMemory: 'private memory',
+    registers: 'VGPRs',
+    scalarRegisters: 'SGPRs',
+  },
+  deviceNames: new Map(),
+};

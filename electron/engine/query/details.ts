@@ -1,8 +1,6 @@
-import type { Arrow, SliceDetails, SliceList } from '../../protocol/engine.ts';
+import type { Arrow, SliceDetails } from '../../protocol/engine.ts';
 import { isApiCall } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
-import { argText } from '../import/args-reader.ts';
-import { readArgs } from '../import/chrome/read-args.ts';
 import type { LoadedTrace } from '../load-trace.ts';
 import { NONE } from '../model/columns.ts';
 import type { Trace } from '../model/trace.ts';
@@ -10,10 +8,9 @@ import { describeError, TraceError } from '../model/trace-error.ts';
 import { depthOf, selfTimeOf } from '../pipeline/nest.ts';
 import { flowSources, flowTargets } from './flows.ts';
 import { annotationOf, callsWithin, deviceWorkOf, isDeviceWork, launchOf, opOf } from './links.ts';
-import { sliceRef } from './slice-ref.ts';
-
-/** A step can launch a million kernels. The details list this many of them and count the rest. */
-const MAX_LISTED = 200;
+import { occupancyOf } from './occupancy.ts';
+import { argsOf } from './slice-args.ts';
+import { sliceList, sliceRef } from './slice-ref.ts';
 
 /** Counting stops here, so that a click on a slice around the whole trace is answered at once. */
 const MAX_CALLS = 50_000;
@@ -34,10 +31,7 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
   const { trace } = loaded;
   if (!(slice >= 0 && slice < trace.slices.length)) throw new TraceError(`there is no slice ${slice}`);
   const ref = (id: SliceId) => (id === NONE ? undefined : sliceRef(trace, id));
-  const list = (ids: SliceId[]): SliceList => ({
-    slices: ids.slice(0, MAX_LISTED).map((id) => sliceRef(trace, id)),
-    total: ids.length,
-  });
+  const list = (ids: SliceId[]) => sliceList(trace, ids);
 
   const chain = findChain(trace, slice);
   // PyTorch also writes each launch as a flow, which would show the same link twice.
@@ -67,7 +61,7 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
     arrows: links
       .filter(([from, to]) => from !== NONE && to !== NONE)
       .map(([from, to]): Arrow => ({ from: sliceRef(trace, from), to: sliceRef(trace, to) })),
-    ...(await argsOf(loaded, slice)),
+    ...(await readDetails(loaded, slice)),
   };
 }
 
@@ -113,20 +107,17 @@ function findChain(trace: Trace, slice: SliceId): Chain {
   return chain;
 }
 
-/** Those of the end event replace those of the begin event, as the format says. */
-async function argsOf(
-  { trace, source, argsReader }: LoadedTrace,
+async function readDetails(
+  loaded: LoadedTrace,
   slice: SliceId,
-): Promise<Pick<SliceDetails, 'args' | 'argsError'>> {
-  const end = trace.slices.pairing.get(slice) - 1;
+): Promise<Pick<SliceDetails, 'args' | 'argsError' | 'occupancy' | 'code'>> {
   try {
-    if (argsReader) {
-      await source.assertUnchanged();
-      return { args: Array.from(await argsReader()(slice), ([key, value]) => ({ key, value: argText(value) })) };
-    }
-    const args = await readArgs(source, trace.slices.record.get(slice));
-    if (end >= 0) args.push(...(await readArgs(source, trace.ends.record.get(end))));
-    return { args: [...new Map(args.map((arg) => [arg.key, arg])).values()] };
+    const args = await argsOf(loaded, slice);
+    return {
+      args: Array.from(args, ([key, value]) => ({ key, value })),
+      occupancy: occupancyOf(args),
+      code: loaded.code?.partsOf(Number(args.get('code'))),
+    };
   } catch (error) {
     return { args: [], argsError: describeError(error) };
   }

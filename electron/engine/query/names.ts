@@ -1,5 +1,5 @@
 import type { NameId } from '../../protocol/analysis.ts';
-import { Role } from '../../protocol/roles.ts';
+import { isKernel, Role } from '../../protocol/roles.ts';
 import { derived } from '../model/derived.ts';
 import type { Label, Trace } from '../model/trace.ts';
 import { shortenKernelNames } from './short-names.ts';
@@ -11,14 +11,12 @@ export function clipName(name: string): string {
   return name.length > MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH)}…` : name;
 }
 
-const isKernel = ({ role }: Label) => role === Role.Kernel || role === Role.Communication;
-
 const shortKernelNames = derived(({ labels }) =>
-  shortenKernelNames([...new Set(labels.filter(isKernel).map(({ name }) => name))]),
+  shortenKernelNames([...new Set(labels.filter(({ role }) => isKernel(role)).map(({ name }) => name))]),
 );
 
 export function displayName(trace: Trace, label: Label): string {
-  return clipName((isKernel(label) && shortKernelNames(trace).get(label.name)) || label.name);
+  return clipName((isKernel(label.role) && shortKernelNames(trace).get(label.name)) || label.name);
 }
 
 /** Steps differ only in their number, and are added up as one. */

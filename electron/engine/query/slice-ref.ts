@@ -1,8 +1,16 @@
-import type { SliceRef } from '../../protocol/engine.ts';
+import type { SliceList, SliceRef } from '../../protocol/engine.ts';
 import type { SliceId } from '../../protocol/units.ts';
 import type { Trace } from '../model/trace.ts';
 import { foldedLaneOf } from './mirrors.ts';
 import { displayName } from './names.ts';
+
+/** A step can launch a million kernels. A list has this many of them and counts the rest. */
+const MAX_LISTED = 200;
+
+export const sliceList = (trace: Trace, ids: SliceId[]): SliceList => ({
+  slices: ids.slice(0, MAX_LISTED).map((id) => sliceRef(trace, id)),
+  total: ids.length,
+});
 
 export function sliceRef(trace: Trace, id: SliceId): SliceRef {
   const { slices } = trace;

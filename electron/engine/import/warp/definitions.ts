@@ -3,6 +3,7 @@ import type { Process, SliceTrack, Thread } from '../../model/tracks.ts';
 import type { TraceBuilder } from '../builder.ts';
 import type { ByteSource } from '../source/byte-source.ts';
 import { type Header, Kind, type Records } from './format.ts';
+import { KernelCode } from './kernel-code.ts';
 import { OpenRecords } from './open-records.ts';
 
 /** Added to a process or thread id each time it is used again. Linux's own stay below 2^22. */
@@ -30,7 +31,7 @@ export interface RecordedThread {
   endNs: Nanoseconds;
 }
 
-/** What a recording's events refer to: names, processes, threads and queues. */
+/** What a recording's events refer to: names, code, processes, threads and queues. */
 export class Definitions {
   readonly threads = new Map<number, RecordedThread>();
   readonly queues = new Map<number, Thread>();
@@ -45,7 +46,14 @@ export class Definitions {
   private readonly open = new OpenRecords<Image | RecordedThread>();
   private readonly unnamed = new Map<RecordedThread, number>();
 
-  constructor(private readonly builder: TraceBuilder) {}
+  readonly code: KernelCode;
+
+  constructor(
+    private readonly builder: TraceBuilder,
+    source: ByteSource,
+  ) {
+    this.code = new KernelCode(source, (id) => this.name(id));
+  }
 
   name(id: number): string {
     return this.names.get(id) ?? (id ? '(name lost)' : '');
@@ -56,6 +64,8 @@ export class Definitions {
     else if (record.kind === Kind.Process) this.addImage(record);
     else if (record.kind === Kind.Thread) this.addThread(record);
     else if (record.kind === Kind.Queue) this.addQueue(record);
+    else if (record.kind === Kind.Blob) this.code.addPiece(record);
+    else if (record.kind === Kind.Code) this.code.addCode(record);
   }
 
   /** Looks for the ends and the new names of those that were alive. */

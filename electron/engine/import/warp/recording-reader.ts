@@ -19,6 +19,7 @@ import {
   Records,
   readHeader,
 } from './format.ts';
+import type { KernelCode } from './kernel-code.ts';
 
 /** Decodes a .warp file into the builder: once if it is saved, and again and again while it is being recorded. */
 export class RecordingReader {
@@ -35,7 +36,7 @@ export class RecordingReader {
   ) {
     this.keptFromNs = header.keptFromNs;
     this.blocks = new Blocks(source, header.isSaved);
-    this.definitions = new Definitions(builder);
+    this.definitions = new Definitions(builder, source);
     this.events = new EventDecoder(builder, this.definitions, header.keptFromNs);
     builder.trace.clockOffsetNs = header.originNs;
   }
@@ -45,6 +46,10 @@ export class RecordingReader {
     const bytes = await new ReadAhead(source).read(0, HEADER_BYTES);
     if (!bytes.subarray(0, FILE_MAGIC.length).equals(FILE_MAGIC)) return undefined;
     return new RecordingReader(source, builder, readHeader(bytes));
+  }
+
+  get code(): KernelCode {
+    return this.definitions.code;
   }
 
   get isSaved(): boolean {
