@@ -105,16 +105,16 @@ void userEvents(long) {
   OK(clFinish(unordered));
 }
 
-// PoCL makes the users of a buffer wait for each other, though no wait list says so.
+// The layer does not follow OpenCL 1.0's way to wait, as it cannot an extension's.
 void hiddenWait(long) {
-  const cl_command_queue first = newQueue(), second = newQueue();
+  const cl_command_queue queue = newQueue();
   const cl_mem buffer = filledBuffer();
   const cl_event gate = clCreateUserEvent(context, nullptr);
-  launch(first, "add", buffer, gate);
-  for (int i = 0; i < 3; ++i) launch(second, "add", buffer);
+  OK(clEnqueueWaitForEvents(queue, 1, &gate));
+  for (int i = 0; i < 2; ++i) launch(queue, "add", buffer);
   OK(clSetUserEventStatus(gate, CL_COMPLETE));
-  OK(clFinish(first));
-  printSum(second, buffer);
+  launch(queue, "add", buffer);
+  printSum(queue, buffer);
 }
 
 // A callback enqueues a kernel, and then waits for a lock that is held while another is enqueued.

@@ -1,4 +1,5 @@
-// A layer below Warpline's that stands in for what PoCL is not. Each variable switches one part on:
+// A layer below Warpline's that stands in for what PoCL is not. It has clEnqueueWaitForEvents, and each
+// variable switches on one more part:
 //   SKEW_RATE    a device clock that is far off, and fast or slow by this factor
 //   NO_RESTORE   a runtime that loses every copy to a buffer that was copied from before
 //   PIPES        pipes, which are buffers underneath
@@ -100,6 +101,9 @@ cl_int CL_API_CALL clGetLayerInfo(cl_layer_info property, size_t room, void* val
 cl_int CL_API_CALL clInitLayer(cl_uint slots, const cl_icd_dispatch* target, cl_uint* ownSlots,
                                const cl_icd_dispatch** table) {
   own = next = *target;
+  own.clEnqueueWaitForEvents = [](cl_command_queue queue, cl_uint count, const cl_event* events) {
+    return next.clEnqueueBarrierWithWaitList(queue, count, events, nullptr);
+  };
   if (getenv("SKEW_RATE")) own.clGetEventProfilingInfo = skewed;
   if (getenv("NO_RESTORE")) own.clEnqueueCopyBuffer = copyOrLose;
   if (getenv("PIPES")) {

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
-import { BUILDS, canUnshare, programPath, record } from '../capture/testing/programs.ts';
+import { BUILDS, canCount, canUnshare, programPath, record } from '../capture/testing/programs.ts';
 import { tempPath } from '../engine/testing/traces.ts';
 
 const CLI = resolve(manifest.bin.warpline);
@@ -260,5 +260,41 @@ describe.skipIf(!BUILDS.length)('warpline record', () => {
       { cwd },
     );
     expect(info('r.warp').linkedDeviceOps).toBe(8);
+  });
+});
+
+describe.skipIf(!canCount)('warpline record --counters', () => {
+  const PROFILED = [programPath('profiled'), 'in-place'];
+
+  test('gives a column for each counter', () => {
+    const { run, cwd } = workplace();
+    const counters = ['--counters', 'page-faults, task-clock', '--counters=cpu-clock', '--counters-per-pass=2'];
+    expect(run('record', '-o', 'r.warp', ...counters, '--', ...PROFILED).stderr).toContain('3 kernels got counters');
+    expect(run('export', 'r.warp', '-o', 'kernels.csv').status).toBe(0);
+    const [header, ...rows] = readFileSync(join(cwd, 'kernels.csv'), 'utf8').trimEnd().split('\r\n');
+    expect(header).toMatch(/,page-faults,task-clock,cpu-clock,Not profiled$/);
+    expect(rows).toEqual(Array(3).fill(expect.stringMatching(/^(add|blend),.*,\d+,[1-9]\d*,[1-9]\d*,$/)));
+  });
+
+  test('refuses each counter that is not listed, and what cannot be done, before it starts anything', () => {
+    const { run, files } = workplace();
+    const { stdout, stderr } = run('record', '--list-counters');
+    expect(stdout).toMatch(/^task-clock +CPU time/);
+    const lacking = /Not available: ([\w-]+)/.exec(stderr)?.[1] ?? 'VALUInsts';
+    for (const [options, status, text] of [
+      [[`--counters=task-clock,${lacking}`], 1, `"${lacking}" is not available`],
+      [['--counters=Wavefronts'], 1, 'none of that name'],
+      [['--counters=task-clock,cpu-clock', '--counters-per-pass=1', '--single-pass'], 1, 'need 2 passes'],
+      [['--counters=,'], 2, 'names with commas'],
+      [['--counters=task-clock', '--max-kernels=0'], 2, 'whole number'],
+      [['--kernels=add'], 2, 'need --counters'],
+    ]) {
+      expect(run('record', ...options, '--', ...PROFILED)).toMatchObject({
+        status,
+        stdout: '',
+        stderr: expect.stringContaining(text),
+      });
+    }
+    expect(files()).toEqual([]);
   });
 });

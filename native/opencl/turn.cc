@@ -9,7 +9,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A runtime can have dependencies of its own, as PoCL has between users of a buffer. What stands still for
+// A runtime can have dependencies of its own, and an extension can add some. What stands still for
 // this long while the program owes something is taken to wait for that.
 constexpr std::chrono::seconds kPatience{1};
 constexpr std::chrono::microseconds kPollInterval{100};

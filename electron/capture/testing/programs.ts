@@ -6,6 +6,7 @@ import { expect } from 'vitest';
 import { argsOf, openPath, tempPath } from '../../engine/testing/traces.ts';
 import { DEFAULT_ACTIVITIES } from '../../protocol/recording.ts';
 import { Capture } from '../capture.ts';
+import { listCounters } from '../counters.ts';
 
 export const PLAIN = 'native/build';
 export const BUILDS = process.platform === 'linux' ? [PLAIN, '.cache/tsan', '.cache/asan'] : [];
@@ -14,6 +15,9 @@ export const programPath = (name, build = PLAIN) => resolve(join(build, 'program
 
 /** Whether this machine lets a test have its own mounts and process ids. */
 export const canUnshare = spawnSync('unshare', ['-Urmpf', '--mount-proc', 'true']).status === 0;
+
+/** Whether it lets a process read its own counters. */
+export const canCount = BUILDS.length > 0 && !listCounters()[0].lack;
 
 const SANITIZER_OPTIONS = {
   // The OpenCL runtime is not instrumented and frees little, and a thread that outlives main is meant to.

@@ -3,6 +3,7 @@ import { dispatchFact } from '../dialects/registry.ts';
 import { type Args, numbersIn } from './slice-args.ts';
 
 const WAVES_PER_CU = 40;
+const GROUP_SIZE = 'work-group size';
 
 /** The two that hold a comparison's result are not among those that a compiler reports. */
 const VCC_SGPRS = 2;
@@ -34,11 +35,13 @@ export function gcnOccupancy(dispatch: GcnDispatch): Occupancy {
     VGPRs: Math.floor(dispatch.maxVgprs / roundUp(Math.max(1, dispatch.vgprs), 4)) * simds,
     SGPRs: Math.floor(sgprPool / roundUp(dispatch.sgprs + VCC_SGPRS, sgprStep)) * simds,
     'local memory': Math.floor(dispatch.localBytesPerCu / Math.max(1, dispatch.localBytes)) * wavesPerGroup,
-    'work-group size': Math.min(groups * wavesPerGroup, most),
+    [GROUP_SIZE]: Math.min(groups * wavesPerGroup, most),
   }).map(([limit, waves]) => ({ limit, waves: waves - (waves % wavesPerGroup) }));
   const least = Math.min(...allowed.map(({ waves }) => waves));
-  const limits = least < most ? allowed.filter(({ waves }) => waves === least).map(({ limit }) => limit) : [];
-  return { percent: (100 * least) / most, limits };
+  const tightest = allowed.filter(({ waves }) => waves === least).map(({ limit }) => limit);
+  // Where the size alone allows no more, nothing would be gained by using less of the others.
+  const limits = tightest.includes(GROUP_SIZE) ? [GROUP_SIZE] : tightest;
+  return { percent: (100 * least) / most, limits: least < most ? limits : [] };
 }
 
 /** Nothing unless the trace reports it, or the device is of the GCN family and the work-group size is known. */

@@ -51,6 +51,20 @@ export async function examine(loaded) {
 
 export const open = (content, options) => openPath(writeTemp(content), options);
 
+/** A table's rows, each by the titles of its columns. */
+export async function tableOf({ queries, overview }, spec, column) {
+  const { id, rowCount, columns } = await queries.openTable(
+    { selection: overview.bounds, ...spec },
+    { column, descending: false },
+  );
+  return queries
+    .tableRows(id, 0, rowCount, 'full')
+    .map(({ key, cells }) => ({ key, ...Object.fromEntries(columns.map(({ title }, at) => [title, cells[at]])) }));
+}
+
+export const kernelsOf = (trace) => tableOf(trace, { kind: 'kernels' }, 2);
+export const memoryOf = (trace, onlyUnfreed = false) => tableOf(trace, { kind: 'memory', onlyUnfreed }, 6);
+
 export const argsOf = (details) => Object.fromEntries(details.args.map(({ key, value }) => [key, value]));
 
 export const X = (name, ts, dur, more) => ({ ph: 'X', name, pid: 1, tid: 1, ts, dur, ...more });
