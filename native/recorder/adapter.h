@@ -137,5 +137,8 @@ std::atomic<uint32_t>& profiledKernels();
 // A thread of the recorder's own, which has no sequence number and whose own doings are not recorded.
 bool startOwnThread(pthread_t& handle, const char* name, void* (*routine)(void*), void* argument);
 
+// Runs `work` here. The threads that it starts, as a vendor's tracing library does, are the recorder's own.
+void adoptThreadsOf(void (*work)());
+
 }  // namespace warpline
 #pragma GCC visibility pop

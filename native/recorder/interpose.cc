@@ -20,6 +20,8 @@ Function* following(const char* name) {
 using Routine = void* (*)(void*);
 using Create = int(pthread_t*, const pthread_attr_t*, Routine, void*);
 
+constinit thread_local bool tIsAdopting = false;
+
 struct Start {
   Thread& thread;
   Routine routine;
@@ -44,7 +46,7 @@ int createThread(pthread_t* handle, const pthread_attr_t* attributes, Routine ro
                  bool isOwn) {
   static Create* const create = following<Create>("pthread_create");
   if (!attach()) return create(handle, attributes, routine, argument);
-  Start* start = new Start{gProcess->threads->add(isOwn, tThread), routine, argument, {}};
+  Start* start = new Start{gProcess->threads->add(isOwn || tIsAdopting, tThread), routine, argument, {}};
   sem_init(&start->isListed, 0, 0);
   const int error = create(handle, attributes, runThread, start);
   // The new thread waits for this, since it may free the memory that holds its handle.
@@ -70,6 +72,16 @@ bool startOwnThread(pthread_t& handle, const char* name, Routine routine, void* 
   pthread_sigmask(SIG_SETMASK, &kept, nullptr);
   if (hasStarted) pthread_setname_np(handle, name);
   return hasStarted;
+}
+
+void adoptThreadsOf(void (*work)()) {
+  sigset_t all, kept;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &kept);
+  tIsAdopting = true;
+  work();
+  tIsAdopting = false;
+  pthread_sigmask(SIG_SETMASK, &kept, nullptr);
 }
 
 }  // namespace warpline

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { opencl } from './opencl.ts';
+import { rocm } from './rocm.ts';
 import type { Runtime } from './runtime.ts';
 
-export const RUNTIMES: Runtime[] = [opencl];
+export const RUNTIMES: Runtime[] = [opencl, rocm];
 
 /** Nothing if it was not built. */
 export function adapterOf({ id }: Runtime, libraries: string): string | undefined {
