@@ -175,7 +175,8 @@ describe.skipIf(!BUILDS.length)('the ROCm adapter', () => {
     expect([ops.length, waits.length]).toEqual([60, 60]);
     for (const [at, { launch, startNs, endNs }] of ops.entries()) {
       expect(startNs).toBeGreaterThanOrEqual(launch.startNs);
-      expect(endNs).toBeLessThan(waits[at].endNs);
+      // Until its rate is known, the fast clock can gain 0.1 ms between two comparisons. Left alone, it gains over 1 ms.
+      expect(endNs).toBeLessThan(waits[at].endNs + 100_000);
       expect((endNs - startNs) / COMMAND_NS).toBeCloseTo(1, 1);
     }
     // A clock that was taken to be behind would have every kernel moved up to the very start of its call.
