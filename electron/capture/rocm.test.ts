@@ -197,7 +197,7 @@ describe.skipIf(!BUILDS.length)('the ROCm adapter', () => {
         .poll(() => countNames(live), { timeout: 60_000 })
         .toMatchObject({ step: 1, hipLaunchKernel: 2, launched: 1 });
     } finally {
-      capture.stop();
+      await capture.terminate();
       await followed;
     }
     expect((await examine(live.loaded)).problems).toMatchObject({ 'untimed-commands': 1 });
