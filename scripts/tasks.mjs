@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setUp } from './setup/setup.mjs';
 import { installToolchains } from './setup/toolchains.mjs';
 import { ask, filesIn, ROOT, run, TaskError } from './shell.mjs';
-import { buildSanitized, buildTestPrograms } from './test-programs.mjs';
+import { buildCudaTests, buildSanitized, buildTestPrograms } from './test-programs.mjs';
 
 const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
@@ -28,6 +28,13 @@ async function build(purposes) {
 function runWithDisplay([program = '', ...args]) {
   if (hasDisplay) run(program, args);
   else run('xvfb-run', ['--auto-servernum', '--server-args=-screen 0 1920x1080x24', program, ...args]);
+}
+
+/** @param {string[]} args */
+function vitest(args) {
+  // The sanitizers of GCC 12 fail at random where addresses are randomised widely.
+  if (ask('setarch', ['-R', 'true']) === undefined) run('vitest', ['run', ...args]);
+  else run('setarch', ['-R', 'vitest', 'run', ...args]);
 }
 
 /** Public traces, with an independent reader that checks `info` and `export` on them. They are not in the project. */
@@ -69,9 +76,7 @@ const TASKS = {
     run('clang-format', ['--style=file:native/.clang-format', '--dry-run', '-Werror', ...cppSources()]);
     run('tsc', []);
     if (process.platform === 'linux') buildSanitized();
-    // The sanitizers of GCC 12 fail at random where addresses are randomised widely.
-    if (ask('setarch', ['-R', 'true']) === undefined) run('vitest', ['run']);
-    else run('setarch', ['-R', 'vitest', 'run']);
+    vitest([]);
     (await import('./fuzz.mjs')).fuzz();
     checkPublicTraces();
     await endToEnd([]);
@@ -83,7 +88,8 @@ const TASKS = {
   async 'test:runtimes'(args) {
     await build(TESTING);
     installToolchains();
-    run('vitest', ['run', '--mode=runtimes', ...args]);
+    buildCudaTests();
+    vitest(['--mode=runtimes', ...args]);
   },
   async bench(args) {
     await build(TESTING);

@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { make } from './setup/setup.mjs';
+import { toolchain } from './setup/toolchains.mjs';
 
 const SANITIZERS = { tsan: 'thread', asan: 'address,undefined' };
 
@@ -10,5 +12,25 @@ export function buildSanitized() {
   for (const [folder, sanitizers] of Object.entries(SANITIZERS)) {
     make('native', `SANITIZE=${sanitizers}`, `OUT=../.cache/${folder}`);
     make('e2e/programs', `SANITIZE=${sanitizers}`, `OUT=../../.cache/${folder}`);
+  }
+}
+
+/** Builds NVIDIA's two adapters and their programs, plainly and under each sanitizer, on the installed headers. */
+export function buildCudaTests() {
+  const toolkit = join(toolchain('cuda'), 'targets/x86_64-linux');
+  const sanitized = Object.entries(SANITIZERS).map(([folder, sanitizers]) => [`.cache/${folder}`, sanitizers]);
+  for (const [folder, sanitizers] of [['native/build', ''], ...sanitized]) {
+    // As the other builds spell it, since their dependency files do.
+    const out = sanitizers ? `../${folder}` : 'build';
+    const adapters = ['cuda', 'nvtx'].map((id) => `${out}/libwarpline-${id}.so`);
+    make('native', `SANITIZE=${sanitizers}`, `OUT=${out}`, `CUDA_HOME=${toolkit}`, ...adapters);
+    make(
+      'e2e/programs',
+      `SANITIZE=${sanitizers}`,
+      `OUT=../../${folder}`,
+      `CUDA_INCLUDE=${toolkit}/include`,
+      'cuda',
+      'nvtx',
+    );
   }
 }

@@ -156,6 +156,12 @@ std::vector<pid_t> runtimeWorkers() { return gProcess->threads->workers(); }
 
 std::atomic<uint32_t>& profiledKernels() { return header().profiledKernels; }
 
+void nameThread(int by, uint64_t id, const char* name) {
+  currentThread();
+  warpline_thread found;
+  if (gProcess->threads->find(by, id, found) && !found.end_ns) gProcess->threads->rename(found.handle, name);
+}
+
 void countDropped(uint64_t records) { header().dropped += records; }
 
 }  // namespace warpline

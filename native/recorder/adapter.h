@@ -134,6 +134,9 @@ std::vector<pid_t> runtimeWorkers();
 // How many kernels all processes of the recording have profiled.
 std::atomic<uint32_t>& profiledKernels();
 
+// Names a living thread of this process, found as by warpline_find_thread.
+void nameThread(int by, uint64_t id, const char* name);
+
 // A thread of the recorder's own, which has no sequence number and whose own doings are not recorded.
 bool startOwnThread(pthread_t& handle, const char* name, void* (*routine)(void*), void* argument);
 

@@ -4,6 +4,12 @@ import { join } from 'node:path';
 import { CACHE, isOnPath, run, TaskError } from '../shell.mjs';
 
 const TOOLCHAINS = {
+  cuda: [
+    'cuda-cupti-dev=13.2.23',
+    'cuda-nvtx-dev=13.2.20',
+    'cuda-cudart-dev_linux-64=13.2.75',
+    'cuda-crt-dev_linux-64=13.2.78',
+  ],
   dpcpp: ['dpcpp_linux-64=2025.3.2', 'intel-opencl-rt=2025.3.2'],
 };
 

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { cuda } from './cuda.ts';
+import { nvtx } from './nvtx.ts';
 import { opencl } from './opencl.ts';
 import { rocm } from './rocm.ts';
 import type { Runtime } from './runtime.ts';
 
-export const RUNTIMES: Runtime[] = [opencl, rocm];
+export const RUNTIMES: Runtime[] = [opencl, rocm, cuda, nvtx];
 
 /** Nothing if it was not built. */
 export function adapterOf({ id }: Runtime, libraries: string): string | undefined {

@@ -1,0 +1,12 @@
+import { diagnoseTaken, injection } from './injection.ts';
+import type { Runtime } from './runtime.ts';
+
+const VARIABLE = 'NVTX_INJECTION64_PATH';
+
+export const nvtx: Runtime = {
+  id: 'nvtx',
+  name: 'NVTX',
+  buildHelp: 'Build Warpline again. It needs no headers for this.',
+  environment: (adapter, own) => injection(VARIABLE, adapter, own),
+  diagnose: (own) => diagnoseTaken(VARIABLE, own) ?? { isReady: true, detail: 'it needs no GPU and no library' },
+};

@@ -1,0 +1,79 @@
+#include "library.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstdlib>
+#include <cstring>
+
+namespace warpline::cuda {
+
+Cupti gCupti;
+
+namespace {
+
+// The path of a loaded library whose file name starts so, or nothing.
+std::string findLoaded(const char* start) {
+  struct Search {
+    const char* start;
+    std::string path;
+  } search{start};
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* data) {
+        Search& search = *static_cast<Search*>(data);
+        if (!std::string_view(basename(info->dlpi_name)).starts_with(search.start)) return 0;
+        search.path = info->dlpi_name;
+        return 1;
+      },
+      &search);
+  return search.path;
+}
+
+// Each ends with a slash, but for the empty one that stands for the loader's own search.
+std::vector<std::string> cuptiFolders() {
+  std::vector<std::string> folders;
+  if (const std::string runtime = findLoaded("libcudart.so"); !runtime.empty()) {
+    const std::string folder = runtime.substr(0, runtime.rfind('/') + 1);
+    // Where toolkits and Python's wheels have it.
+    folders = {folder, folder + "../extras/CUPTI/lib64/", folder + "../../cuda_cupti/lib/"};
+  }
+  folders.emplace_back();
+  const char* toolkits = getenv("WARPLINE_CUPTI_FOLDERS");
+  for (const char* rest = toolkits ? toolkits : ""; *rest; rest += *rest == ':') {
+    const size_t length = strcspn(rest, ":");
+    if (length) folders.push_back(std::string(rest, length) + '/');
+    rest += length;
+  }
+  return folders;
+}
+
+}  // namespace
+
+std::vector<std::string> cuptiCandidates() {
+  if (const std::string loaded = findLoaded("libcupti.so"); !loaded.empty()) return {loaded};
+  std::vector<std::string> candidates;
+  for (const std::string& folder : cuptiFolders()) {
+    for (const char* name : {"libcupti.so.13", "libcupti.so.12", "libcupti.so.11.8"})
+      candidates.push_back(folder + name);
+  }
+  return candidates;
+}
+
+std::string bindCupti(void* library) {
+  const auto getVersion = reinterpret_cast<decltype(&cuptiGetVersion)>(dlsym(library, "cuptiGetVersion"));
+  uint32_t version = 0;
+  if (!getVersion || getVersion(&version) || !isKnown(version))
+    return "has API version " + std::to_string(version) + ", and only those of CUDA 11.8 to 13 are known";
+#define BIND(name)                                                              \
+  gCupti.name = reinterpret_cast<decltype(gCupti.name)>(dlsym(library, #name)); \
+  if (!gCupti.name) return "lacks " #name;
+  CUPTI_FUNCTIONS(BIND)
+  return "";
+}
+
+const char* nameOf(CUptiResult result) {
+  const char* name = nullptr;
+  return gCupti.cuptiGetResultString(result, &name) || !name ? "an unknown error" : name;
+}
+
+}  // namespace warpline::cuda
