@@ -63,17 +63,17 @@ describe.each(BUILDS)('the CUPTI adapter of %s', (build) => {
       expect([endNs - startNs, times]).toEqual([2000, times.toSorted((a, b) => a - b)]);
     }
     const [copy, fill, kernel, , , node, , , peer] = work.map(({ args }) => args);
-    expect(copy).toMatchObject({ bytes: '4000', 'memory bandwidth (GB/s)': '2', stream: '7', device: '0' });
+    expect(copy).toMatchObject({ bytes: '4000', 'memory bandwidth (GB/s)': '2', stream: '7', 'cuda device': '0' });
     expect(fill).toMatchObject({ bytes: '64', value: '255' });
     expect(kernel).toMatchObject({
-      grid: '[4,2,1]',
-      block: '[64,1,1]',
+      grid: '[4, 2, 1]',
+      block: '[64, 1, 1]',
       'registers per thread': '32',
       'shared memory': '1040',
       op: 'the op',
     });
     expect(node).toMatchObject({ 'graph id': '3', 'graph node id': '1' });
-    expect(peer).toMatchObject({ device: '1', 'source device': '1', 'destination device': '0' });
+    expect(peer).toMatchObject({ 'cuda device': '1', 'source device': '1', 'destination device': '0' });
     const devices = new Set(trace.loaded.trace.threads.flatMap(({ process }) => process.deviceName || []));
     expect([...devices]).toEqual(['First GPU', 'Second GPU']);
   });
@@ -100,10 +100,10 @@ test('links work to the runtime call when the driver call within it has the same
 test('records syncs, but not queries, as markers', async () => {
   const slices = await timeline(await recordCuda('everything', { activities: ALL_ACTIVITIES }));
   const syncs = slices.filter(({ category }) => category === 'cuda_sync');
-  expect(syncs.map(({ name, launch, args }) => [name, launch.name, args.device, args.stream])).toEqual([
+  expect(syncs.map(({ name, launch, args }) => [name, launch.name, args['cuda device'], args.stream])).toEqual([
     ['Stream Wait Event', 'cudaStreamWaitEvent', '0', '13'],
     ['Stream Sync', 'cudaStreamSynchronize', '0', '13'],
-    ['Context Sync', 'cudaDeviceSynchronize', '1', undefined],
+    ['Context Sync', 'cudaDeviceSynchronize', '1', '-1'],
   ]);
 });
 
@@ -166,6 +166,11 @@ describe('which CUPTI is used', () => {
       `${refusal(`${STAND_IN} has API version ${version}, and only those of CUDA 11.8 to 13 are known`)}done\n`,
       { step: 1, 'the op': 1 },
     ]);
+  });
+
+  test('none that is newer than the driver', async () => {
+    const trace = await recordCuda('everything', { environment: { LD_PRELOAD: STAND_IN, STAND_IN_DRIVER: '12090' } });
+    expect(trace.output).toBe(`${refusal(`${STAND_IN} needs a driver for CUDA 13`)}done\n`);
   });
 
   test('none that refuses to record kernels, and one that shuts down is reported', async () => {

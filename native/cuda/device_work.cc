@@ -84,9 +84,9 @@ void DeviceWork::addWork(Kind kind, uint32_t deviceId, const Record& record) {
 
   Args args;
   const NameId name = describe(record, args);
-  args.count("device", deviceId);
+  args.count("cuda device", deviceId);
   args.count("context", record.contextId);
-  if (record.streamId != kNoId) args.count("stream", record.streamId);
+  args.add("stream", ArgType::Int, record.streamId == kNoId ? -1 : int64_t{record.streamId});
   args.inherit(call);
   addDeviceOp({kind, name, stream.queue, call.correlation, startNs, startNs + durationNs}, args);
 }

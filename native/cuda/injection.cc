@@ -1,4 +1,4 @@
-// What the CUDA driver sees. It loads this library within cuInit, and nothing here may call it back.
+// What the CUDA driver sees. It loads this library within cuInit, before any work can be launched.
 #include <dlfcn.h>
 
 #include <cstdio>
@@ -43,8 +43,7 @@ std::string startWith(CUpti_SubscriberHandle subscriber) {
   return "";
 }
 
-// Subscribing comes first, since that is how CUPTI's clients keep out of each other's way. It also fails
-// where the driver is too old for this CUPTI, and then the next one is tried.
+// Subscribing comes first, since that is how CUPTI's clients keep out of each other's way.
 std::string start() {
   std::string firstFailure;
   for (const std::string& path : cuptiCandidates()) {

@@ -13,7 +13,7 @@
 
 namespace warpline::cuda {
 
-// CUDA 11.8 is 18, and from CUDA 13 on the versions are written as 13xxyy.
+// CUDA 11.8 has version 18, and from CUDA 13 on the versions are written as 13xxyy.
 constexpr bool isKnown(uint32_t version) { return version >= 18 && version < 140000; }
 
 using KernelRecord = CUpti_ActivityKernel8;

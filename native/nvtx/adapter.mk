@@ -1,1 +1,2 @@
 ADAPTERS += nvtx
+$(OUT)/nvtx/%.o: FLAGS += $(if $(SANITIZE),-O0)

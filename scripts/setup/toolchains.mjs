@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { CACHE, isOnPath, run, TaskError } from '../shell.mjs';
 
 const TOOLCHAINS = {
+  // The CUPTI of 13.2 crashes without NVIDIA's driver.
   cuda: [
-    'cuda-cupti-dev=13.2.23',
-    'cuda-nvtx-dev=13.2.20',
-    'cuda-cudart-dev_linux-64=13.2.75',
-    'cuda-crt-dev_linux-64=13.2.78',
+    'cuda-cupti-dev=13.1.115',
+    'cuda-nvtx-dev=13.1.115',
+    'cuda-cudart-dev_linux-64=13.1.80',
+    'cuda-crt-dev_linux-64=13.1.115',
   ],
   dpcpp: ['dpcpp_linux-64=2025.3.2', 'intel-opencl-rt=2025.3.2'],
 };

@@ -76,6 +76,11 @@ Kernel kernelNamed(const void* name) {
 
 }  // namespace
 
+CUresult cuDriverGetVersion(int* version) {
+  *version = getenv("STAND_IN_DRIVER") ? atoi(getenv("STAND_IN_DRIVER")) : CUDA_VERSION;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuInit(unsigned) {
   return DRIVER(cuInit, {
     const char* path = getenv("CUDA_INJECTION64_PATH");

@@ -10,7 +10,7 @@ using Copy = CUpti_ActivityMemcpy6;
 using PeerCopy = CUpti_ActivityMemcpyPtoP4;
 using Fill = CUpti_ActivityMemset4;
 using Sync = CUpti_ActivitySynchronization2;
-using Device = CUpti_ActivityDevice6;
+using Device = CUpti_ActivityDevice5;
 using Context = CUpti_ActivityContext4;
 
 struct Tool {
