@@ -7,6 +7,9 @@ const SANITIZERS = { tsan: 'thread', asan: 'address,undefined' };
 /** Builds the programs that the tests and the benchmark record. */
 export const buildTestPrograms = () => make('e2e/programs');
 
+/** It needs the installed toolchain. */
+export const buildSyclProgram = () => make('e2e/programs', 'sycl-program', `DPCPP=${toolchain('dpcpp')}`);
+
 /** Builds them and the recorder again under each sanitizer, in a folder of .cache. */
 export function buildSanitized() {
   for (const [folder, sanitizers] of Object.entries(SANITIZERS)) {

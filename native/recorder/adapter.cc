@@ -64,6 +64,8 @@ uint32_t activitiesNow() {
   return activities && isRecordedNow(timeNs) ? activities : 0;
 }
 
+uint32_t activitiesChosen() { return header().switches & kActivities; }
+
 uint32_t newSliceId() { return nextCorrelation(); }
 
 Handle addRecord(const Record& head, std::span<const Arg> args) {
@@ -83,6 +85,17 @@ void addInstant(uint32_t activity, Kind kind, const char* name, std::span<const 
 }
 
 void endRecord(Handle handle) { closeRecord(handle); }
+
+void pushOp(const External& op, Handle record) {
+  currentWriter().stacks[WARPLINE_OP_STACK].push_back({op, record});
+}
+
+void popOp() {
+  std::vector<StackEntry>& ops = currentWriter().stacks[WARPLINE_OP_STACK];
+  if (ops.empty()) return;
+  closeRecord(ops.back().slice);
+  ops.pop_back();
+}
 
 void beginCall(Call& call, const char* name, std::span<const Arg> args) {
   const uint32_t activities = switchedOn();

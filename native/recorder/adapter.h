@@ -58,6 +58,8 @@ struct MemoryObject {
   // 0 if it is not recorded.
   std::atomic<uint32_t> id = 0;
   Handle record = 0;
+  // Of backend memory only: the literal that the lower runtime named it with.
+  const char* name = "";
 };
 
 // Nothing else here may be called unless this is true.
@@ -67,6 +69,9 @@ int64_t now();
 
 // The kinds that this thread is recording at this moment: none while paused, or outside the chosen time.
 uint32_t activitiesNow();
+
+// The kinds that are switched on, even while paused or outside the chosen time.
+uint32_t activitiesChosen();
 
 // 0 if it finds no room, and then so does any record that uses it.
 NameId intern(const char* text);
@@ -92,6 +97,10 @@ void addInstant(uint32_t activity, Kind kind, const char* name, std::span<const 
 
 // From any thread. It ignores 0.
 void endRecord(Handle handle);
+
+// It is the op of this thread's calls until the pop, which closes `record`.
+void pushOp(const External& op, Handle record);
+void popOp();
 
 void beginCall(Call& call, const char* name, std::span<const Arg> args = {});
 // `result` may be null.
@@ -136,6 +145,8 @@ std::atomic<uint32_t>& profiledKernels();
 
 // Names a living thread of this process, found as by warpline_find_thread.
 void nameThread(int by, uint64_t id, const char* name);
+
+bool isRuntimeHeader(const char* path);
 
 // A thread of the recorder's own, which has no sequence number and whose own doings are not recorded.
 bool startOwnThread(pthread_t& handle, const char* name, void* (*routine)(void*), void* argument);

@@ -23,6 +23,9 @@ namespace {
 constexpr std::string_view kRuntimeLibraries[] = {"libwarpline", "libOpenCL", "libsycl", "libur_", "libpi_",
                                                   "libxpti",     "libstdc++", "libasan", "libtsan"};
 constexpr std::string_view kRuntimeHeaders[] = {"/include/sycl/", "/CL/", "/include/c++/"};
+// Their templates and inline functions, which are compiled into the program.
+constexpr std::string_view kRuntimeSymbols[] = {"_ZN4sycl", "_ZNK4sycl", "_ZZN4sycl", "_ZN2cl",
+                                                "_ZSt",     "_ZNSt",     "_ZNKSt"};
 
 struct Site {
   bool isProgram = false;
@@ -51,8 +54,7 @@ bool hasSymbols(const char* path) {
 int takeLine(void* found, uintptr_t, const char* file, int line, const char* function) {
   if (!file) return 0;
   Site& site = *static_cast<Site*>(found);
-  site.isProgram =
-      std::ranges::none_of(kRuntimeHeaders, [&](auto part) { return strstr(file, part.data()); });
+  site.isProgram = !isRuntimeHeader(file);
   site.source = file + (":" + std::to_string(line));
   if (function) site.function = function;
   return site.isProgram;
@@ -85,7 +87,8 @@ Site describe(uintptr_t address) {
   snprintf(offset, sizeof offset, "+0x%zx", address - library->l_addr);
   Site site{true, std::string(name) + offset, place.dli_sname ? place.dli_sname : ""};
   readSymbols(site, address, *library->l_name ? library->l_name : "/proc/self/exe");
-  if (site.function.starts_with("_ZN4sycl") || site.function.starts_with("_ZN2cl")) site.isProgram = false;
+  if (std::ranges::any_of(kRuntimeSymbols, [&](auto start) { return site.function.starts_with(start); }))
+    site.isProgram = false;
   return site;
 }
 
@@ -107,6 +110,10 @@ _Unwind_Reason_Code visit(_Unwind_Context* frame, void* found) {
 }
 
 }  // namespace
+
+bool isRuntimeHeader(const char* path) {
+  return std::ranges::any_of(kRuntimeHeaders, [&](auto part) { return strstr(path, part.data()); });
+}
 
 std::vector<Arg> callSite() {
   const int kept = errno;

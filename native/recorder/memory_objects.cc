@@ -8,7 +8,10 @@ std::shared_ptr<MemoryObject> beginMemoryObject(uint32_t activities, int64_t sta
                                                 std::span<const Arg> args) {
   auto object = std::make_shared<MemoryObject>();
   ThreadWriter& writer = currentWriter();
-  if (writer.isAllocatingBackend) return writer.backendMemory = object;
+  if (writer.isAllocatingBackend) {
+    object->name = name;
+    return writer.backendMemory = object;
+  }
   if (!(activities & WARPLINE_MEMORY_OBJECTS)) return object;
   const uint32_t id = ++header().lastMemoryObject;
   object->record = addRecord(

@@ -5,8 +5,10 @@ import { nvtx } from './nvtx.ts';
 import { opencl } from './opencl.ts';
 import { rocm } from './rocm.ts';
 import type { Runtime } from './runtime.ts';
+import { sycl } from './sycl.ts';
 
-export const RUNTIMES: Runtime[] = [opencl, rocm, cuda, nvtx];
+export const RUNTIMES: Runtime[] = [opencl, sycl, rocm, cuda, nvtx];
+
 
 /** Nothing if it was not built. */
 export function adapterOf({ id }: Runtime, libraries: string): string | undefined {

@@ -1,0 +1,16 @@
+// What begins and ends on one thread: the enqueueing of a node, which XPTI calls a task, and waits.
+#pragma once
+
+#include "notification.h"
+
+namespace warpline::sycl {
+
+void beginTask(const Notification& told);
+void beginWait(const Notification& told);
+void beginBarrier(const Notification& told);
+void endScope(const Notification& told);
+
+// For when the runtime throws, since it then reports no ends.
+void abandonScopes(const Notification& told);
+
+}  // namespace warpline::sycl
