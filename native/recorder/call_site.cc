@@ -26,6 +26,8 @@ constexpr std::string_view kRuntimeHeaders[] = {"/include/sycl/", "/CL/", "/incl
 // Their templates and inline functions, which are compiled into the program.
 constexpr std::string_view kRuntimeSymbols[] = {"_ZN4sycl", "_ZNK4sycl", "_ZZN4sycl", "_ZN2cl",
                                                 "_ZSt",     "_ZNSt",     "_ZNKSt"};
+// The program's lambdas get inlined into these.
+constexpr std::string_view kInvokers[] = {"_ZNSt6thread", "_ZNSt17_Function_handler"};
 
 struct Site {
   bool isProgram = false;
@@ -87,7 +89,8 @@ Site describe(uintptr_t address) {
   snprintf(offset, sizeof offset, "+0x%zx", address - library->l_addr);
   Site site{true, std::string(name) + offset, place.dli_sname ? place.dli_sname : ""};
   readSymbols(site, address, *library->l_name ? library->l_name : "/proc/self/exe");
-  if (std::ranges::any_of(kRuntimeSymbols, [&](auto start) { return site.function.starts_with(start); }))
+  const auto isNamed = [&](auto start) { return site.function.starts_with(start); };
+  if (std::ranges::any_of(kRuntimeSymbols, isNamed) && std::ranges::none_of(kInvokers, isNamed))
     site.isProgram = false;
   return site;
 }

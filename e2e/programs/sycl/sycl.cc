@@ -191,6 +191,15 @@ void streams(long) {
   }
 }
 
+void barrier(long) {
+  const sycl::queue real;
+  xpti::trace_event_data_t* event =
+      XPTI(xptiCreateTracepoint)("barrier", nullptr, 0, 0, nullptr)->event_ref();
+  for (const uint16_t point : {xpti::trace_barrier_begin, xpti::trace_barrier_end})
+    XPTI(xptiNotifySubscribers)
+    (XPTI(xptiRegisterStream)("sycl"), point, nullptr, event, 1, "enqueue.barrier");
+}
+
 // What the runtime would send for devices that are not here.
 void devices(long) {
   const sycl::queue real;
@@ -253,6 +262,7 @@ int main(int argc, char** argv) {
                       {"throws", throws},
                       {"queues", queues},
                       {"streams", streams},
+                      {"barrier", barrier},
                       {"devices", devices},
                       {"switches", switches},
                       {"forks", forks}});
