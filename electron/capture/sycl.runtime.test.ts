@@ -58,6 +58,7 @@ test('buffers, accessors, command groups and waits have their lines, and kernels
   expect(of('kernel').map(({ launch, op }) => [launch.name, op.name])).toEqual(
     ['Fill', 'Twice', 'Sum'].map((name) => ['clEnqueueNDRangeKernel', name]),
   );
+  expect(of('kernel').map(used)).toEqual([idsOf(numbers), idsOf(numbers), idsOf(numbers, grid)]);
   expect(group('Sum').args).toMatchObject({
     kernel: 'Sum',
     source: syclSource('submit sum'),
@@ -92,7 +93,7 @@ test('a leaked buffer is never released', async () => {
 });
 
 test("a sub-buffer is part of its parent, a copy is nothing, and a header's line gives way to the user's", async () => {
-  const { objects, named, output } = await run('sub-buffers');
+  const { objects, of, named, output } = await run('sub-buffers');
   expect(output).toBe('2046\n');
   expect(objects).toMatchObject([
     { name: 'SYCL buffer', args: { source: syclSource('whole') } },
@@ -101,6 +102,7 @@ test("a sub-buffer is part of its parent, a copy is nothing, and a header's line
       args: { source: syclSource('half'), bytes: '2048', 'part of': objects[0].args['memory id'], released: 'yes' },
     },
   ]);
+  expect(of('kernel').map(used)).toEqual([idsOf(objects[0]), idsOf(objects[0])]);
   expect(named('SYCL host accessor')[0].args.source).toBe(syclSource('whole result'));
 });
 
@@ -117,6 +119,8 @@ test.each([0, 1])('USM allocations and the commands on them, with in_order %i', 
     [syclSource('memset'), '4096', idsOf(device)],
     [syclSource('memcpy'), '4096', idsOf(device, host)],
   ]);
+  expect(of('kernel').map(used)).toEqual([idsOf(device), idsOf(device)]);
+  expect([...of('gpu_memset'), ...of('gpu_memcpy')].map(({ op }) => op.name)).toEqual(['memset', 'memcpy']);
   const ops = of('kernel').map(({ op }) => op);
   expect([namesOf(ops), new Set(ops.map(({ startNs }) => startNs)).size]).toEqual([['Count', 'Count'], 2]);
   expect(of('ranges')[0].args['in order']).toBe(isInOrder ? 'yes' : 'no');

@@ -197,7 +197,7 @@ void barrier(long) {
       XPTI(xptiCreateTracepoint)("barrier", nullptr, 0, 0, nullptr)->event_ref();
   for (const uint16_t point : {xpti::trace_barrier_begin, xpti::trace_barrier_end})
     XPTI(xptiNotifySubscribers)
-    (XPTI(xptiRegisterStream)("sycl"), point, nullptr, event, 1, "enqueue.barrier");
+  (XPTI(xptiRegisterStream)("sycl"), point, nullptr, event, 1, "enqueue.barrier");
 }
 
 // What the runtime would send for devices that are not here.
