@@ -133,6 +133,8 @@ std::shared_ptr<MemoryObject> endBackendMemory();
 // (file:line, or else library+offset) and "function". It takes microseconds, and far longer at first.
 std::vector<Arg> callSite();
 
+bool isRuntimeHeader(const char* path);
+
 // A runtime's workers are the threads that are started between these two, and those that they start. The
 // first tells whether this is the runtime calling the program back.
 bool enterRuntime();
