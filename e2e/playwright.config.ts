@@ -1,7 +1,13 @@
 import { defineConfig } from 'playwright/test';
 
+/** These need vendors' toolchains, which `npm run test:runtimes` installs. */
+const RUNTIME_SPECS = '*.runtime.spec.ts';
+
 export default defineConfig({
-  testMatch: '*.spec.ts',
+  projects: [
+    { name: 'app', testMatch: '*.spec.ts', testIgnore: RUNTIME_SPECS },
+    { name: 'runtimes', testMatch: RUNTIME_SPECS },
+  ],
   outputDir: '../test-results',
   // Windows share one display and its keyboard focus.
   workers: 1,

@@ -18,6 +18,9 @@ all: $(OUT)/libwarpline.so
 include $(wildcard */adapter.mk)
 all: $(ADAPTERS:%=$(OUT)/libwarpline-%.so)
 
+# Under a sanitizer, optimising them would take far longer than their tests run.
+$(foreach adapter,$(ADAPTERS),$(OUT)/$(adapter)/%.o): FLAGS += $(if $(SANITIZE),-O0)
+
 # GCC's own reader of line tables. Without it, a call site is a library and an offset.
 BACKTRACE := $(if $(call compiles,backtrace.h),$(filter /%,$(shell $(CXX) -print-file-name=libbacktrace.a)))
 $(OUT)/recorder/call_site.o: FLAGS += $(if $(BACKTRACE),-DHAS_LIBBACKTRACE)

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setUp } from './setup/setup.mjs';
 import { installToolchains } from './setup/toolchains.mjs';
 import { ask, filesIn, ROOT, run, TaskError } from './shell.mjs';
-import { buildCudaTests, buildSanitized, buildTestPrograms } from './test-programs.mjs';
+import { buildCudaTests, buildSanitized, buildSyclProgram, buildTestPrograms } from './test-programs.mjs';
 
 const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
@@ -49,7 +49,7 @@ function checkPublicTraces() {
 /** @param {string[]} args */
 async function endToEnd(args) {
   await (await import('./package-app.mjs')).packageApp();
-  runWithDisplay(['playwright', 'test', '--config=e2e', ...args]);
+  runWithDisplay(['playwright', 'test', '--config=e2e', ...args, '--project=app']);
 }
 
 /** @type {Record<string, (args: string[]) => unknown>} */
@@ -88,8 +88,11 @@ const TASKS = {
   async 'test:runtimes'(args) {
     await build(TESTING);
     installToolchains();
+    buildSanitized();
     buildCudaTests();
+    buildSyclProgram();
     vitest(['--mode=runtimes', ...args]);
+    if (!args.length) runWithDisplay(['playwright', 'test', '--config=e2e', '--project=runtimes']);
   },
   async bench(args) {
     await build(TESTING);

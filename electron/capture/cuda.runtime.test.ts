@@ -19,15 +19,15 @@ const deviceWork = (slices) => slices.filter(({ category }) => category in DEVIC
 const links = (slices) => deviceWork(slices).map(({ name, track, launch }) => [name, track.name, launch?.name]);
 
 const LINKS = [
-  ['Memcpy HtoD (Pageable -> Device)', 'stream 7', 'cudaMemcpyAsync'],
-  ['Memset (Device)', 'stream 7', 'cudaMemsetAsync'],
-  ['void scale<float>(float*, int)', 'stream 7', 'cudaLaunchKernel'],
-  ['triton_add', 'stream 13', 'cuLaunchKernel'],
-  ['first', 'stream 13', 'cudaGraphLaunch'],
-  ['second', 'stream 13', 'cudaGraphLaunch'],
-  ['third', 'stream 13', 'cudaGraphLaunch'],
-  ['Memcpy DtoH (Device -> Pinned)', 'stream 13', 'cudaMemcpyAsync'],
-  ['Memcpy PtoP (Device -> Device)', 'stream 7', 'cudaMemcpyPeerAsync'],
+  ['Memcpy HtoD (Pageable -> Device)', 'Stream 7', 'cudaMemcpyAsync'],
+  ['Memset (Device)', 'Stream 7', 'cudaMemsetAsync'],
+  ['void scale<float>(float*, int)', 'Stream 7', 'cudaLaunchKernel'],
+  ['triton_add', 'Stream 13', 'cuLaunchKernel'],
+  ['first', 'Stream 13', 'cudaGraphLaunch'],
+  ['second', 'Stream 13', 'cudaGraphLaunch'],
+  ['third', 'Stream 13', 'cudaGraphLaunch'],
+  ['Memcpy DtoH (Device -> Pinned)', 'Stream 13', 'cudaMemcpyAsync'],
+  ['Memcpy PtoP (Device -> Device)', 'Stream 7', 'cudaMemcpyPeerAsync'],
 ];
 
 describe.each(BUILDS)('the CUPTI adapter of %s', (build) => {

@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exportTrace } from '../engine/export/export-trace.ts';
-import { openPath, tempPath } from '../engine/testing/traces.ts';
+import { kernelsOf, openPath, tempPath } from '../engine/testing/traces.ts';
 import { DEFAULT_ACTIVITIES } from '../protocol/recording.ts';
 import { Role } from '../protocol/roles.ts';
 import { sycl } from './runtimes/sycl.ts';
-import { countNames, record, timeline } from './testing/programs.ts';
+import { canCount, countNames, record, timeline } from './testing/programs.ts';
 import { DPCPP, SYCL_ENVIRONMENT, SYCL_PROGRAM, syclSource } from './testing/sycl.ts';
 
 async function run(scenario, { environment, ...options } = {}) {
@@ -258,4 +258,14 @@ test("the user's own subscriber and dispatcher work beside it", async () => {
   expect(trace.output).toContain('theirs');
   expect(countNames(trace)['SYCL sampled image']).toBe(1);
   expect(sycl.diagnose(SYCL_ENVIRONMENT)).toEqual({ isReady: true, detail: dispatcher });
+});
+
+test.skipIf(!canCount)('kernels on buffers are replayed and have their IL, and those on USM run once', async () => {
+  const profiling = { counters: ['task-clock'], kernels: [], maxKernels: 100, isSinglePass: false };
+  const replayed = await run('buffers', { profiling });
+  const kernels = await kernelsOf(replayed);
+  expect(new Set(kernels.map((row) => row['Not profiled'] || row['task-clock'] > 0))).toEqual(new Set([true]));
+  expect((await replayed.queries.kernelCode(kernels[0].key, 'IL')).readUInt32LE()).toBe(0x07230203);
+  const reasons = (await kernelsOf(await run('usm', { profiling }))).map((row) => row['Not profiled']);
+  expect(new Set(reasons)).toEqual(new Set(['it has an SVM or USM argument']));
 });

@@ -10,7 +10,7 @@ CUDA_ROOT := $(strip $(call firstCudaRoot,$(CUDA_ROOTS)))
 ifneq ($(CUDA_ROOT),)
 ADAPTERS += cuda
 CUDA_FLAGS := $(call cudaIncludes,$(CUDA_ROOT))
-$(OUT)/cuda/%.o: FLAGS += $(CUDA_FLAGS) -I$(OUT)/cuda $(if $(SANITIZE),-O0)
+$(OUT)/cuda/%.o: FLAGS += $(CUDA_FLAGS) -I$(OUT)/cuda
 
 # The names of results come from the headers, since a CUPTI callback must not call CUDA to ask for them.
 $(OUT)/cuda/functions.o: $(OUT)/cuda/results.inc

@@ -57,7 +57,7 @@ inline NameId describe(const KernelRecord& kernel, Args& args) {
   args.list<int32_t>("block", ArgType::Unsigned, block);
   args.count("registers per thread", kernel.registersPerThread);
   args.count("shared memory", kernel.staticSharedMemory + kernel.dynamicSharedMemory);
-  args.count("local memory per thread", kernel.localMemoryPerThread);
+  args.count("private memory", kernel.localMemoryPerThread);
   addGraphNode(kernel, args);
   return internDemangled(kernel.name ? kernel.name : "(unnamed)");
 }

@@ -73,22 +73,17 @@ void DeviceWork::addWork(Kind kind, uint32_t deviceId, const Record& record) {
 
   Stream& stream = streamOf(deviceId, record.contextId, record.streamId);
   const int64_t durationNs = record.end - record.start;
-  // CUPTI's conversion can be off by microseconds, which must not put work before its call, nor make work
-  // overlap that did not. A sync is timed on the host.
-  int64_t startNs = std::max(toHost(record.start), call.startNs);
-  if (!isSync) {
-    if (record.start >= stream.lastReportedEnd) startNs = std::max(startNs, stream.lastEndNs);
-    stream.lastReportedEnd = record.end;
-    stream.lastEndNs = startNs + durationNs;
-  }
-
+  // CUPTI's conversion can be off by microseconds, which must not put work before its call.
+  const int64_t startNs = std::max(toHost(record.start), call.startNs);
   Args args;
-  const NameId name = describe(record, args);
+  DeviceOp op{kind, describe(record, args), stream.queue, call.correlation, startNs, startNs + durationNs};
+  // A sync is timed on the host.
+  if (!isSync) stream.order.keep(op, record.start, record.end);
   args.count("cuda device", deviceId);
   args.count("context", record.contextId);
   args.add("stream", ArgType::Int, record.streamId == kNoId ? -1 : int64_t{record.streamId});
   args.inherit(call);
-  addDeviceOp({kind, name, stream.queue, call.correlation, startNs, startNs + durationNs}, args);
+  addDeviceOp(op, args);
 }
 
 DeviceWork::Stream& DeviceWork::streamOf(uint32_t deviceId, uint32_t contextId, uint32_t streamId) {
@@ -97,7 +92,7 @@ DeviceWork::Stream& DeviceWork::streamOf(uint32_t deviceId, uint32_t contextId, 
   Device& device = devices_[deviceId];
   if (device.number < 0) device.number = numberDevice();
   const std::string title =
-      streamId == kNoId ? "context " + std::to_string(contextId) : "stream " + std::to_string(streamId);
+      streamId == kNoId ? "Context " + std::to_string(contextId) : "Stream " + std::to_string(streamId);
   stream.queue = defineQueue(device.number, "GPU", device.name.c_str(), title.c_str());
   return stream;
 }

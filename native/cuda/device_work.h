@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "../recorder/args.h"
+#include "../recorder/queue_order.h"
 #include "vendor.h"
 
 namespace warpline::cuda {
@@ -29,8 +30,7 @@ class DeviceWork {
 
   struct Stream {
     uint32_t queue = 0;
-    uint64_t lastReportedEnd = 0;
-    int64_t lastEndNs = 0;
+    QueueOrder order;
   };
 
   template <typename Record>

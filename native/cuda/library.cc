@@ -6,28 +6,13 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "../recorder/loaded_library.h"
+
 namespace warpline::cuda {
 
 Cupti gCupti;
 
 namespace {
-
-// The path of a loaded library whose file name starts so, or nothing.
-std::string findLoaded(const char* start) {
-  struct Search {
-    const char* start;
-    std::string path;
-  } search{start};
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, size_t, void* data) {
-        Search& search = *static_cast<Search*>(data);
-        if (!std::string_view(basename(info->dlpi_name)).starts_with(search.start)) return 0;
-        search.path = info->dlpi_name;
-        return 1;
-      },
-      &search);
-  return search.path;
-}
 
 // Each ends with a slash, but for the empty one that stands for the loader's own search.
 std::vector<std::string> cuptiFolders() {

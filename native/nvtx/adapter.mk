@@ -1,2 +1,1 @@
 ADAPTERS += nvtx
-$(OUT)/nvtx/%.o: FLAGS += $(if $(SANITIZE),-O0)

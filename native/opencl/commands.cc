@@ -45,11 +45,8 @@ void record(Queue& queue, Command& command) {
 
   DeviceOp& op = command.op;
   op.startNs = std::max(clock.toHost(startNs), hostQueuedNs);
-  // A correction of the clock must not make commands overlap that did not.
-  if (startNs >= queue.lastDeviceEndNs) op.startNs = std::max(op.startNs, queue.lastHostEndNs);
   op.endNs = op.startNs + std::max<int64_t>(0, clock.toHost(endNs) - clock.toHost(startNs));
-  queue.lastDeviceEndNs = endNs;
-  queue.lastHostEndNs = op.endNs;
+  queue.order.keep(op, startNs, endNs);
 
   command.args.add("queued", ArgType::Time, hostQueuedNs);
   command.args.add("submitted", ArgType::Time, std::clamp(clock.toHost(submitNs), hostQueuedNs, op.startNs));

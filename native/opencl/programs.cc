@@ -2,6 +2,7 @@
 
 #include "../recorder/elf.h"
 #include "profiling.h"
+#include "side_effects.h"
 
 namespace warpline::opencl {
 namespace {
@@ -37,29 +38,23 @@ void addPart(Args& parts, const char* name, std::string_view bytes) {
   if (const uint32_t id = bytes.empty() ? 0 : defineBlob(bytes)) parts.add(name, ArgType::Blob, id);
 }
 
-// A source would mislead, with its comments and macros. Every binary of PoCL's has names like _printf_buffer.
-bool callsPrintf(const std::string& binary) {
-  for (size_t at = 0; (at = binary.find("printf", at)) != binary.npos;) {
-    at += strlen("printf");
-    if (binary[at] != '_' || !islower(static_cast<unsigned char>(binary[at + 1]))) return true;
-  }
-  return false;
-}
-
 // Asking for the binary can make a runtime compile every kernel of the program, so only profiling does.
 Code readCode(cl_program program, cl_device_id device, const Program& linked) {
   Code code;
   addPart(code.parts, "source", linked.source + sourceOf(program));
   addPart(code.parts, "build options",
           askText(gRuntime.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS));
-  addPart(code.parts, "IL", linked.il.empty() ? ilOf(program) : linked.il);
+  const std::string il = linked.il.empty() ? ilOf(program) : linked.il;
+  addPart(code.parts, "IL", il);
   if (!gProfiling) return code;
   const std::string binary = binaryOf(program, device);
   addPart(code.parts, "binary", binary);
   for (const char* section : {".AMDGPU.disasm", ".astext"})
     addPart(code.parts, "ISA", elfSection(binary, section));
+  // The size includes constants, and what SYCL's libraries keep for failed assertions.
   if (ask<size_t>(gRuntime.clGetProgramBuildInfo, program, device,
-                  CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE))
+                  CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) &&
+      mayWriteGlobals(il))
     code.sideEffect = "its program has global variables";
   if (callsPrintf(binary)) code.sideEffect = "its program calls printf";
   return code;

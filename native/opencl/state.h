@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "../recorder/device_clock.h"
+#include "../recorder/queue_order.h"
 #include "runtime.h"
 
 namespace warpline::opencl {
@@ -59,8 +60,7 @@ struct Queue {
 
   // Guarded by `State::collecting`.
   std::deque<Command> running;
-  uint64_t lastDeviceEndNs = 0;
-  int64_t lastHostEndNs = 0;
+  QueueOrder order;
 };
 
 // An event that the program holds.

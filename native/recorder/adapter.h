@@ -133,6 +133,7 @@ std::shared_ptr<MemoryObject> endBackendMemory();
 // (file:line, or else library+offset) and "function". It takes microseconds, and far longer at first.
 std::vector<Arg> callSite();
 
+// Whether a path is that of a header which `callSite` looks past.
 bool isRuntimeHeader(const char* path);
 
 // A runtime's workers are the threads that are started between these two, and those that they start. The
@@ -147,8 +148,6 @@ std::atomic<uint32_t>& profiledKernels();
 
 // Names a living thread of this process, found as by warpline_find_thread.
 void nameThread(int by, uint64_t id, const char* name);
-
-bool isRuntimeHeader(const char* path);
 
 // A thread of the recorder's own, which has no sequence number and whose own doings are not recorded.
 bool startOwnThread(pthread_t& handle, const char* name, void* (*routine)(void*), void* argument);

@@ -135,11 +135,8 @@ void DeviceWork::place(DeviceOp& op, const Activity& activity, int64_t calledNs)
   Stream& stream = streamOf(activity);
   op.queue = stream.queue;
   op.startNs = std::max(clock_.toHost(activity.beginNs), calledNs);
-  // A correction of the clock must not make commands overlap that did not.
-  if (activity.beginNs >= stream.lastDeviceEndNs) op.startNs = std::max(op.startNs, stream.lastHostEndNs);
   op.endNs = op.startNs + clock_.toHost(activity.endNs) - clock_.toHost(activity.beginNs);
-  stream.lastDeviceEndNs = activity.endNs;
-  stream.lastHostEndNs = op.endNs;
+  stream.order.keep(op, activity.beginNs, activity.endNs);
 }
 
 }  // namespace warpline::rocm

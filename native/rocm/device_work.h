@@ -4,6 +4,7 @@
 
 #include "../recorder/device_clock.h"
 #include "../recorder/launches.h"
+#include "../recorder/queue_order.h"
 #include "abi.h"
 
 namespace warpline::rocm {
@@ -39,8 +40,7 @@ class DeviceWork {
  private:
   struct Stream {
     uint32_t queue;
-    uint64_t lastDeviceEndNs = 0;
-    int64_t lastHostEndNs = 0;
+    QueueOrder order;
   };
 
   Stream& streamOf(const Activity& activity);

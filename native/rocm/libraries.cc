@@ -1,36 +1,17 @@
 #include "libraries.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <climits>
 #include <cstdlib>
-#include <string>
+
+#include "../recorder/loaded_library.h"
 
 namespace warpline::rocm {
 
 constinit Libraries gRocm{};
 
 namespace {
-
-// By the start of its file's name, as roctracer finds HIP and ROCTx: a Python wheel's copies have no version,
-// and are in no global scope. Empty if it is not loaded.
-std::string findLoaded(const std::string& name) {
-  struct Search {
-    const std::string& name;
-    std::string path;
-  } search{name};
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, size_t, void* argument) {
-        Search& search = *static_cast<Search*>(argument);
-        const std::string_view path = library->dlpi_name;
-        if (!path.substr(path.rfind('/') + 1).starts_with(search.name)) return 0;
-        search.path = path;
-        return 1;
-      },
-      &search);
-  return search.path;
-}
 
 // HIP and roctracer share a structure whose size changes between releases, and a pair that disagrees would
 // crash the program. So only the copy that the program has, or the one installed with its HIP, will do.

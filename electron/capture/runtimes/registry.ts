@@ -9,7 +9,6 @@ import { sycl } from './sycl.ts';
 
 export const RUNTIMES: Runtime[] = [opencl, sycl, rocm, cuda, nvtx];
 
-
 /** Nothing if it was not built. */
 export function adapterOf({ id }: Runtime, libraries: string): string | undefined {
   const path = join(libraries, `libwarpline-${id}.so`);
