@@ -164,6 +164,17 @@ void irreversible(long hasPipes) {
   printf("%u\n", shared[7]);
 }
 
+// PoCL 3 aborts if it is asked for a binary while a kernel with a required size is running.
+void requiredSize(long) {
+  setUp(R"(kernel __attribute__((reqd_work_group_size(64, 1, 1))) void slow(global uint* data) {
+    for (int i = 0; i < 20000; ++i) data[get_global_id(0)] = data[get_global_id(0)] * 1664525 + (i >> 3);
+  })");
+  const cl_command_queue queue = newQueue();
+  const cl_mem buffer = filledBuffer();
+  launch(queue, "slow", buffer);
+  printSum(queue, buffer);
+}
+
 void printing(long) {
   setUp(R"(kernel void say(global uint* data) { if (!get_global_id(0)) printf("said %u\n", data[1]); })");
   const cl_command_queue queue = newQueue();
@@ -199,5 +210,6 @@ int main(int argc, char** argv) {
                       {"callback", callback},
                       {"irreversible", irreversible},
                       {"printing", printing},
+                      {"required-size", requiredSize},
                       {"threads", threads}});
 }

@@ -108,6 +108,10 @@ describe.skipIf(!canCount)('profiling', () => {
     expect([late.kernels, late.capture.status().profiledKernels]).toEqual([[], 0]);
   });
 
+  test('asks for no binary while a kernel runs', async () => {
+    expect((await profile('required-size', { kernels: ['other'] })).outcomes).toEqual(['it is not among --kernels']);
+  });
+
   test('saves each program’s code once', async () => {
     const { kernels, queries, path } = await profile('in-place', { standIn: { GPU_NAME: 'gfx906' } });
     const { code } = await queries.details(kernels[2].key);

@@ -73,7 +73,7 @@ cl_int CL_API_CALL setArgument(cl_kernel handle, cl_uint index, size_t size, con
     std::shared_ptr<Memory> memory = object ? findMemory(object) : nullptr;
     kernel.arguments[index] = {Argument::Value, memory, object && !memory};
     // Only the size of local memory comes with no value.
-    if (!value) kernel.build = nullptr;
+    if (!value) kernel.device = nullptr;
   });
 }
 
@@ -95,6 +95,20 @@ cl_int CL_API_CALL setExecInfo(cl_kernel handle, cl_kernel_exec_info property, s
   });
 }
 
+Args describeBuild(cl_kernel handle, const Device& device) {
+  Args args;
+  const auto addSize = [&](const char* key, cl_kernel_work_group_info property) {
+    cl_ulong bytes;
+    if (!gRuntime.clGetKernelWorkGroupInfo(handle, device.handle, property, sizeof bytes, &bytes, nullptr))
+      args.count(key, bytes);
+  };
+  addSize("local memory", CL_KERNEL_LOCAL_MEM_SIZE);
+  addSize("private memory", CL_KERNEL_PRIVATE_MEM_SIZE);
+  describeGcn(args, handle, device);
+  if (const uint32_t id = saveCode(handle, device)) args.add("code", ArgType::Code, id);
+  return args;
+}
+
 }  // namespace
 
 std::shared_ptr<Kernel> findKernel(cl_kernel handle) {
@@ -106,30 +120,18 @@ std::shared_ptr<Kernel> findKernel(cl_kernel handle) {
   return addKernel(handle);
 }
 
-std::shared_ptr<const Build> buildOf(cl_kernel handle, Kernel& kernel, const Device& device) {
-  std::unique_lock lock(state().mutex);
-  if (kernel.build && kernel.device == &device) return kernel.build;
-  lock.unlock();
-  auto build = std::make_shared<Build>();
-  const auto addSize = [&](const char* key, cl_kernel_work_group_info property) {
-    cl_ulong bytes;
-    if (!gRuntime.clGetKernelWorkGroupInfo(handle, device.handle, property, sizeof bytes, &bytes, nullptr))
-      build->args.count(key, bytes);
-  };
-  addSize("local memory", CL_KERNEL_LOCAL_MEM_SIZE);
-  addSize("private memory", CL_KERNEL_PRIVATE_MEM_SIZE);
-  describeGcn(build->args, handle, device);
-  addCode(*build, handle, device);
-  lock.lock();
-  kernel.device = &device;
-  return kernel.build = build;
-}
-
 NameId describeKernel(Args& args, cl_kernel handle, const Queue* queue) {
   const std::shared_ptr<Kernel> kernel = findKernel(handle);
-  if (!kernel) return intern("Kernel");
-  if (queue) args.append(buildOf(handle, *kernel, *queue->device)->args);
-  const std::lock_guard lock(state().mutex);
+  if (!kernel || !queue) return intern("Kernel");
+  std::unique_lock lock(state().mutex);
+  if (kernel->device != queue->device) {
+    lock.unlock();
+    Args build = describeBuild(handle, *queue->device);
+    lock.lock();
+    kernel->device = queue->device;
+    kernel->build = std::move(build);
+  }
+  args.append(kernel->build);
   for (const Argument& argument : kernel->arguments) listMemory(args, argument.memory.get());
   return intern(kernel->name.c_str());
 }

@@ -8,8 +8,6 @@ namespace warpline::opencl {
 // Null if the runtime does not know it either. Its fields are guarded by `State::mutex`.
 std::shared_ptr<Kernel> findKernel(cl_kernel handle);
 
-std::shared_ptr<const Build> buildOf(cl_kernel handle, Kernel& kernel, const Device& device);
-
 // Adds what a dispatch takes and uses, and gives its name.
 NameId describeKernel(Args& args, cl_kernel handle, const Queue* queue);
 

@@ -1,5 +1,7 @@
 #include "programs.h"
 
+#include <utility>
+
 #include "../recorder/elf.h"
 #include "profiling.h"
 #include "side_effects.h"
@@ -38,26 +40,23 @@ void addPart(Args& parts, const char* name, std::string_view bytes) {
   if (const uint32_t id = bytes.empty() ? 0 : defineBlob(bytes)) parts.add(name, ArgType::Blob, id);
 }
 
-// Asking for the binary can make a runtime compile every kernel of the program, so only profiling does.
-Code readCode(cl_program program, cl_device_id device, const Program& linked) {
+cl_program programOf(cl_kernel kernel) {
+  return ask<cl_program>(gRuntime.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
+}
+
+// It stays as long as the program has a kernel. The lock is let go meanwhile.
+Code& codeOf(cl_program handle, const Device& device, std::unique_lock<std::mutex>& lock) {
+  Program& program = state().programs[handle];
+  if (program.code.contains(&device)) return program.code[&device];
+  lock.unlock();
   Code code;
-  addPart(code.parts, "source", linked.source + sourceOf(program));
+  addPart(code.parts, "source", program.source + sourceOf(handle));
   addPart(code.parts, "build options",
-          askText(gRuntime.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS));
-  const std::string il = linked.il.empty() ? ilOf(program) : linked.il;
-  addPart(code.parts, "IL", il);
-  if (!gProfiling) return code;
-  const std::string binary = binaryOf(program, device);
-  addPart(code.parts, "binary", binary);
-  for (const char* section : {".AMDGPU.disasm", ".astext"})
-    addPart(code.parts, "ISA", elfSection(binary, section));
-  // The size includes constants, and what SYCL's libraries keep for failed assertions.
-  if (ask<size_t>(gRuntime.clGetProgramBuildInfo, program, device,
-                  CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) &&
-      mayWriteGlobals(il))
-    code.sideEffect = "its program has global variables";
-  if (callsPrintf(binary)) code.sideEffect = "its program calls printf";
-  return code;
+          askText(gRuntime.clGetProgramBuildInfo, handle, device.handle, CL_PROGRAM_BUILD_OPTIONS));
+  addPart(code.parts, "IL", program.il.empty() ? ilOf(handle) : program.il);
+  code.id = defineCode(code.parts);
+  lock.lock();
+  return program.code.try_emplace(&device, std::move(code)).first->second;
 }
 
 // A program's address can be used again, but no kernel comes from it before one of these.
@@ -68,8 +67,10 @@ void restart(cl_program handle, Program program = {}) {
 
 template <typename... Params>
 cl_int CL_API_CALL build(cl_program handle, Params... params) {
-  restart(handle);
-  return gRuntime.clBuildProgram(handle, params...);
+  const cl_int result = gRuntime.clBuildProgram(handle, params...);
+  // That is the answer for a program that has kernels.
+  if (result != CL_INVALID_OPERATION) restart(handle);
+  return result;
 }
 
 template <typename... Params>
@@ -97,30 +98,46 @@ cl_program CL_API_CALL link(cl_context context, cl_uint deviceCount, const cl_de
 
 }  // namespace
 
-void addCode(Build& build, cl_kernel kernel, const Device& device) {
-  const auto handle = ask<cl_program>(gRuntime.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
+uint32_t saveCode(cl_kernel kernel, const Device& device) {
+  const cl_program handle = programOf(kernel);
   Args isa;
   if (gProfiling && device.type & CL_DEVICE_TYPE_GPU)
     addPart(isa, "ISA", askBytes(gRuntime.clGetKernelInfo, kernel, kIntelIsa));
-
   std::unique_lock lock(state().mutex);
-  Program& program = state().programs[handle];
-  if (!program.code.contains(&device)) {
-    const Program linked{program.source, program.il};
-    lock.unlock();
-    Code code = readCode(handle, device.handle, linked);
-    lock.lock();
-    program.code.try_emplace(&device, std::move(code));
-  }
-  Code& code = program.code[&device];
-  uint32_t& id = code.ids[isa.empty() ? 0 : isa[0].value];
-  if (!id) {
-    Args parts = code.parts;
-    parts.append(isa);
-    if (!parts.empty()) id = defineCode(parts);
-  }
-  if (id) build.args.add("code", ArgType::Code, id);
-  build.sideEffect = code.sideEffect;
+  Code& code = codeOf(handle, device, lock);
+  if (isa.empty()) return code.id;
+  uint32_t& id = code.idsByIsa[isa[0].value];
+  return id ? id : id = defineCode(isa, defineCode(code.parts));
+}
+
+bool hasBinary(cl_kernel kernel, const Device& device) {
+  const cl_program handle = programOf(kernel);
+  std::unique_lock lock(state().mutex);
+  return codeOf(handle, device, lock).hasBinary;
+}
+
+const char* saveBinary(cl_kernel kernel, const Device& device) {
+  const cl_program handle = programOf(kernel);
+  std::unique_lock lock(state().mutex);
+  Code& code = codeOf(handle, device, lock);
+  if (std::exchange(code.hasBinary, true)) return code.sideEffect;
+  const std::string& linkedIl = state().programs[handle].il;
+  lock.unlock();
+  const std::string binary = binaryOf(handle, device.handle);
+  Args parts;
+  addPart(parts, "binary", binary);
+  for (const char* section : {".AMDGPU.disasm", ".astext"})
+    addPart(parts, "ISA", elfSection(binary, section));
+  // The size includes constants, and what SYCL's libraries keep for failed assertions.
+  const bool hasGlobals = ask<size_t>(gRuntime.clGetProgramBuildInfo, handle, device.handle,
+                                      CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) &&
+                          mayWriteGlobals(linkedIl.empty() ? ilOf(handle) : linkedIl);
+  lock.lock();
+  code.id = defineCode(parts, code.id);
+  code.parts.append(parts);
+  return code.sideEffect = callsPrintf(binary) ? "its program calls printf"
+                           : hasGlobals        ? "its program has global variables"
+                                               : nullptr;
 }
 
 void hookPrograms() {

@@ -4,6 +4,7 @@
 
 #include "kernels.h"
 #include "profiling.h"
+#include "programs.h"
 
 namespace warpline::opencl {
 namespace {
@@ -63,16 +64,17 @@ std::string Replay::prepare(std::span<const cl_event> waits, cl_kernel handle) {
   if (!gProfiling->chooses(kernel.name)) return "it is not among --kernels";
   isCounted_ = true;
   if (profiledKernels()++ >= gProfiling->maxKernels) return "--max-kernels was reached";
-  if (!(counters_ = countersFor(device_))) return "there are counters for CPU devices only";
-  if (tCall->isFromCallback) return "it was enqueued from a callback";
-  if (!gProfiling->isSinglePass) {
-    if (irreversible) return irreversible;
-    if (const char* reason = buildOf(handle, *known, device_)->sideEffect) return reason;
-    if (isStale) return "an argument has been released";
-  }
-  if (const char* reason = turn_.awaitIdle()) return reason;
+  counters_ = countersFor(device_);
+  const char* obstacle = !counters_                 ? "there are counters for CPU devices only"
+                         : gProfiling->isSinglePass ? nullptr
+                         : isStale                  ? "an argument has been released"
+                                                    : irreversible;
+  if (obstacle && hasBinary(handle, device_)) return obstacle;
+  const char* unrest = tCall->isFromCallback ? "it was enqueued from a callback" : turn_.awaitIdle();
+  const char* sideEffect = unrest ? nullptr : saveBinary(handle, device_);
+  if (obstacle || unrest) return obstacle ? obstacle : unrest;
   if (gProfiling->isSinglePass) return counters_->start(gProfiling->passes[0]);
-  const char* reason = save(handle, kernel.arguments, waits);
+  const char* reason = sideEffect ? sideEffect : save(handle, kernel.arguments, waits);
   return reason ? reason : "";
 }
 

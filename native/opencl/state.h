@@ -94,13 +94,6 @@ struct Argument {
   bool isUnknownHandle = false;
 };
 
-// What a kernel is like on one device.
-struct Build {
-  Args args;
-  // What it changes besides its arguments, if anything.
-  const char* sideEffect = nullptr;
-};
-
 struct Kernel {
   uint32_t references = 1;
   std::string name;
@@ -108,17 +101,20 @@ struct Kernel {
   std::vector<Argument> arguments;
   bool hasListedPointers = false;
   bool reachesAllPointers = false;
-  // The latest, unless an argument has changed its local memory since.
+  // What it is like on the latest device, which is null if an argument has changed its local memory since.
   const Device* device = nullptr;
-  std::shared_ptr<const Build> build;
+  Args build;
 };
 
 // A program's code on one device.
 struct Code {
   Args parts;
+  uint32_t id = 0;
+  // For each kernel that has an ISA of its own, by that.
+  std::unordered_map<uint32_t, uint32_t> idsByIsa;
+  bool hasBinary = false;
+  // Known with the binary: what it changes besides its kernels' arguments, if anything.
   const char* sideEffect = nullptr;
-  // By the ISA of a kernel that has its own, or else under 0.
-  std::unordered_map<uint32_t, uint32_t> ids;
 };
 
 struct Program {

@@ -53,8 +53,9 @@ NameId internDemangled(const char* symbol) {
 
 uint32_t defineBlob(std::string_view bytes) { return gProcess->definitions.blob(bytes); }
 
-uint32_t defineCode(std::span<const Arg> parts) {
-  const Record* record = gProcess->definitions.add({.kind = Kind::Code, .id = ++header().lastName}, parts);
+uint32_t defineCode(std::span<const Arg> parts, uint32_t id) {
+  const Record* record =
+      gProcess->definitions.add({.kind = Kind::Code, .id = id ? id : ++header().lastName}, parts);
   return record ? record->id : 0;
 }
 

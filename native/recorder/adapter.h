@@ -82,7 +82,8 @@ NameId internDemangled(const char* symbol);
 
 // Both are written once for a process, and give an id for an arg of their type, or 0 if there is no room.
 uint32_t defineBlob(std::string_view bytes);
-uint32_t defineCode(std::span<const Arg> parts);
+// With an id, it adds parts to that code.
+uint32_t defineCode(std::span<const Arg> parts, uint32_t id = 0);
 
 // For a slice that others refer to. It is unique in the recording, among correlation ids too.
 uint32_t newSliceId();

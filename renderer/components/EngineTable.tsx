@@ -174,7 +174,7 @@ export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, ch
                           key={at}
                           column={column}
                           cell={cells[at] ?? ''}
-                          isExact={spec.kind !== 'statistics'}
+                          isExact={spec.kind === 'slices' || spec.kind === 'kernels'}
                         />
                       ),
                     )}

@@ -23,10 +23,11 @@ export function Details({ session }: { session: TraceSession }) {
   if (!details)
     return <p className="placeholder">Click a slice to see its details. Click a kernel to see which op launched it.</p>;
   const isShortened = details.slice.name !== details.fullName && !details.slice.name.endsWith('…');
+  const holdsMemory = session.tracks.get(details.slice.track)?.track.holdsMemory;
   return (
     <div className="details">
       <header>
-        <span className="role">{ROLE_NAMES[details.slice.role]}</span>
+        <span className="role">{holdsMemory ? 'Memory object' : ROLE_NAMES[details.slice.role]}</span>
         <div className="title selectable" key={details.slice.id}>
           <h2>{isShortened ? details.slice.name : <LongText text={details.fullName || '(no name)'} />}</h2>
           {isShortened && (

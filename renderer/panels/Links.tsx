@@ -17,7 +17,7 @@ export function Links({
   details: SliceDetails;
   session: TraceSession;
 }) {
-  const { slice, op, annotation, launch, parent, code } = details;
+  const { slice, op, annotation, launch, parent, code = [] } = details;
   const hasMemory = overview.totals.memoryObjects > 0;
   const { answer, isStale } = useAnswer(
     useCallback(async () => (hasMemory ? engine.memoryLinks(slice.id) : undefined), [engine, slice.id, hasMemory]),
@@ -42,7 +42,7 @@ export function Links({
     <section aria-label="Links">
       <h3>Links</h3>
       <dl>
-        {code && (
+        {code.length > 0 && (
           <Field name="Code">
             <span className="code-parts">
               {code.map(({ part }) => (

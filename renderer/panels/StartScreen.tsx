@@ -31,7 +31,7 @@ export function StartScreen() {
       </div>
       <p className="muted">
         Opens Chrome Trace Event JSON, plain or gzipped: what PyTorch’s profiler writes, and Chrome, clang, Bazel and
-        VizTracer too. Records OpenCL programs as they are.
+        VizTracer too. Records OpenCL, SYCL, ROCm and CUDA programs as they are.
       </p>
       {recentPaths.length > 0 && (
         <section aria-label="Recent traces">

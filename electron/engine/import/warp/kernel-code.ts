@@ -26,10 +26,8 @@ export class KernelCode {
   }
 
   addCode(record: Records): void {
-    this.codes.set(
-      record.id,
-      record.args().map(({ key, value }) => ({ name: key, blob: Number(value) })),
-    );
+    const parts = record.args().map(({ key, value }) => ({ name: key, blob: Number(value) }));
+    this.codes.set(record.id, [...(this.codes.get(record.id) ?? []), ...parts]);
   }
 
   partsOf(id: number): { part: string; bytes: number }[] | undefined {

@@ -5,11 +5,13 @@ import { expect, test } from 'vitest';
 import { exportTrace } from '../../export/export-trace.ts';
 import { saveRecording } from '../../export/save-recording.ts';
 import { check } from '../../testing/arbitrary.ts';
-import { argsOf, describeTrace, open, openPath, tempPath } from '../../testing/traces.ts';
+import { argsOf, describeTrace, kernelsOf, memoryOf, open, openPath, tempPath } from '../../testing/traces.ts';
 
 // One run of the test programs, as it was saved and as its programs wrote it.
 const SAVED = readFileSync(new URL('fixtures/v1.warp', import.meta.url));
 const UNSAVED = readFileSync('electron/main/fixtures/v1/recordings/1798000000000-1/opencl.warp');
+// OpenCL, SYCL and stand-in CUDA programs, one after the other.
+const SAVED_2 = readFileSync(new URL('fixtures/v2.warp', import.meta.url));
 const CLAMPED = { 'outside-lifetime': 4 };
 
 test('version 1 opens whole: saved, unsaved or gzipped, and in batches of any size', async () => {
@@ -50,6 +52,29 @@ test('version 1 opens whole: saved, unsaved or gzipped, and in batches of any si
   for (const other of [open(UNSAVED), open(gzipSync(SAVED)), open(SAVED, { batchEvents: 1 })]) {
     expect(await describeTrace(await other)).toEqual(expected);
   }
+});
+
+test('version 2 opens whole, with its code, memory objects and their history', async () => {
+  const trace = await open(SAVED_2);
+  expect([trace.totals, trace.problems]).toMatchObject([
+    {
+      slices: 199,
+      instants: 6,
+      flowEvents: 4,
+      deviceOps: 15,
+      linkedDeviceOps: 15,
+      deviceTimeNs: 66169,
+      memoryObjects: 7,
+    },
+    {},
+  ]);
+  const kernels = await kernelsOf(trace);
+  expect(kernels[1]).toMatchObject({ Name: 'blend', 'Global size': '4096', 'Private memory': 1024 });
+  expect(String(await trace.queries.kernelCode(kernels[1].key, 'source'))).toContain('kernel void blend(');
+  const objects = await memoryOf(trace);
+  expect(objects[4]).toMatchObject({ Object: 'Sub-buffer 5, part of 1', 'Created at': './profiled.cc:63' });
+  expect((await trace.queries.memoryLinks(objects[5].key)).history.total).toBeGreaterThan(0);
+  expect(trace.names).toEqual(expect.arrayContaining(['SYCL queue 1 (CPU)', 'Stream Sync']));
 });
 
 test('saving gives the same bytes as ever, and so does saving again', async () => {
@@ -135,26 +160,30 @@ test('a damaged block costs that block only', async () => {
   expect([trace.names.length, trace.problems]).toEqual([length - lost.length, { ...CLAMPED, 'damaged-record': 1 }]);
 });
 
-test('any damage after the header still opens, can be drawn, and exports as JSON', () =>
-  check(
-    fc.asyncProperty(
-      fc.array(fc.tuple(fc.integer({ min: 256, max: SAVED.length - 1 }), fc.nat(255)), {
-        minLength: 1,
-        maxLength: 200,
-        size: 'max',
-      }),
-      async (changes) => {
-        const damaged = Buffer.from(SAVED);
-        for (const [at, byte] of changes) damaged[at] = byte;
-        const trace = await open(damaged);
-        await trace.all();
-        trace.queries.minimap();
-        const path = tempPath('.json');
-        await exportTrace(trace.loaded, path);
-        expect(JSON.parse(readFileSync(path, 'utf8')).traceEvents.length).toBeGreaterThanOrEqual(trace.names.length);
-      },
+test.each([SAVED, SAVED_2].map((file) => ({ version: file[8], file })))(
+  'any damage after the header of version $version still opens, can be drawn, and exports as JSON',
+  ({ file }) =>
+    check(
+      fc.asyncProperty(
+        fc.array(fc.tuple(fc.integer({ min: 256, max: file.length - 1 }), fc.nat(255)), {
+          minLength: 1,
+          maxLength: 200,
+          size: 'max',
+        }),
+        async (changes) => {
+          const damaged = Buffer.from(file);
+          for (const [at, byte] of changes) damaged[at] = byte;
+          const trace = await open(damaged);
+          await trace.all();
+          trace.queries.minimap();
+          await Promise.all([kernelsOf(trace), memoryOf(trace), trace.queries.memorySummary()]);
+          const path = tempPath('.json');
+          await exportTrace(trace.loaded, path);
+          expect(JSON.parse(readFileSync(path, 'utf8')).traceEvents.length).toBeGreaterThanOrEqual(trace.names.length);
+        },
+      ),
     ),
-  ));
+);
 
 test('a later version, and half a header, are refused', async () => {
   const later = Buffer.from(SAVED);
