@@ -74,7 +74,7 @@ test('version 2 opens whole, with its code, memory objects and their history', a
   const objects = await memoryOf(trace);
   expect(objects[4]).toMatchObject({ Object: 'Sub-buffer 5, part of 1', 'Created at': './profiled.cc:63' });
   expect((await trace.queries.memoryLinks(objects[5].key)).history.total).toBeGreaterThan(0);
-  expect(trace.names).toEqual(expect.arrayContaining(['SYCL queue 1 (CPU)', 'Stream Sync']));
+  expect(trace.names).toEqual(expect.arrayContaining(['SYCL queue 101 (GPU)', 'Stream Sync']));
 });
 
 test('saving gives the same bytes as ever, and so does saving again', async () => {
