@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { benchFormats } from './formats.mjs';
 import { benchLoad } from './load.mjs';
 import { makeTrace } from './make-trace.mjs';
 import { benchRecording } from './recording.mjs';
@@ -12,10 +13,11 @@ const program = new Command('npm run bench --')
   .argument('[file]', 'the trace to load on the command line (default: 2 M events, 470 MB)')
   .option('--large <file>', 'the trace to open in the window (default: 20 M events, 4.7 GB)')
   .option('--small <file>', 'the trace to compare its frame time with (default: 69,000 events)')
-  .addOption(new Option('--only <part>').choices(['load', 'window', 'recording']))
+  .addOption(new Option('--only <part>').choices(['load', 'formats', 'window', 'recording']))
+  .option('--format <name>', 'of the formats, only those with this in their name')
   .addOption(new Option('--cwd <folder>').default('.').hideHelp())
   .parse();
-const { only, small, large, cwd } = program.opts();
+const { only, format, small, large, cwd } = program.opts();
 const scratch = mkdtempSync(join(tmpdir(), 'warpline-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 process.on('SIGINT', () => process.exit(130));
@@ -34,5 +36,6 @@ function input(given, steps) {
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}`);
 const runs = (/** @type {string} */ part) => (only ?? part) === part;
 if (runs('load')) benchLoad(input(program.args[0], 30));
+if (runs('formats')) await benchFormats(scratch, format);
 if (runs('recording') && process.platform === 'linux') await benchRecording(scratch);
 if (runs('window')) await benchWindow({ small: input(small, 1), large: input(large, 300) }, scratch);

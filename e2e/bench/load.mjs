@@ -1,34 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { measure, measureInfo } from './measure.mjs';
 import { median, report } from './report.mjs';
 
 const RUNS = 9;
 
-/**
- * Wall time and peak memory of a whole Node process.
- * @param {string} code
- * @param {string[]} args
- */
-function measure(code, args) {
-  const printPeak = "process.on('exit', () => console.error(process.resourceUsage().maxRSS));";
-  const startedAt = performance.now();
-  const { status, stdout, stderr } = spawnSync(process.execPath, ['-e', printPeak + code, ...args], {
-    encoding: 'utf8',
-  });
-  const seconds = (performance.now() - startedAt) / 1000;
-  return {
-    failure: status === 0 ? '' : stderr,
-    stdout,
-    seconds,
-    mebibytes: Number(stderr.trim().split('\n').at(-1)) / 1024,
-  };
-}
-
 /** @param {string} path */
 export function benchLoad(path) {
-  const cli = join(import.meta.dirname, '../../dist/cli.cjs');
-  const info = () => measure(`process.execArgv = []; require(${JSON.stringify(cli)})`, [cli, 'info', path, '--json']);
+  const info = () => measureInfo(path);
   const parse = () => measure("JSON.parse(fs.readFileSync(process.argv[1], 'utf8'))", [path]);
 
   // The first run also brings the file into the page cache.

@@ -2,31 +2,28 @@ import { access, constants as fileConstants } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { dirname } from 'node:path';
 import { exportTrace } from '../engine/export/export-trace.ts';
-import { loadTrace } from '../engine/load-trace.ts';
 import { summarize } from '../engine/query/summary.ts';
 import { formatDuration, resolveTime } from '../protocol/units.ts';
 import { blaming } from './failure.ts';
+import { type LoadFlags, load, namePaths } from './load.ts';
 import { printProblems, withProgress } from './terminal.ts';
 
-interface Options {
+interface Options extends LoadFlags {
   output: string;
   from?: bigint;
   to?: bigint;
 }
 
-export async function exportCommand(path: string, { output, from, to }: Options): Promise<void> {
+export async function exportCommand(paths: string[], { output, from, to, ...flags }: Options): Promise<void> {
   await blaming(output, access(dirname(output), fileConstants.W_OK));
-  const loaded = await blaming(
-    path,
-    withProgress((onProgress) => loadTrace(path, { onProgress })),
-  );
+  const loaded = await load(paths, flags);
   const { problems, bounds = { startNs: 0, endNs: 0 } } = summarize(loaded.trace);
   const at = (typedNs: bigint) => resolveTime(typedNs, loaded.trace.originNs, bounds);
   const range = { startNs: at(from ?? 0n), endNs: to === undefined ? bounds.endNs : at(to) };
   if (range.startNs > bounds.endNs) {
-    await loaded.source.close();
+    await loaded.close();
     throw new Error(
-      `${path}: --from is past the end of the trace, which lasts ${formatDuration(bounds.endNs - bounds.startNs)}`,
+      `${namePaths(paths)}: --from is past the end of the trace, which lasts ${formatDuration(bounds.endNs - bounds.startNs)}`,
     );
   }
   const selection = (from ?? to) === undefined ? undefined : range;
@@ -49,6 +46,6 @@ export async function exportCommand(path: string, { output, from, to }: Options)
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
-    await loaded.source.close();
+    await loaded.close();
   }
 }

@@ -1,22 +1,20 @@
-import { loadTrace } from '../engine/load-trace.ts';
 import type { Trace } from '../engine/model/trace.ts';
-import { type Summary, summarize } from '../engine/query/summary.ts';
+import { describeSources, type Summary, summarize } from '../engine/query/summary.ts';
 import { describeExit } from '../protocol/recording.ts';
-import { formatCount, formatDuration } from '../protocol/units.ts';
-import { blaming } from './failure.ts';
-import { printable, printProblems, withProgress } from './terminal.ts';
+import { describeAlignment } from '../protocol/sources.ts';
+import { countOf, formatCount, formatDuration } from '../protocol/units.ts';
+import { type LoadFlags, load, namePaths } from './load.ts';
+import { printable, printProblems } from './terminal.ts';
 
-export async function info(path: string, { json }: { json?: boolean }): Promise<void> {
-  const { trace, source } = await blaming(
-    path,
-    withProgress((onProgress) => loadTrace(path, { onProgress })),
-  );
-  await source.close();
+export async function info(paths: string[], { json, ...flags }: LoadFlags & { json?: boolean }): Promise<void> {
+  const loaded = await load(paths, flags);
+  await loaded.close();
+  const { trace } = loaded;
   const summary = summarize(trace);
   const { totals, bounds, problems } = summary;
   printProblems(problems);
   if (!json) {
-    process.stdout.write(describe(path, trace, summary));
+    process.stdout.write(describe(namePaths(paths), trace, summary) + describeFiles(trace));
     return;
   }
   const result = {
@@ -26,6 +24,11 @@ export async function info(path: string, { json }: { json?: boolean }): Promise<
     problems: Object.fromEntries(problems.map(({ kind, count }) => [kind, count])),
     exit: trace.programExit,
     threads: threadsOf(trace),
+    sources: describeSources(trace).map((source, index) => {
+      const { counts } = trace.sourcesInOrder[index] ?? {};
+      return { ...source, counts: counts?.size ? Object.fromEntries(counts) : undefined };
+    }),
+    skipped: trace.skipped,
   };
   process.stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
 }
@@ -45,6 +48,7 @@ function describe(path: string, trace: Trace, { totals, bounds, problems }: Summ
   const linked = `${formatCount(totals.deviceOps)}, of which ${formatCount(totals.linkedDeviceOps)} linked to a launch`;
   const rows: [string, string][] = [
     ['File', path],
+    ['Format', [...new Set(trace.sourcesInOrder.map(({ format }) => format))].join(', ')],
     ['Program', trace.programExit ? describeExit(trace.programExit) : ''],
     ['Duration', bounds ? formatDuration(bounds.endNs - bounds.startNs) : ''],
     ['Events', formatCount(totals.events)],
@@ -66,4 +70,30 @@ function describe(path: string, trace: Trace, { totals, bounds, problems }: Summ
     ['Problems', problems.map(({ kind, count }) => `${kind} ${formatCount(count)}`).join(', ') || 'none'],
   ];
   return rows.map(([name, value]) => (value ? `${name.padEnd(17)}${printable(value)}\n` : '')).join('');
+}
+
+function describeFiles(trace: Trace): string {
+  const sources = trace.sourcesInOrder;
+  const lines = sources.flatMap(({ name, rank, eventCount, alignment, counts }) => {
+    const facts = [
+      name,
+      rank !== undefined && `rank ${rank}`,
+      countOf(eventCount, 'event'),
+      describeAlignment(alignment),
+    ];
+    return [
+      ...(sources.length > 1 ? [facts.filter(Boolean).join(', ')] : []),
+      ...[...counts].flatMap(([title, rows]) => [
+        title,
+        ...Object.entries(rows).map(
+          ([row, cells]) =>
+            `  ${row}: ${Object.entries(cells)
+              .map(([kind, count]) => `${kind} ${formatCount(count)}`)
+              .join(', ')}`,
+        ),
+      ]),
+    ];
+  });
+  lines.push(...trace.skipped.map(({ name, reason }) => `Not read: ${name}: ${reason}`));
+  return lines.length ? `\n${lines.map(printable).join('\n')}\n` : '';
 }

@@ -8,13 +8,14 @@ import { electronFlags, findElectron } from '../../scripts/setup/electron-path.m
 /** Without a desktop session, Chromium logs errors about D-Bus and Vulkan that mean nothing. */
 const ONLY_FATAL_LOGS = '--log-level=3';
 
-export async function openWindow(path: string | undefined): Promise<void> {
-  if (path === '-' || /^\/(dev\/(fd|stdin)|proc\/self)/.test(path ?? '')) {
-    throw new Error(
-      `${path}: the window cannot read this process's pipes; save the trace to a file, or use a named pipe`,
-    );
+export async function openWindow(paths: string[]): Promise<void> {
+  for (const path of paths) {
+    if (path === '-' || /^\/(dev\/(fd|stdin)|proc\/self)/.test(path))
+      throw new Error(
+        `${path}: the window cannot read this process's pipes; save the trace to a file, or use a named pipe`,
+      );
+    if (!existsSync(path)) throw new Error(`${path}: no such file or directory`);
   }
-  if (path !== undefined && !existsSync(path)) throw new Error(`${path}: no such file or directory`);
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     throw new Error('there is no display to open a window on; `warpline info` and `warpline export` need none');
   }
@@ -23,7 +24,7 @@ export async function openWindow(path: string | undefined): Promise<void> {
   if (!electron) throw new Error(`Electron is not installed; run \`npm run setup\` in ${root}`);
   // Terminals inside editors that are built on Electron set this, and it would start plain Node instead.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
-  const app = spawn(electron, [...electronFlags(), ONLY_FATAL_LOGS, root, ...(path ? [resolve(path)] : [])], {
+  const app = spawn(electron, [...electronFlags(), ONLY_FATAL_LOGS, root, ...paths.map((path) => resolve(path))], {
     stdio: 'inherit',
     env,
   });

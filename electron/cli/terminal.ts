@@ -9,7 +9,13 @@ export function printable(text: string): string {
 export function printProblems(problems: Problem[]): void {
   for (const { title, count, first, explanation } of problems) {
     const times = count === 1 ? '' : `, ${formatCount(count)} times`;
-    const place = first ? `, ${times && 'first '}at byte ${formatCount(first.byte)}` : '';
+    const { file, byte, excerpt } = first ?? {};
+    // Where there is no byte, the excerpt names the line or the row, or the cause.
+    const where = [
+      file && `in ${file}`,
+      byte === undefined ? excerpt && `(${excerpt})` : `at byte ${formatCount(byte)}`,
+    ].filter(Boolean);
+    const place = where.length ? `, ${times && 'first '}${printable(where.join(' '))}` : '';
     process.stderr.write(`warning: ${title}${times}${place}. ${explanation}\n`);
   }
 }

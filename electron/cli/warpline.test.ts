@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { call, event, kernel, tempPath, writeTemp } from '../engine/testing/traces.ts';
@@ -13,6 +12,10 @@ const EVENTS = [call('launch', 1, 2, 1), kernel('k', 5, 1.5, 1), kernel('orphan'
 test('info --json prints its keys, and problems go to standard error', () => {
   const { status, stdout, stderr } = warpline('info', writeTemp(EVENTS), '--json');
   expect(JSON.parse(stdout)).toEqual({
+    sources: [
+      { name: expect.any(String), format: 'Chrome JSON', events: 4, alignment: { method: 'clock', offsetNs: '0' } },
+    ],
+    skipped: [],
     events: 4,
     slices: 3,
     instants: 0,
@@ -71,7 +74,6 @@ test('a terminal gets a progress bar', () => {
 
 test.each([
   [['info', '/no/such\nfile'], '/no/such\\u{a}file: no such file or directory'],
-  [['info', tmpdir()], `${tmpdir()}: it is a folder; choose a trace file in it`],
   [['info', 'package.json'], 'package.json: not a trace: it is JSON, but has no "traceEvents" array'],
   [['export', 'assets/sample.json.gz', '-o', '/no/such/out.json'], '/no/such/out.json: no such file or directory'],
   [

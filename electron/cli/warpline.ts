@@ -13,12 +13,13 @@ import {
   parseLimit,
   splitNames,
 } from '../protocol/recording.ts';
+import { parseOffset } from '../protocol/sources.ts';
 import { parseDuration, TIME_HELP } from '../protocol/units.ts';
 import { printable } from './terminal.ts';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
-const TRACE = 'a Chrome Trace Event JSON file or a .warp recording, plain or gzipped';
+const TRACES = 'trace files, or folders of them, which open as one timeline';
 
 function fail(line: string): void {
   process.stderr.write(`warpline: ${printable(line)}\n`);
@@ -67,6 +68,13 @@ function moreNames(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...splitNames(text)];
 }
 
+function moreOffsets(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, offset = ''] = /^(.+)=(.*)$/.exec(text) ?? [];
+  const ns = parseOffset(offset);
+  if (!name || ns === undefined) throw new InvalidArgumentError(`It must be a rank or a file, "=", and ${TIME_HELP}.`);
+  return { ...earlier, [name]: ns };
+}
+
 function count(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1 to 999999999.');
   return Number(text);
@@ -82,20 +90,27 @@ const program = new Command('warpline')
   .showHelpAfterError('(add --help for usage)')
   .helpCommand(true)
   .enablePositionalOptions()
-  .argument('[path]', TRACE)
-  .action(async (path) => (await import('./open-window.ts')).openWindow(path));
+  .argument('[path...]', TRACES)
+  .action(async (paths) => (await import('./open-window.ts')).openWindow(paths));
 
-program
-  .command('info')
+const traceCommand = (name: string) =>
+  program
+    .command(name)
+    .argument('<path...>', TRACES)
+    .addOption(
+      new Option('--align <method>', 'how to line up several traces')
+        .choices(['clock', 'collectives'])
+        .default('clock'),
+    )
+    .option('--offset <rank=time>', "add this to one rank's or one file's times, such as 1=-250us", moreOffsets);
+
+traceCommand('info')
   .description('load a trace and print what it holds')
-  .argument('<path>', TRACE)
   .option('--json', 'print JSON')
-  .action(async (path, options) => (await import('./info.ts')).info(path, options));
+  .action(async (paths, options) => (await import('./info.ts')).info(paths, options));
 
-program
-  .command('export')
+traceCommand('export')
   .description('write a trace as strict Chrome Trace Event JSON, or its kernels as CSV')
-  .argument('<path>', TRACE)
   .requiredOption('-o, --output <file>', 'a .json or .json.gz file, or a .csv file for the kernels', outputPath)
   .option('--from <time>', 'leave out what ends before this time from the start of the trace, such as 1.5s', time)
   .option('--to <time>', 'leave out what starts after this time', time)
@@ -103,7 +118,7 @@ program
     const { from, to } = command.opts();
     if (from > to) command.error('error: --from is later than --to');
   })
-  .action(async (path, options) => (await import('./export.ts')).exportCommand(path, options));
+  .action(async (paths, options) => (await import('./export.ts')).exportCommand(paths, options));
 
 program
   .command('record')

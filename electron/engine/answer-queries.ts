@@ -8,7 +8,7 @@ import { Namesakes } from './analysis/namesakes.ts';
 import type { Table } from './analysis/table.ts';
 import { sliceTable, statisticsTable } from './analysis/tables.ts';
 import type { LiveTrace } from './live-trace.ts';
-import type { LoadedTrace } from './load-trace.ts';
+import type { LoadedTrace } from './loaded-trace.ts';
 import { TraceError } from './model/trace-error.ts';
 import { arrowsIn } from './query/arrows.ts';
 import { sliceDetails } from './query/details.ts';
@@ -19,7 +19,7 @@ import { probe } from './query/probe.ts';
 import { familyMember } from './query/relatives.ts';
 import { Search } from './query/search/search.ts';
 import { argsOf } from './query/slice-args.ts';
-import { summarize } from './query/summary.ts';
+import { describeSources, summarize } from './query/summary.ts';
 import { buildTile } from './query/tiles.ts';
 
 /** Keeps the result for the last input, so that sorting a table or turning a flame graph over adds nothing up again. */
@@ -67,9 +67,21 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
 
   const overview = (): Overview => {
     const { totals, problems, bounds = { startNs: 0, endNs: 0 } } = summarize(trace);
-    const { isLive, programExit } = trace;
-    const [originNs, zeroNs] = [String(trace.originNs), String(trace.clockOffsetNs - trace.originNs)];
-    return { totals, problems, bounds, originNs, zeroNs, groups: layOutTracks(trace), isLive, programExit };
+    const { isLive, programExit, skipped, originNs } = trace;
+    const zeroNs = String((trace.sourcesInOrder[0]?.clockOffsetNs ?? 0n) - originNs);
+    const sources = describeSources(trace);
+    return {
+      totals,
+      problems,
+      bounds,
+      originNs: String(originNs),
+      zeroNs,
+      groups: layOutTracks(trace),
+      sources,
+      skipped,
+      isLive,
+      programExit,
+    };
   };
   const still = <Result>(work: () => Promise<Result>) => live?.holdStill(work) ?? work();
   if (live) {
@@ -144,8 +156,9 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
     memorySummary: () => memorySummary.run((job) => summarizeMemory(job, trace, memory)),
     memoryLinks: (slice) => memoryLinks.run((job) => memory.links(job, slice)),
     async kernelCode(slice, part) {
-      if (!loaded.code) throw new TraceError('only a recording holds code');
-      return loaded.code.read(Number((await argsOf(loaded, slice)).get('code')), part);
+      const { code } = loaded.inputOf(slice);
+      if (!code) throw new TraceError('only a recording holds code');
+      return code.read(Number((await argsOf(loaded, slice)).get('code')), part);
     },
   };
 }

@@ -25,7 +25,7 @@ describe.skipIf(!BUILDS.length)('a live recording', () => {
     const { live, path, done } = await follow(command);
     await done;
     const saved = tempPath();
-    await saveRecording(live.loaded.source, path, saved);
+    await saveRecording(live.loaded.inputs[0].file.bytes, path, saved);
     const [followed, reopened] = [await examine(live.loaded), await openPath(saved)];
     expect(await describeTrace(followed)).toEqual(await describeTrace(reopened));
     expect([...followed.tracks.values()].map(({ life }) => life)).toEqual(

@@ -1,8 +1,12 @@
+import { basename } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { TraceBuilder } from './import/builder.ts';
-import { openSource } from './import/source/open-source.ts';
-import { RecordingReader } from './import/warp/recording-reader.ts';
-import type { LoadedTrace } from './load-trace.ts';
+import { openFile } from './import/find-inputs.ts';
+import { Input } from './import/format.ts';
+import { Labels } from './import/labels.ts';
+import { RecordingReader, warp } from './import/warp/recording-reader.ts';
+import { LoadedTrace } from './loaded-trace.ts';
+import { Trace } from './model/trace.ts';
 import { TraceError } from './model/trace-error.ts';
 import { type BatchResult, runBatch } from './pipeline/run-batch.ts';
 
@@ -21,16 +25,12 @@ export class LiveTrace {
   ) {}
 
   static async open(path: string): Promise<LiveTrace> {
-    const source = await openSource(path);
-    source.expectGrowth?.();
-    const builder = new TraceBuilder();
-    const recording = await RecordingReader.open(source, builder);
-    if (!recording) throw new TraceError('it is not a recording');
-    builder.trace.isLive = true;
-    return new LiveTrace(
-      { path, source, trace: builder.trace, argsReader: () => recording.argsReader(), code: recording.code },
-      recording,
-    );
+    const input = new Input(warp, path, [await openFile(path)]);
+    if (!warp.recognises?.(input.file)) throw new TraceError('it is not a recording');
+    const trace = new Trace();
+    trace.isLive = true;
+    const builder = new TraceBuilder(trace, trace.addSource(basename(path), warp.name), new Labels(trace));
+    return new LiveTrace(new LoadedTrace(trace, [input]), RecordingReader.open(input, builder));
   }
 
   /** Resolves once the recording has stopped and all of it is read, or once it is cleared and must be opened anew. */

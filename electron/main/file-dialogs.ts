@@ -2,7 +2,10 @@ import { dirname, join } from 'node:path';
 import { type BrowserWindow, dialog, type FileFilter } from 'electron';
 
 const TRACES = [
-  { name: 'Traces', extensions: ['json', 'gz', 'warp'] },
+  {
+    name: 'Traces',
+    extensions: ['json', 'gz', 'warp', 'sqlite', 'db', 'rpd', 'csv', 'pftrace', 'proto', 'perfetto-trace'],
+  },
   { name: 'All files', extensions: ['*'] },
 ];
 
@@ -19,9 +22,13 @@ const OUTPUTS = {
 
 export type OutputType = keyof typeof OUTPUTS;
 
-export async function askToOpen(window: BrowserWindow, nearPath?: string): Promise<string | undefined> {
-  const options = { title: 'Open a trace', defaultPath: nearPath && dirname(nearPath), filters: TRACES };
-  return (await dialog.showOpenDialog(window, { ...options, properties: ['openFile'] })).filePaths[0];
+/** On Linux and Windows, one dialog cannot offer both. */
+export async function askToOpen(window: BrowserWindow, what: 'files' | 'folder', nearPath?: string): Promise<string[]> {
+  const options: Electron.OpenDialogOptions =
+    what === 'files'
+      ? { title: 'Open traces', filters: TRACES, properties: ['openFile', 'multiSelections'] }
+      : { title: 'Open a folder of traces', properties: ['openDirectory'] };
+  return (await dialog.showOpenDialog(window, { ...options, defaultPath: nearPath && dirname(nearPath) })).filePaths;
 }
 
 /** Suggests "rank-0.selection.json" in a folder, for the trace "rank-0.json.gz" and the part "selection". */

@@ -8,20 +8,20 @@ chooseGraphics();
 
 /** From a checkout, the first argument that is no flag is the app's own folder. */
 const operands = process.argv.slice(1).filter((argument) => !argument.startsWith('-'));
-let pathToOpen = operands[app.isPackaged ? 0 : 1];
+const pathsToOpen = operands.slice(app.isPackaged ? 0 : 1);
 let windows: Windows | undefined;
 
 app.on('open-file', (event, path) => {
   event.preventDefault();
-  if (windows) (windows.focused ?? windows.create()).open(path);
-  else pathToOpen = path;
+  if (windows) (windows.focused ?? windows.create()).open([path]);
+  else pathsToOpen.push(path);
 });
 
 app.whenReady().then(() => {
   lockDown();
   windows = new Windows();
   const first = windows.create();
-  if (pathToOpen) first.open(resolve(pathToOpen));
+  first.open(pathsToOpen.map((path) => resolve(path)));
   session.defaultSession.on('will-download', (_event, item, contents) => {
     [...(windows?.all ?? [])].find(({ window }) => window.webContents === contents)?.saveDownload(item);
   });

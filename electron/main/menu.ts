@@ -31,7 +31,7 @@ export function buildMenu(target: TraceWindow, clearRecent: () => void): Menu {
     enabled: recentPaths.length > 0,
     submenu: [
       // A single ampersand would mark a mnemonic.
-      ...recentPaths.map((path) => ({ label: path.replaceAll('&', '&&'), click: () => target.open(path) })),
+      ...recentPaths.map((path) => ({ label: path.replaceAll('&', '&&'), click: () => target.open([path]) })),
       SEPARATOR,
       { label: 'Clear', click: clearRecent },
     ],

@@ -3,8 +3,9 @@ import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Selection } from '../protocol/analysis.ts';
 import type { Notice, OpenTrace, Task } from '../protocol/shell.ts';
+import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
 import { EngineProcess } from './engine-process.ts';
-import { watchForChange } from './file-watch.ts';
+import { statFiles, watchForChange } from './file-watch.ts';
 import type { Recording } from './recording.ts';
 
 /** An engine that dies again this soon would only keep dying, so the user is asked instead. */
@@ -20,6 +21,7 @@ export class Session {
   engine: EngineProcess | undefined;
   /** If the trace was recorded in this window. */
   recording: Recording | undefined;
+  private paths: string[] = [];
   private loading: EngineProcess | undefined;
   private spare: EngineProcess | undefined;
   private stopWatching = () => {};
@@ -33,9 +35,10 @@ export class Session {
   ) {}
 
   /** Resolves to whether the trace is now open. If it is, an earlier recording is discarded. */
-  async open(path: string, recording?: Recording): Promise<boolean> {
+  async open(paths: string[], recording?: Recording, alignment = BY_CLOCK): Promise<boolean> {
     await this.cancelTask();
-    const name = basename(path);
+    const [path = '', ...others] = paths;
+    const name = basename(path) + (others.length ? ` and ${others.length} more` : '');
     const startedAt = performance.now();
     const engine = this.spare ?? this.startEngine();
     this.spare = undefined;
@@ -45,21 +48,26 @@ export class Session {
     try {
       const isUnsaved = recording?.state.isSaved === false;
       const clearedNs = recording?.state.status?.clearedNs;
-      const loading = recording?.isRunning ? engine.control.follow(path) : engine.control.load(path);
-      const [stats, fingerprint] = await Promise.all([stat(path).catch(() => undefined), loading]);
+      const loading = recording?.isRunning ? engine.control.follow(path) : engine.control.load(paths, alignment);
+      const [given, loaded] = await Promise.all([statFiles(paths), loading]);
+      const { fingerprint, files = [] } = loaded ?? {};
+      // As they were before the load, where that is known.
+      const watched = new Map([...(await statFiles(files)), ...given]);
       if (engine !== this.loading) return false;
       this.release();
       this.keep(recording);
       this.engine = engine;
       this.loading = undefined;
-      if (stats?.isFile() && !isUnsaved) this.watch(path, stats);
+      this.paths = paths;
+      if (!isUnsaved) this.watch(watched);
       const loadMs = performance.now() - startedAt;
       const trace: OpenTrace = {
         id: ++lastTraceId,
         fingerprint: (!isUnsaved && fingerprint) || undefined,
         path,
         name,
-        bytes: stats?.size ?? 0,
+        alignment,
+        bytes: [...watched.values()].reduce((sum, { size }) => sum + size, 0),
         loadMs,
         status: 'ready',
       };
@@ -81,7 +89,21 @@ export class Session {
   }
 
   async reload(): Promise<boolean> {
-    return this.trace !== undefined && this.open(this.trace.path, this.recording);
+    return this.trace !== undefined && this.open(this.paths, this.recording, this.trace.alignment);
+  }
+
+  /** Gives the cause if it fails. The window then sees the trace as a new one, since every time in it may have changed. */
+  async align(alignment: AlignmentRequest): Promise<string | undefined> {
+    const { engine } = this;
+    if (!engine || this.task) return 'other work is still under way';
+    this.update({ task: { kind: 'align', name: this.trace?.name ?? '' } });
+    const cause = await engine.control.align(alignment).catch((error: Error) => error.message);
+    const isDone = !cause && engine === this.engine;
+    this.update({
+      task: undefined,
+      trace: this.trace && isDone ? { ...this.trace, alignment, id: ++lastTraceId } : this.trace,
+    });
+    return cause ?? undefined;
   }
 
   async exportTo(path: string, selection?: Selection): Promise<void> {
@@ -94,7 +116,8 @@ export class Session {
       const [fingerprint, stats] = [await engine.control.saveRecording(path), await stat(path)];
       if (engine !== this.engine || !this.trace) return true;
       this.trace = { ...this.trace, fingerprint, path, name: basename(path), bytes: stats.size, status: 'ready' };
-      this.watch(path, stats);
+      this.paths = [path];
+      this.watch(new Map([[path, stats]]));
       this.recording?.markSaved();
       return true;
     });
@@ -170,9 +193,9 @@ export class Session {
     if (earlier !== recording) await earlier?.discard();
   }
 
-  private watch(path: string, stats: Stats): void {
+  private watch(files: Map<string, Stats>): void {
     this.stopWatching();
-    this.stopWatching = watchForChange(path, stats, (hasSettled) => this.fileChanged(hasSettled));
+    this.stopWatching = watchForChange(files, (hasSettled) => this.fileChanged(hasSettled));
   }
 
   private release(): void {

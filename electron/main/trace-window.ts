@@ -56,7 +56,7 @@ export class TraceWindow {
       on: (listener) => webContents.ipc.on(CHANNELS.calls, (_event, message) => listener(message)),
       eventNames: ['stateChanged', 'run', 'markersChanged'],
     });
-    webContents.ipc.on(CHANNELS.dropped, (_event, path: string) => path && this.open(path));
+    webContents.ipc.on(CHANNELS.dropped, (_event, paths: string[]) => this.open(paths.filter(Boolean)));
     // The engine outlives its page, so a crashed page comes back without loading the trace again.
     webContents.on('render-process-gone', (_event, { reason }) => {
       if (['crashed', 'oom', 'killed'].includes(reason))
@@ -95,9 +95,11 @@ export class TraceWindow {
     this.host.updateMenu();
   }
 
-  async open(path: string): Promise<void> {
-    if (!(await this.recorder.mayLeave())) return;
-    if ((await this.session.open(path)) && path !== SAMPLE) this.host.userData.addRecent(path);
+  /** Only a single file or folder is listed as recent. */
+  async open(paths: string[]): Promise<void> {
+    const [path, ...others] = paths;
+    if (!path || !(await this.recorder.mayLeave())) return;
+    if ((await this.session.open(paths)) && path !== SAMPLE && !others.length) this.host.userData.addRecent(path);
   }
 
   /** The page hands over a table or code as a download, which Chromium keeps off the heap and writes whole or not at all. */
@@ -125,12 +127,13 @@ export class TraceWindow {
         if (engine && trace?.id === traceId)
           this.window.webContents.postMessage(CHANNELS.enginePort, traceId, [engine.connect()]);
       },
-      chooseFile: async (where) => {
-        const path = await askToOpen(this.window, userData.recentPaths()[0]);
-        if (path) (where === 'new-window' ? host.create() : this).open(path);
+      chooseFile: async (where, what) => {
+        const paths = await askToOpen(this.window, what, userData.recentPaths()[0]);
+        if (paths.length) (where === 'new-window' ? host.create() : this).open(paths);
       },
-      openSample: () => void this.open(SAMPLE),
-      openRecent: (path) => void (userData.recentPaths().includes(path) && this.open(path)),
+      openSample: () => void this.open([SAMPLE]),
+      openRecent: (path) => void (userData.recentPaths().includes(path) && this.open([path])),
+      align: (alignment) => session.align(alignment),
       reload: () => void session.reload(),
       closeTrace: async () => {
         if (await this.recorder.mayLeave()) await session.close();

@@ -2,7 +2,6 @@ import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { fingerprintOf } from '../engine/import/source/fingerprint.ts';
 import { kernel, open, tempPath, X } from '../engine/testing/traces.ts';
 import { UserData } from './user-data.ts';
 
@@ -29,7 +28,7 @@ test('the keys that notes are stored under stay as they are', async () => {
   const text = JSON.stringify([X('a', 1, 1, { pid: 10, tid: 10 }), kernel('k', 1, 1, 1)]);
   for (const content of [text, gzipSync(text)]) {
     const { loaded, overview } = await open(content);
-    expect(await fingerprintOf(loaded.source, loaded.trace.sourceBytes)).toBe('1b8c16b7973e535fad4362a3adffe0e2');
+    expect(await loaded.fingerprint()).toBe('1b8c16b7973e535fad4362a3adffe0e2');
     expect(overview.groups.flatMap(({ key, tracks }) => [key, tracks[0].key])).toEqual([
       '["host","10"]',
       '["thread","10","10"]',

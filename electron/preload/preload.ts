@@ -5,7 +5,11 @@ const bridge: Bridge = {
   post: (message) => ipcRenderer.send(CHANNELS.calls, message),
   onMessage: (listener) => void ipcRenderer.on(CHANNELS.calls, (_event, message) => listener(message)),
   // A page cannot make a File that has a path, so this opens only what the user dropped.
-  openDropped: (file) => ipcRenderer.send(CHANNELS.dropped, webUtils.getPathForFile(file)),
+  openDropped: (files) =>
+    ipcRenderer.send(
+      CHANNELS.dropped,
+      files.map((file) => webUtils.getPathForFile(file)),
+    ),
 };
 contextBridge.exposeInMainWorld('warpline', bridge);
 

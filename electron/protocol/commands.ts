@@ -17,6 +17,7 @@ const define = <Id extends string>(commands: Record<Id, Command>) => commands;
 /** Every action. The menus, the palette, the shortcut sheet and the keys are all made from this. */
 export const COMMANDS = define({
   open: { label: 'Open…', keys: ['CmdOrCtrl+O'], needs: 'nothing' },
+  'open-folder': { label: 'Open Folder…', needs: 'nothing' },
   'open-in-new-window': { label: 'Open in New Window…', keys: ['CmdOrCtrl+Shift+O'], needs: 'nothing' },
   'open-sample': { label: 'Open Sample', needs: 'nothing' },
   'new-window': { label: 'New Window', keys: ['CmdOrCtrl+N'], needs: 'nothing' },
@@ -82,6 +83,7 @@ export const COMMANDS = define({
   'show-output': { label: 'Program Output', keys: ['7'], needs: 'recording' },
   'show-kernels': { label: 'Kernels', keys: ['8'] },
   'show-memory': { label: 'Memory', keys: ['9'] },
+  'show-files': { label: 'Files and Alignment' },
 
   palette: { label: 'Command Palette…', keys: ['CmdOrCtrl+K', 'CmdOrCtrl+Shift+P'], needs: 'nothing' },
   shortcuts: { label: 'Keyboard Shortcuts', keys: ['?', 'F1'], needs: 'nothing' },
@@ -92,7 +94,7 @@ export type CommandId = keyof typeof COMMANDS;
 /** Each menu's items, in groups. */
 export const MENUS: Record<string, CommandId[][]> = {
   File: [
-    ['open', 'open-in-new-window', 'open-sample', 'new-window'],
+    ['open', 'open-folder', 'open-in-new-window', 'open-sample', 'new-window'],
     ['reload', 'toggle-auto-reload'],
     ['export', 'export-selection', 'export-png'],
     ['close-trace', 'close-window'],
@@ -126,6 +128,7 @@ export const MENUS: Record<string, CommandId[][]> = {
       'show-output',
       'show-kernels',
       'show-memory',
+      'show-files',
     ],
   ],
   Help: [['palette', 'shortcuts']],

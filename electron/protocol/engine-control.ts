@@ -1,10 +1,13 @@
 import type { Selection } from './analysis.ts';
 import type { Progress } from './engine.ts';
+import type { AlignmentRequest } from './sources.ts';
 
 /** What the main process asks of an engine's process. Only it may name files. Failures carry a cause for users. */
 export interface EngineControl {
-  /** Gives the trace's fingerprint. */
-  load(path: string): Promise<string>;
+  /** Gives the files that it holds open, too. */
+  load(paths: string[], alignment: AlignmentRequest): Promise<{ fingerprint: string; files: string[] }>;
+  /** Windows must connect anew after it. */
+  align(alignment: AlignmentRequest): Promise<void>;
   /** Opens a recording that is running, and reads on until it stops. */
   follow(path: string): Promise<void>;
   /** Writes the open recording, which must have stopped, and gives the new file's fingerprint. */

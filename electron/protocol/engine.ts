@@ -14,6 +14,7 @@ import type {
 } from './analysis.ts';
 import type { ProgramExit } from './recording.ts';
 import type { Role } from './roles.ts';
+import type { SkippedFile, SourceInfo } from './sources.ts';
 import type { Tile, TileKey } from './tiles.ts';
 import type { Nanoseconds, SliceId, TimeRange, TrackId } from './units.ts';
 
@@ -89,6 +90,8 @@ export interface Overview {
   bounds: TimeRange;
   groups: TrackGroup[];
   problems: Problem[];
+  sources: SourceInfo[];
+  skipped: SkippedFile[];
   isLive: boolean;
   programExit?: ProgramExit;
 }
@@ -155,8 +158,10 @@ export interface Problem {
 }
 
 export interface ProblemLocation {
-  /** Counted in the inflated text, if the file is compressed. */
-  byte: number;
+  /** If the trace has several. */
+  file?: string;
+  /** Counted in the inflated text, if the file is compressed. Missing where records have no such place. */
+  byte?: number;
   excerpt?: string;
   slice?: SliceId;
 }

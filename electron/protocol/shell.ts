@@ -2,6 +2,7 @@ import type { Selection } from './analysis.ts';
 import type { CommandId } from './commands.ts';
 import type { Progress } from './engine.ts';
 import type { Activity, RecordingStatus } from './recording.ts';
+import type { AlignmentRequest } from './sources.ts';
 import type { Marker, Notes, RecordForm, Settings } from './stored.ts';
 
 /** What the main process knows about one window. The renderer only mirrors it. */
@@ -20,8 +21,10 @@ export interface OpenTrace {
   id: number;
   /** The same for the same text. Notes are stored under it. A recording has none until it is saved. */
   fingerprint?: string;
+  /** The first, if several were opened. */
   path: string;
   name: string;
+  alignment: AlignmentRequest;
   bytes: number;
   loadMs: number;
   status: 'ready' | 'changed-on-disk' | 'engine-stopped';
@@ -49,9 +52,9 @@ export interface InterruptedRecording {
   bytes: number;
 }
 
-/** Long work. All but a save can be cancelled. */
+/** Long work. Opening and exporting can be cancelled. */
 export interface Task {
-  kind: 'open' | 'export' | 'save';
+  kind: 'open' | 'export' | 'save' | 'align';
   name: string;
   progress?: Progress;
 }
@@ -83,10 +86,12 @@ export interface ShellActions extends RecordingActions {
   state(): WindowState;
   /** Asks for a port to the open trace's engine. It arrives as a window message. */
   connect(traceId: number): void;
-  chooseFile(where: 'here' | 'new-window'): Promise<void>;
+  chooseFile(where: 'here' | 'new-window', what: 'files' | 'folder'): Promise<void>;
   openSample(): void;
   openRecent(path: string): void;
   reload(): void;
+  /** Gives the cause if it fails. */
+  align(alignment: AlignmentRequest): Promise<string | undefined>;
   closeTrace(): void;
   newWindow(): void;
   closeWindow(): void;
@@ -111,7 +116,7 @@ export interface ShellEvents {
 export interface Bridge {
   post(message: unknown): void;
   onMessage(listener: (message: unknown) => void): void;
-  openDropped(file: File): void;
+  openDropped(files: File[]): void;
 }
 
 export const CHANNELS = { calls: 'calls', dropped: 'dropped', enginePort: 'engine-port' } as const;

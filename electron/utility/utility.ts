@@ -1,13 +1,16 @@
 // The entry point of an engine's process, which holds one trace.
 import { createBirpc } from 'birpc';
 import type { MessagePortMain } from 'electron';
+import { alignSources } from '../engine/analysis/align-sources.ts';
 import { answerQueries } from '../engine/answer-queries.ts';
 import { exportTrace } from '../engine/export/export-trace.ts';
 import { saveRecording } from '../engine/export/save-recording.ts';
 import { fingerprintOf } from '../engine/import/source/fingerprint.ts';
 import { openSource } from '../engine/import/source/open-source.ts';
 import { LiveTrace } from '../engine/live-trace.ts';
-import { type LoadedTrace, loadTrace } from '../engine/load-trace.ts';
+import { loadTrace } from '../engine/load-trace.ts';
+import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import { itemAt } from '../engine/model/columns.ts';
 import { describeError } from '../engine/model/trace-error.ts';
 import { layOutTracks } from '../engine/query/layout.ts';
 import { summarize } from '../engine/query/summary.ts';
@@ -40,13 +43,14 @@ function explain(error: unknown): never {
 }
 
 const control: EngineControl = {
-  async load(path) {
-    loaded = await loadTrace(path, { onProgress }).catch(explain);
+  async load(paths, alignment) {
+    loaded = await loadTrace(paths, { onProgress, alignment }).catch(explain);
     // The window shows the old trace until it has these, so they count as part of the load.
     summarize(loaded.trace);
     layOutTracks(loaded.trace);
-    return fingerprintOf(loaded.source, loaded.trace.sourceBytes).catch(explain);
+    return { fingerprint: await loaded.fingerprint().catch(explain), files: loaded.paths };
   },
+  align: (alignment) => alignSources(openTrace(), alignment).catch(explain),
   async follow(path) {
     live = await LiveTrace.open(path).catch(explain);
     loaded = live.loaded;
@@ -57,7 +61,7 @@ const control: EngineControl = {
     });
   },
   async saveRecording(path) {
-    const { source, path: sourcePath } = openTrace();
+    const { bytes: source, path: sourcePath } = itemAt(openTrace().inputs, 0).file;
     const bytes = await saveRecording(source, sourcePath, path).catch(explain);
     const saved = await openSource(path);
     return fingerprintOf(saved, bytes).finally(() => saved.close());

@@ -2,7 +2,7 @@ import './DropTarget.css';
 import { useEffect, useState } from 'react';
 import { bridge } from '../state/shell.ts';
 
-/** Opens a file that is dropped anywhere on the window. */
+/** Opens the files and folders that are dropped anywhere on the window. */
 export function DropTarget() {
   const [isOver, setOver] = useState(false);
   useEffect(() => {
@@ -21,8 +21,7 @@ export function DropTarget() {
     on('dragleave', (event) => setOver(event.relatedTarget !== null));
     on('drop', (event) => {
       setOver(false);
-      const file = event.dataTransfer?.files[0];
-      if (file) bridge.openDropped(file);
+      bridge.openDropped([...(event.dataTransfer?.files ?? [])]);
     });
     return () => listening.abort();
   }, []);

@@ -7,6 +7,7 @@ import { showTab, type Tab, usePanels } from '../state/panels.ts';
 import { useShell } from '../state/shell.ts';
 import { problemCount, type TraceSession } from '../state/trace.ts';
 import { Details } from './Details.tsx';
+import { Files } from './Files.tsx';
 import { FlameGraph } from './FlameGraph.tsx';
 import { Markers } from './Markers.tsx';
 import { Memory } from './Memory.tsx';
@@ -24,16 +25,24 @@ const TABS: Record<Tab, [title: string, content: ComponentType<{ session: TraceS
   output: ['Output', Output],
   kernels: ['Kernels', Kernels],
   memory: ['Memory', Memory],
+  files: ['Files', Files],
 };
 
 export function BottomPanel({ session }: { session: TraceSession }) {
   const hasOutput = useShell((state) => state.recording !== undefined);
-  const { deviceOps, memoryObjects } = session.overview.totals;
-  const isEmpty: Record<string, boolean> = { output: !hasOutput, kernels: !deviceOps, memory: !memoryObjects };
+  const { totals, sources, skipped } = session.overview;
+  const { deviceOps, memoryObjects } = totals;
+  const isEmpty: Record<string, boolean> = {
+    output: !hasOutput,
+    kernels: !deviceOps,
+    memory: !memoryObjects,
+    files: sources.length + skipped.length < 2,
+  };
   const tab = usePanels((state) => (isEmpty[state.tab] ? 'details' : state.tab));
   const counts: Record<string, number> = {
     markers: useMarkers((state) => state.markers.length),
     problems: problemCount(session),
+    files: sources.length,
   };
   const [, Content] = TABS[tab];
   return (

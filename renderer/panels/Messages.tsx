@@ -17,20 +17,21 @@ export function Messages() {
 }
 
 function TaskCard({ task: { kind, name, progress } }: { task: Task }) {
-  const title = `${{ open: 'Opening', export: 'Exporting', save: 'Saving' }[kind]} ${name}`;
+  const title = `${{ open: 'Opening', export: 'Exporting', save: 'Saving', align: 'Aligning' }[kind]} ${name}`;
+  const isBrief = kind === 'save' || kind === 'align';
   const percent = progress?.fraction === undefined ? '' : `${Math.floor(progress.fraction * 100)}% · `;
   return (
     <section className="message" aria-label={title}>
       <div>
         <strong className="ellipsis">{title}</strong>
-        <progress aria-label={title} value={progress || kind === 'save' ? progress?.fraction : 0} />
+        <progress aria-label={title} value={progress || isBrief ? progress?.fraction : 0} />
         <span className="muted number">
           {progress
             ? `${progress.stage === 'indexing' ? 'Indexing ' : percent}${countOf(progress.events, 'event')}`
-            : kind !== 'save' && 'Starting'}
+            : !isBrief && 'Starting'}
         </span>
       </div>
-      <button type="button" className="button outlined" disabled={kind === 'save'} onClick={() => shell.cancelTask()}>
+      <button type="button" className="button outlined" disabled={isBrief} onClick={() => shell.cancelTask()}>
         Cancel
       </button>
     </section>

@@ -25,7 +25,7 @@ export function Problems({ session }: { session: TraceSession }) {
         <strong>What was skipped, repaired or is in doubt</strong>
         <SmallCsvButtons
           name="problems"
-          columns={['Kind', 'Problem', 'Count', 'What it means', 'First byte']}
+          columns={['Kind', 'Problem', 'Count', 'What it means', 'First byte', 'File']}
           cells={[
             ...problems.map(({ kind, title, count, explanation, first }) => [
               kind,
@@ -33,8 +33,9 @@ export function Problems({ session }: { session: TraceSession }) {
               count,
               explanation,
               first?.byte ?? '',
+              first?.file ?? '',
             ]),
-            ...otherPhases.map(([phase, count]) => ['', `Events of phase ${phase}`, count, OTHER_PHASE, '']),
+            ...otherPhases.map(([phase, count]) => ['', `Events of phase ${phase}`, count, OTHER_PHASE, '', '']),
           ]}
         />
       </header>
@@ -69,7 +70,7 @@ export function Problems({ session }: { session: TraceSession }) {
 }
 
 function ProblemRow({ problem: { severity, title, count, explanation, first } }: { problem: Problem }) {
-  const { byte, slice, excerpt } = first ?? {};
+  const { file, byte, slice, excerpt } = first ?? {};
   return (
     <tr>
       <th>
@@ -79,6 +80,11 @@ function ProblemRow({ problem: { severity, title, count, explanation, first } }:
       <td className="number">{formatCount(count)}</td>
       <td>{explanation}</td>
       <td>
+        {file && (
+          <div className="ellipsis" title={file}>
+            {file}
+          </div>
+        )}
         {byte !== undefined && `Byte ${formatCount(byte)} `}
         {slice !== undefined && (
           <button type="button" className="link" onClick={() => selectSlice(slice)}>

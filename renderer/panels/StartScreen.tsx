@@ -16,9 +16,12 @@ export function StartScreen() {
         </div>
       </header>
       <div className="actions">
-        <button type="button" className="button primary" onClick={() => shell.chooseFile('here')}>
+        <button type="button" className="button primary" onClick={() => runCommand('open')}>
           <FolderOpen size={15} />
           Open a trace…
+        </button>
+        <button type="button" className="button outlined" onClick={() => runCommand('open-folder')}>
+          Open a folder…
         </button>
         <button type="button" className="button outlined" onClick={() => runCommand('record')}>
           <CircleDot size={15} color="var(--loss)" />
@@ -27,11 +30,11 @@ export function StartScreen() {
         <button type="button" className="button outlined" onClick={() => shell.openSample()}>
           Try the sample
         </button>
-        <span className="muted">or drop a file here</span>
       </div>
       <p className="muted">
-        Opens Chrome Trace Event JSON, plain or gzipped: what PyTorch’s profiler writes, and Chrome, clang, Bazel and
-        VizTracer too. Records OpenCL, SYCL, ROCm and CUDA programs as they are.
+        Or drop files or a folder here. Opens what PyTorch, Nsight Systems, rocprof, Ascend’s msprof and sycl-prof
+        write, and other Chrome and Perfetto traces, for one rank or many. Records OpenCL, SYCL, ROCm and CUDA programs
+        as they are.
       </p>
       {recentPaths.length > 0 && (
         <section aria-label="Recent traces">

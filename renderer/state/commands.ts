@@ -88,8 +88,9 @@ function focusField(id: string): void {
 
 /** Those that are missing here only change a setting. */
 const ACTIONS: Partial<Record<CommandId, () => void>> = {
-  open: () => shell.chooseFile('here'),
-  'open-in-new-window': () => shell.chooseFile('new-window'),
+  open: () => shell.chooseFile('here', 'files'),
+  'open-folder': () => shell.chooseFile('here', 'folder'),
+  'open-in-new-window': () => shell.chooseFile('new-window', 'files'),
   'open-sample': () => shell.openSample(),
   'new-window': () => shell.newWindow(),
   reload: () => shell.reload(),
@@ -139,6 +140,7 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'show-output': () => showTab('output'),
   'show-kernels': () => showTab('kernels'),
   'show-memory': () => showTab('memory'),
+  'show-files': () => showTab('files'),
   palette: () => showDialog({ kind: 'palette' }),
   shortcuts: () => showDialog({ kind: 'shortcuts' }),
 };

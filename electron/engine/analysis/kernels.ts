@@ -4,7 +4,7 @@ import { splitNames } from '../../protocol/recording.ts';
 import { isKernel } from '../../protocol/roles.ts';
 import type { DispatchFact } from '../dialects/dialect.ts';
 import { dispatchFact } from '../dialects/registry.ts';
-import type { LoadedTrace } from '../load-trace.ts';
+import type { LoadedTrace } from '../loaded-trace.ts';
 import { RowList } from '../model/row-list.ts';
 import type { Job } from '../query/job.ts';
 import { occupancyOf } from '../query/occupancy.ts';

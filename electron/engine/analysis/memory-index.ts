@@ -1,7 +1,7 @@
 import type { MemoryLinks } from '../../protocol/engine.ts';
 import { isDeviceOp, Role } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
-import type { LoadedTrace } from '../load-trace.ts';
+import type { LoadedTrace } from '../loaded-trace.ts';
 import { RowList } from '../model/row-list.ts';
 import { UNFINISHED } from '../model/tables.ts';
 import { holdsMemory, MEMORY_EVENT_CATEGORY } from '../model/tracks.ts';

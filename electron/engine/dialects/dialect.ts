@@ -1,4 +1,5 @@
 import type { Role } from '../../protocol/roles.ts';
+import type { Process } from '../model/tracks.ts';
 
 export interface Classification {
   role: Role;
@@ -18,15 +19,23 @@ export type DispatchFact =
   | 'scalarRegisters'
   | 'occupancy';
 
+export type ProcessClassifier = (category: string, name: string, thread: string) => Classification | undefined;
+
 /** What one profiler means by its categories, names and args. */
 export interface Dialect {
   /** Nothing for a slice that this profiler would not have written. */
-  classify(category: string, name: string): Classification | undefined;
+  classify?(category: string, name: string): Classification | undefined;
+  /** For a profiler that tells work apart by the process that it files it under. Nothing for another's process. */
+  classifierFor?(process: Process): ProcessClassifier | undefined;
   /** The args that tie an API call to its device work. */
-  correlationKeys: string[];
+  correlationKeys?: string[];
   /** The args that tie both to a framework op. */
-  externalIdKeys: string[];
-  dispatchKeys: Partial<Record<DispatchFact, string>>;
+  externalIdKeys?: string[];
+  dispatchKeys?: Partial<Record<DispatchFact, string>>;
+  /** What a collective has in common with its like on other ranks, and with nothing else. */
+  collectiveKey?(name: string, args: Map<string, string>): string | undefined;
   /** For each top-level key that names devices: from its value, their pids and names. */
-  deviceNames: Map<string, (value: unknown) => [pid: string, name: string][]>;
+  deviceNames?: Map<string, (value: unknown) => [pid: string, name: string][]>;
+  /** The same for a key that gives the rank. */
+  ranks?: Map<string, (value: unknown) => unknown>;
 }

@@ -63,5 +63,10 @@ export const pytorch: Dialect = {
     registers: 'registers per thread',
     occupancy: 'est. achieved occupancy %',
   },
+  collectiveKey: (_, args) =>
+    args.has('Seq') && args.has('Process Group Name')
+      ? `${args.get('Process Group Name')} ${args.get('Seq')}`
+      : undefined,
   deviceNames: new Map([['deviceProperties', readDeviceProperties]]),
+  ranks: new Map([['distributedInfo', (info) => (info as { rank?: unknown } | null)?.rank]]),
 };

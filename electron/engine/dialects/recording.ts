@@ -12,8 +12,6 @@ function classify(category: string, name: string): Classification | undefined {
 /** Warpline's own recordings and their exports. In all else they follow PyTorch. */
 export const recording: Dialect = {
   classify,
-  correlationKeys: [],
-  externalIdKeys: [],
   dispatchKeys: {
     globalSize: 'global size',
     localSize: 'local size',
@@ -22,5 +20,4 @@ export const recording: Dialect = {
     registers: 'VGPRs',
     scalarRegisters: 'SGPRs',
   },
-  deviceNames: new Map(),
 };

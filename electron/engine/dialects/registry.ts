@@ -1,13 +1,23 @@
 import { Role } from '../../protocol/roles.ts';
-import type { Classification, Dialect, DispatchFact } from './dialect.ts';
+import type { Process } from '../model/tracks.ts';
+import type { Classification, Dialect, DispatchFact, ProcessClassifier } from './dialect.ts';
 import { pytorch } from './pytorch.ts';
 import { recording } from './recording.ts';
 
 export const DIALECTS: Dialect[] = [recording, pytorch];
 
+export const CORRELATION_KEYS = DIALECTS.flatMap((dialect) => dialect.correlationKeys ?? []);
+export const EXTERNAL_ID_KEYS = DIALECTS.flatMap((dialect) => dialect.externalIdKeys ?? []);
+
+export const classifierFor = (process: Process): ProcessClassifier | undefined =>
+  DIALECTS.map((dialect) => dialect.classifierFor?.(process)).find(Boolean);
+
+export const collectiveKey = (name: string, args: Map<string, string>): string | undefined =>
+  DIALECTS.map((dialect) => dialect.collectiveKey?.(name, args)).find(Boolean);
+
 export function dispatchFact(args: Map<string, string>, fact: DispatchFact): string | undefined {
   for (const { dispatchKeys } of DIALECTS) {
-    const key = dispatchKeys[fact];
+    const key = dispatchKeys?.[fact];
     if (key && args.has(key)) return args.get(key);
   }
   return undefined;
@@ -16,7 +26,7 @@ export function dispatchFact(args: Map<string, string>, fact: DispatchFact): str
 /** The first dialect that knows a slice decides. */
 export function classify(category: string, name: string): Classification {
   for (const dialect of DIALECTS) {
-    const found = dialect.classify(category, name);
+    const found = dialect.classify?.(category, name);
     if (found) return found;
   }
   return { role: Role.Other };

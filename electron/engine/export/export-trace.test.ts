@@ -72,7 +72,7 @@ test('a cancelled or failed export leaves the old file, and nothing else', async
   await expect(
     exportTrace(trace.loaded, path, { signal: cancelling.signal, onProgress: () => cancelling.abort() }),
   ).rejects.toThrow('aborted');
-  appendFileSync(trace.loaded.path, ' ');
+  appendFileSync(trace.loaded.paths[0], ' ');
   await expect(exportTrace(trace.loaded, path)).rejects.toThrow('changed on disk');
   expect([readFileSync(path, 'utf8'), partialFiles(path)]).toEqual(['old', []]);
 });
@@ -80,7 +80,7 @@ test('a cancelled or failed export leaves the old file, and nothing else', async
 test('refuses to replace its own source, under any name', async () => {
   const trace = await open([X('a', 1, 1)]);
   const link = tempPath('.json');
-  symlinkSync(trace.loaded.path, link);
+  symlinkSync(trace.loaded.paths[0], link);
   await expect(exportTrace(trace.loaded, link)).rejects.toThrow('it is the trace being exported');
 });
 

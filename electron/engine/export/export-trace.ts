@@ -2,12 +2,12 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import type { Selection } from '../../protocol/analysis.ts';
 import type { Progress } from '../../protocol/engine.ts';
-import type { LoadedTrace } from '../load-trace.ts';
+import type { LoadedTrace } from '../loaded-trace.ts';
 import { chromeJson } from './chrome-json.ts';
+import { convertedJson } from './converted-json.ts';
 import { kernelsCsv } from './kernels-csv.ts';
 import { replaceFile } from './replace-file.ts';
 import { selectRows } from './subset.ts';
-import { tablesJson } from './tables-json.ts';
 
 export interface ExportOptions {
   onProgress?(progress: Progress): void;
@@ -22,18 +22,20 @@ export function exportTrace(
   path: string,
   { onProgress, signal, selection }: ExportOptions = {},
 ): Promise<void> {
-  const { trace, source, argsReader } = loaded;
   const content = () => {
     if (/\.csv$/i.test(path)) return kernelsCsv(loaded, selection, signal);
-    return argsReader
-      ? tablesJson(trace, argsReader(), selection, onProgress)
-      : chromeJson(source, selection && selectRows(trace, selection), onProgress);
+    const { trace, inputs } = loaded;
+    const [source, ...others] = trace.sourcesInOrder;
+    const text = source && !others.length && !source.hasFailed && inputs[source.id]?.text;
+    return text
+      ? chromeJson(text, selection && selectRows(trace, selection)(source), onProgress)
+      : convertedJson(loaded, selection, onProgress);
   };
-  return replaceFile(path, loaded.path, async (file) => {
-    await source.assertUnchanged();
+  return replaceFile(path, loaded.paths, async (file) => {
+    await loaded.assertUnchanged();
     const output = file.createWriteStream({ highWaterMark: 4 << 20 });
     if (/\.gz$/i.test(path)) await pipeline(content(), createGzip({ chunkSize: 1 << 20 }), output, { signal });
     else await pipeline(content(), output, { signal });
-    await source.assertUnchanged();
+    await loaded.assertUnchanged();
   });
 }

@@ -3,13 +3,13 @@ import { type FileHandle, open, realpath, rename, rm, stat } from 'node:fs/promi
 import { basename, dirname, join } from 'node:path';
 import { TraceError } from '../model/trace-error.ts';
 
-/** Has `write` fill a file, which then appears under `path` whole or not at all. It never replaces `sourcePath`. */
+/** Has `write` fill a file, which then appears under `path` whole or not at all. It never replaces a source. */
 export async function replaceFile(
   path: string,
-  sourcePath: string,
+  sourcePaths: string[],
   write: (file: FileHandle) => Promise<void>,
 ): Promise<void> {
-  const { target, mode } = await resolveTarget(sourcePath, path);
+  const { target, mode } = await resolveTarget(sourcePaths, path);
   const partial = join(dirname(target), `.${basename(target).slice(0, 100)}.${randomUUID().slice(0, 8)}.partial`);
   const file = await open(partial, 'wx', mode);
   try {
@@ -22,11 +22,13 @@ export async function replaceFile(
 }
 
 /** An export leaves out damaged records, so it must not replace the only copy of them. */
-async function resolveTarget(sourcePath: string, path: string): Promise<{ target: string; mode?: number }> {
-  const [source, existing] = await Promise.all([sourcePath, path].map((file) => stat(file).catch(() => undefined)));
+async function resolveTarget(sourcePaths: string[], path: string): Promise<{ target: string; mode?: number }> {
+  const [existing, ...sources] = await Promise.all(
+    [path, ...sourcePaths].map((file) => stat(file).catch(() => undefined)),
+  );
   if (!existing) return { target: path };
   if (!existing.isFile()) throw new TraceError('it exists and is not a regular file');
-  if (source?.ino === existing.ino && source.dev === existing.dev) {
+  if (sources.some((source) => source?.ino === existing.ino && source.dev === existing.dev)) {
     throw new TraceError('it is the trace being exported; choose another name');
   }
   return { target: await realpath(path), mode: existing.mode };

@@ -12,7 +12,7 @@ export async function saveRecording(source: ByteSource, sourcePath: string, path
   const header = Buffer.from(await new ReadAhead(source).read(0, HEADER_BYTES));
   const { keptFromNs, isSaved } = readHeader(header);
   let fileBytes = HEADER_BYTES;
-  await replaceFile(path, sourcePath, async (file) => {
+  await replaceFile(path, [sourcePath], async (file) => {
     await file.appendFile(header);
     for await (const part of new Blocks(source, isSaved).take()) {
       const records = keptRecords(part, keptFromNs);

@@ -2,6 +2,7 @@ import type { Selection } from '../../protocol/analysis.ts';
 import type { Nanoseconds } from '../../protocol/units.ts';
 import type { Block } from '../import/chrome/rows.ts';
 import { RecordSet } from '../model/record-set.ts';
+import type { Source } from '../model/source.ts';
 import { FlowFlag } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Thread } from '../model/tracks.ts';
@@ -10,11 +11,16 @@ import { selectedTracks, slicesIn } from '../query/selected.ts';
 /** Gives the rows of a block that are to be written, in file order. */
 export type RowFilter = (block: Block) => Int32Array;
 
+export interface Subset {
+  kept: RecordSet;
+  threads: Set<Thread>;
+}
+
 /**
  * What an export of a selection holds: its slices, whole and with their end events and duplicates; the flow events
  * of those slices' threads; and its counters' samples with the one before.
  */
-export function selectRecords(trace: Trace, selection: Selection): { kept: RecordSet; threads: Set<Thread> } {
+export function selectRecords(trace: Trace, selection: Selection): Subset {
   const { slices, ends } = trace;
   const { startNs, endNs } = selection;
   const kept = new RecordSet();
@@ -55,27 +61,30 @@ export function selectRecords(trace: Trace, selection: Selection): { kept: Recor
 }
 
 /** The same in Chrome JSON, with all its metadata. */
-export function selectRows(trace: Trace, selection: Selection): RowFilter {
+export function selectRows(
+  trace: Trace,
+  selection: Selection,
+  { kept, threads } = selectRecords(trace, selection),
+): (source: Source) => RowFilter {
   const { startNs, endNs } = selection;
-  const { kept, threads } = selectRecords(trace, selection);
-  const threadKeys = new Set([...threads].map(({ process, tid }) => `${process.pid}\0${tid}`));
-  return (block) => {
+  const threadKeys = new Set([...threads].map(({ process, tid }) => `${process.source.id}\0${process.pid}\0${tid}`));
+  return (source) => (block) => {
     const { inFileOrder, seconds, nanoseconds, thread } = block.columns;
     const ids: string[] = JSON.parse(block.scan.threads);
     // The engine holds no events of other phases, so they are judged here.
     const isSelected = (row: number) => {
-      const timeNs = ((seconds[row] ?? 0) - trace.originSeconds) * 1e9 + (nanoseconds[row] ?? 0);
+      const timeNs = ((seconds[row] ?? 0) - source.originSeconds) * 1e9 + (nanoseconds[row] ?? 0) + source.shiftNs;
       const at = 2 * (thread[row] ?? 0);
       return (
         timeNs >= startNs &&
         timeNs <= endNs &&
-        (!selection.tracks || threadKeys.has(`${ids[at] || 0}\0${ids[at + 1] || 0}`))
+        (!selection.tracks || threadKeys.has(`${source.id}\0${ids[at] || 0}\0${ids[at + 1] || 0}`))
       );
     };
     return inFileOrder.filter((row) => {
       const phase = block.phase(row);
       return (
-        kept.has(block.position + block.begin(row)) ||
+        kept.has(source.firstRecord + block.position + block.begin(row)) ||
         phase === 'M' ||
         (trace.otherPhases.has(phase) && isSelected(row))
       );

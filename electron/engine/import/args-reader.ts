@@ -1,10 +1,8 @@
-import type { SliceId } from '../../protocol/units.ts';
-
 /** A bigint is written as a JSON number, with all its digits. */
 export type ArgValue = string | number | bigint | ArgValue[];
 
-/** Decodes the args of slices from a source that is not Chrome JSON. Reading in the order of their ids is fastest. */
-export type ArgsReader = (slice: SliceId) => Promise<Map<string, ArgValue>>;
+/** Decodes the args of a source that is not Chrome JSON. Callers that want many ask in about the order of the import. */
+export type ArgsReader = (position: number) => Promise<Map<string, ArgValue>>;
 
 export function argJson(value: ArgValue): string {
   if (Array.isArray(value)) return `[${value.map(argJson).join(', ')}]`;

@@ -1,12 +1,16 @@
 import { isDeviceOp, Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import type { Classification } from '../dialects/dialect.ts';
-import { classify } from '../dialects/registry.ts';
+import { classifierFor, classify } from '../dialects/registry.ts';
 import { NONE } from '../model/columns.ts';
+import type { ProblemLog } from '../model/problems.ts';
+import type { Source } from '../model/source.ts';
 import { type LinkId, Pairing, type TimedColumns, UNFINISHED } from '../model/tables.ts';
 import { TimeOrder } from '../model/time-order.ts';
-import { Label, Trace } from '../model/trace.ts';
+import type { Label, Trace } from '../model/trace.ts';
 import { Channel, CounterTrack, Process, SliceTrack, Thread } from '../model/tracks.ts';
+import type { Labels } from './labels.ts';
+import { append, remember } from './remember.ts';
 
 const INSTANT: Classification = { role: Role.Instant, level: -100 };
 
@@ -16,23 +20,28 @@ interface SliceColumns extends TimedColumns, Record<'thread' | 'label' | 'correl
 
 interface FlowColumns extends TimedColumns, Record<'thread' | 'id' | 'kind', Int32Array> {}
 
-type LabelsByCategory = Map<string, Map<string, Label>>;
-
 /**
- * What importers decode into, in any order. Rows wait in their tracks until the pipeline takes them as a batch.
- * A time is an offset from the trace's origin, AT_ZERO or UNTIMED; a record is the event's place in its source.
+ * What an importer decodes one source into, in any order. Rows wait in their tracks until the pipeline takes them as
+ * a batch. A time is an offset from the source's origin, AT_ZERO or UNTIMED. A position is the event's place in the
+ * source, below 2^40 and at least 8 from any other's: it breaks ties, and finds the args again.
  */
 export class TraceBuilder {
-  readonly trace = new Trace();
   private readonly processes = new Map<string, Process>();
-  private readonly sliceLabels: LabelsByCategory = new Map();
-  private readonly plainLabels: LabelsByCategory = new Map();
-  private readonly instantLabels: LabelsByCategory = new Map();
   private readonly channels = new Map<Thread | string, Channel>();
   private readonly wordIds = new Map<string, LinkId>();
 
+  constructor(
+    readonly trace: Trace,
+    readonly source: Source,
+    private readonly labels: Labels,
+  ) {}
+
+  get problems(): ProblemLog {
+    return this.source.problems;
+  }
+
   process(pid: string): Process {
-    return remember(this.processes, pid, () => append(this.trace.processes, (id) => new Process(id, pid)));
+    return remember(this.processes, pid, () => append(this.trace.processes, (id) => new Process(id, this.source, pid)));
   }
 
   thread(pid: string, tid: string): Thread {
@@ -45,16 +54,21 @@ export class TraceBuilder {
 
   /** With the role that its dialect gives it. */
   sliceLabel(category: string, name: string): Label {
-    return this.label(this.sliceLabels, category, name, classify);
+    return this.labels.find('slice', category, name, classify);
   }
 
   /** For a slice that runs on no thread or stream, and so is neither host nor device work. */
   plainLabel(category: string, name: string): Label {
-    return this.label(this.plainLabels, category, name, () => ({ role: Role.Other }));
+    return this.labels.find('plain', category, name, () => ({ role: Role.Other }));
   }
 
   instantLabel(category: string, name: string): Label {
-    return this.label(this.instantLabels, category, name, () => INSTANT);
+    return this.labels.find('instant', category, name, () => INSTANT);
+  }
+
+  /** For a role that the category and the name alone do not tell. */
+  labelAs(category: string, name: string, classification: Classification): Label {
+    return this.labels.find(JSON.stringify(classification), category, name, () => classification);
   }
 
   /** For an id that is not a number from 0 to 2^31 - 1. */
@@ -96,12 +110,13 @@ export class TraceBuilder {
     label: Label,
     startNs: Nanoseconds,
     durNs: Nanoseconds,
-    record: number,
+    position: number,
     correlation: LinkId,
     externalId: LinkId,
   ): SliceId {
     const { slices } = this.trace;
-    const slice = slices.append(startNs, record);
+    const slice = slices.append(startNs, this.source.firstRecord + position);
+    this.claimSlices(slice);
     slices.durNs.set(slice, durNs);
     slices.label.set(slice, label.id);
     slices.track.set(slice, track.id);
@@ -123,10 +138,11 @@ export class TraceBuilder {
       this.trace.trackOf(slice).order.markStale(Math.min(startNs, oldStartNs), Math.max(endNs, oldEndNs));
   }
 
-  /** Many slices of threads and streams at once. It overwrites the `thread` column. */
+  /** Many slices of threads and streams at once, with positions as `record`. It overwrites the `thread` column. */
   addSlices(columns: SliceColumns): void {
     const { slices } = this.trace;
-    const first = slices.appendAll(columns);
+    const first = slices.appendAll(this.withRecords(columns));
+    this.claimSlices(first);
     for (const name of ['label', 'correlation', 'externalId'] as const) slices[name].setAll(first, columns[name]);
     slices.durNs.setAll(first, columns.durNs);
     this.assignTracks(first, columns.thread, columns.label, columns.timeNs);
@@ -143,24 +159,31 @@ export class TraceBuilder {
     this.enqueue(channel.begins, slice, slices.timeNs.get(slice));
   }
 
-  addEnd(channel: Channel, process: Process, label: Label, timeNs: Nanoseconds, record: number, asyncId: LinkId): void {
+  addEnd(
+    channel: Channel,
+    process: Process,
+    label: Label,
+    timeNs: Nanoseconds,
+    position: number,
+    asyncId: LinkId,
+  ): void {
     const { ends } = this.trace;
-    const end = ends.append(timeNs, record);
+    const end = ends.append(timeNs, this.source.firstRecord + position);
     ends.label.set(end, label.id);
     ends.process.set(end, process.id);
     if (asyncId) ends.asyncId.set(end, asyncId);
     this.enqueue(channel.ends, end, timeNs);
   }
 
-  addSample(track: CounterTrack, timeNs: Nanoseconds, value: number, record: number): void {
-    const sample = this.trace.samples.append(timeNs, record);
+  addSample(track: CounterTrack, timeNs: Nanoseconds, value: number, position: number): void {
+    const sample = this.trace.samples.append(timeNs, this.source.firstRecord + position);
     this.trace.samples.value.set(sample, value);
     this.enqueue(track.order, sample, timeNs);
   }
 
-  addFlowPoint(thread: Thread, kind: number, id: LinkId, timeNs: Nanoseconds, record: number): void {
+  addFlowPoint(thread: Thread, kind: number, id: LinkId, timeNs: Nanoseconds, position: number): void {
     const { flows } = this.trace;
-    const point = flows.append(timeNs, record);
+    const point = flows.append(timeNs, this.source.firstRecord + position);
     flows.thread.set(point, thread.id);
     flows.id.set(point, id);
     flows.kind.set(point, kind);
@@ -169,9 +192,49 @@ export class TraceBuilder {
 
   addFlowPoints(columns: FlowColumns): void {
     const { flows } = this.trace;
-    const first = flows.appendAll(columns);
+    const first = flows.appendAll(this.withRecords(columns));
     for (const name of ['thread', 'id', 'kind'] as const) flows[name].setAll(first, columns[name]);
     this.enqueueFlowPoints(first, columns.thread, columns.timeNs);
+  }
+
+  /**
+   * Once all is read, gives roles to the slices that have none, where a dialect knows their process by its name.
+   * That name can come after them.
+   */
+  classifyByProcess(): void {
+    const { slices, settled, reclassified } = this.trace;
+    for (const process of this.processes.values()) {
+      const classifier = classifierFor(process);
+      for (const thread of classifier ? process.threads.values() : []) {
+        const known = new Map<Label, Label>();
+        const relabel = (old: Label) => {
+          const found = old.role === Role.Other && classifier?.(old.category, old.name, thread.name);
+          return found ? this.labelAs(old.category, old.name, found) : old;
+        };
+        for (const slice of thread.tracks.thread?.takeAll() ?? []) {
+          const old = this.trace.labelOf(slice);
+          const label = remember(known, old, () => relabel(old));
+          const track = this.trackFor(thread, label);
+          slices.label.set(slice, label.id);
+          slices.track.set(slice, track.id);
+          slices.parent.set(slice, NONE);
+          track.order.arrived.push(slice);
+          if (label !== old && slice < settled.slices) reclassified.push(slice);
+        }
+        if (!thread.tracks.thread?.order.arrived.length && !thread.life) thread.tracks.thread = undefined;
+      }
+    }
+  }
+
+  private claimSlices(first: SliceId): void {
+    const { slices } = this.source;
+    if (!slices.to) slices.from = first;
+    slices.to = this.trace.slices.length;
+  }
+
+  private withRecords({ timeNs, record }: TimedColumns): TimedColumns {
+    const { firstRecord } = this.source;
+    return { timeNs, record: firstRecord ? record.map((position) => firstRecord + position) : record };
   }
 
   /** Replaces each thread's id by that of the slice's track. */
@@ -195,32 +258,4 @@ export class TraceBuilder {
     if (Number.isFinite(timeNs)) order.arrived.push(row);
     else this.trace.unaligned.push({ order, row });
   }
-
-  private label(
-    known: LabelsByCategory,
-    category: string,
-    name: string,
-    classifier: (category: string, name: string) => Classification,
-  ): Label {
-    const byName = remember(known, category, () => new Map<string, Label>());
-    return remember(byName, name, () => {
-      const { role, level = 0 } = classifier(category, name);
-      return append(this.trace.labels, (id) => new Label(id, category, name, role, level));
-    });
-  }
-}
-
-function remember<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
-  let value = map.get(key);
-  if (value === undefined) {
-    value = make();
-    map.set(key, value);
-  }
-  return value;
-}
-
-function append<Item>(items: Item[], make: (id: number) => Item): Item {
-  const item = make(items.length);
-  items.push(item);
-  return item;
 }

@@ -12,15 +12,9 @@ export class IdIndex {
     private readonly next: Int32Column,
   ) {}
 
-  /** Makes room for this many more rows in one step. */
-  reserve(rows: number): void {
-    let size = this.buckets.length;
-    while (this.count + rows > size * 2) size *= size < 1 << 18 ? 64 : 4;
-    if (size > this.buckets.length) this.rehash(size);
-  }
-
   add(row: number): void {
-    this.count++;
+    const size = this.buckets.length;
+    if (++this.count > size * 2) this.rehash(size * (size < 1 << 12 ? 64 : size < 1 << 18 ? 8 : 4));
     this.link(row);
   }
 

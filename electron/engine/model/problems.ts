@@ -4,6 +4,11 @@ type Description = Pick<Problem, 'severity' | 'title' | 'explanation'>;
 
 /** Every kind of skip, repair and doubt. The keys are what `info --json` prints, so they never change. */
 export const PROBLEMS = {
+  'unreadable-file': {
+    severity: 'loss',
+    title: 'Unreadable file',
+    explanation: 'One of several files could not be read, or not to its end. The others were.',
+  },
   'damaged-record': {
     severity: 'loss',
     title: 'Damaged record',
@@ -162,17 +167,20 @@ export const PROBLEMS = {
 
 export type ProblemKind = keyof typeof PROBLEMS;
 
-export class ProblemLog {
-  private readonly tallies = new Map<ProblemKind, { count: number; first?: ProblemLocation }>();
+/** `byte` is a position in the source. An excerpt can name a line or a row. */
+type Position = ProblemLocation & { byte: number };
 
-  add(kind: ProblemKind, location: ProblemLocation): void {
+export class ProblemLog {
+  private readonly tallies = new Map<ProblemKind, { count: number; first?: Position }>();
+
+  add(kind: ProblemKind, location: Position): void {
     const tally = this.tallies.get(kind) ?? { count: 0, first: location };
     tally.count++;
     if (!tally.first || location.byte < tally.first.byte) tally.first = location;
     this.tallies.set(kind, tally);
   }
 
-  /** For a problem of the whole trace, which has no location. */
+  /** For a problem of the whole source, which has no location. */
   setCount(kind: ProblemKind, count: number): void {
     if (count) this.tallies.set(kind, { count });
     else this.tallies.delete(kind);
@@ -188,7 +196,6 @@ export class ProblemLog {
     return copy;
   }
 
-  /** In the catalogue's order, which puts the worst first. */
   list(): Problem[] {
     return Object.entries(PROBLEMS).flatMap(([kind, description]) => {
       const tally = this.tallies.get(kind as ProblemKind);

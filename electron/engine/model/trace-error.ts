@@ -3,6 +3,9 @@ import { getSystemErrorMap } from 'node:util';
 /** A failure that is the input's or the machine's, not a bug. Its message is a cause that a user can act on. */
 export class TraceError extends Error {}
 
+/** In a folder, such a file is passed over. */
+export class NotATrace extends TraceError {}
+
 /** The cause of any failure, to follow "FILE: ". */
 export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);

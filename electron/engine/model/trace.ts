@@ -1,9 +1,11 @@
 import type { ProgramExit } from '../../protocol/recording.ts';
 import type { Role } from '../../protocol/roles.ts';
+import type { SkippedFile } from '../../protocol/sources.ts';
 import type { Nanoseconds, SliceId, TrackId } from '../../protocol/units.ts';
 import { Int32Column, itemAt } from './columns.ts';
-import { IdIndex } from './id-index.ts';
-import { ProblemLog } from './problems.ts';
+import type { ProblemKind } from './problems.ts';
+import { RowList } from './row-list.ts';
+import { positionOf, Source, sourceIdOf } from './source.ts';
 import { EndTable, FlowTable, SampleTable, SliceTable } from './tables.ts';
 import type { TimeOrder } from './time-order.ts';
 import { type Channel, type Process, SliceTrack, type Thread, type ThreadTrackKind, type Track } from './tracks.ts';
@@ -42,27 +44,21 @@ export class Trace {
   /** The number of each scope within which flow ids mean something, by its name. */
   readonly flowScopes = new Map<string, number>();
 
-  private readonly nextInIndex = new Int32Column();
-  readonly launchesByCorrelation = new IdIndex(this.slices.correlation, this.nextInIndex);
-  readonly deviceWorkByCorrelation = new IdIndex(this.slices.correlation, this.nextInIndex);
-  readonly opsByExternalId = new IdIndex(this.slices.externalId, this.nextInIndex);
-  readonly flowPointsById = new IdIndex(this.flows.id, new Int32Column());
+  readonly sources: Source[] = [];
+  readonly skipped: SkippedFile[] = [];
+  /** The one whose clock the others are put on. */
+  reference: Source | undefined = undefined;
+  /** The chains of every source's indexes. */
+  private readonly nextSlice = new Int32Column();
+  private readonly nextPoint = new Int32Column();
+  /** Slices of earlier batches that have got a role since. */
+  readonly reclassified = new RowList();
   /** API calls whose correlation id an earlier call holds. */
   readonly outrankedLaunches: SliceId[] = [];
 
-  /** Times are offsets from this second of the source's own clock. */
-  originSeconds = 0;
-  /** What the source says to add to its clock. */
-  clockOffsetNs = 0n;
-
-  /** The length of the text, once it has been read. */
-  sourceBytes = 0;
-  eventCount = 0;
   /** The rows of the slice table that are instants. */
   instantCount = 0;
   readonly otherPhases = new Map<string, number>();
-  /** Those found on the way in. The ones that a later batch could undo are worked out on request. */
-  readonly problems = new ProblemLog();
 
   /** Whether it is a recording that more is still to come of. */
   isLive = false;
@@ -73,13 +69,41 @@ export class Trace {
   /** How many rows of these tables earlier batches brought, and how many slices were searched for ops. */
   readonly settled = { slices: 0, flows: 0, ops: 0 };
 
+  /** Times are offsets from this. */
   get originNs(): bigint {
-    return BigInt(this.originSeconds) * 1_000_000_000n + this.clockOffsetNs;
+    return (this.reference ?? this.sources[0])?.originNs ?? 0n;
   }
 
-  /** The offset of 0 on the source's own clock. */
-  get zeroNs(): Nanoseconds {
-    return 0 - this.originSeconds * 1e9;
+  get eventCount(): number {
+    return this.sources.reduce((sum, { eventCount }) => sum + eventCount, 0);
+  }
+
+  addSource(name: string, format: string, rank?: number): Source {
+    const { slices, flows, nextSlice, nextPoint } = this;
+    const source = new Source(this.sources.length, name, format, rank, { slices, flows, nextSlice, nextPoint });
+    this.sources.push(source);
+    return source;
+  }
+
+  /** A source that has failed stays part of the trace only if some of it can be drawn. */
+  giveUp(source: Source): void {
+    source.hasFailed = true;
+    source.isLeftOut = !this.tracks.some(({ process }) => process.source === source);
+    if (source.isLeftOut) source.eventCount = 0;
+  }
+
+  /** Those that are part of it, by rank and then in natural order. */
+  get sourcesInOrder(): Source[] {
+    const rankOf = ({ rank }: Source) => rank ?? Number.MAX_SAFE_INTEGER;
+    return this.sources.filter(({ isLeftOut }) => !isLeftOut).sort((a, b) => rankOf(a) - rankOf(b));
+  }
+
+  sourceOf(slice: SliceId): Source {
+    return this.trackOf(slice).process.source;
+  }
+
+  report(kind: ProblemKind, record: number, slice?: SliceId): void {
+    itemAt(this.sources, sourceIdOf(record)).problems.add(kind, { byte: positionOf(record), slice });
   }
 
   absoluteNs(offsetNs: Nanoseconds): bigint {

@@ -3,6 +3,7 @@ import type { SliceId, TrackId } from '../../protocol/units.ts';
 import type { Float64Column } from './columns.ts';
 import { RangeSummary } from './range-summary.ts';
 import { RowList } from './row-list.ts';
+import type { Source } from './source.ts';
 import type { EndTable, LinkId, SampleTable, SliceTable } from './tables.ts';
 import { TimeOrder } from './time-order.ts';
 
@@ -19,10 +20,18 @@ export class Process {
   /** Tracks that belong to no one thread, by kind and title. */
   readonly tracks = new Map<string, Track>();
 
+  /** In an export of several sources: which it came from, and its pid there. */
+  formerly: { source: string; rank?: number; pid: string } | undefined = undefined;
+
   constructor(
     readonly id: number,
+    readonly source: Source,
     readonly pid: string,
   ) {}
+
+  get ownPid(): string {
+    return this.formerly?.pid ?? this.pid;
+  }
 }
 
 class ThreadTracks implements Record<ThreadTrackKind, SliceTrack | undefined> {
@@ -87,6 +96,16 @@ export class SliceTrack {
     table: SliceTable,
   ) {
     this.order = new TimeOrder(table);
+  }
+
+  /** Empties it, and gives its slices. */
+  takeAll(): Int32Array {
+    const slices = new RowList();
+    for (const list of [this.order.sorted, this.order.arrived])
+      slices.replace(slices.length, slices.length, list.take());
+    this.lanes.length = 0;
+    this.displaced.take();
+    return slices.take();
   }
 
   /** Device operations never contain each other, and async slices nest by id. */

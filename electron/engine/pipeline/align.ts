@@ -1,3 +1,5 @@
+import type { Nanoseconds } from '../../protocol/units.ts';
+import { type Source, sourceIdOf } from '../model/source.ts';
 import { AT_ZERO, UNTIMED } from '../model/tables.ts';
 import type { TimeOrder } from '../model/time-order.ts';
 import type { Trace } from '../model/trace.ts';
@@ -9,32 +11,41 @@ const EPOCH_FROM_NS = 100_000_000_000_000_000n;
 const MAX_QUIET_START_NS = 3_600e9;
 
 /**
- * Settles the events at time 0, once the source has been read: its clock offset may come last, and whether 0 is
+ * Settles the events at time 0, once all has been read: a clock offset may come last, and whether 0 is
  * a time or a profiler's "unknown" depends on all the other events.
  */
 export function align(trace: Trace): void {
   const waiting = trace.unaligned.splice(0);
   if (!waiting.length) return;
-  const { zeroNs } = trace;
-  const firstNs = findFirstTime(trace);
-  const zeroIsUntimed =
-    Number.isFinite(firstNs) && firstNs - zeroNs > MAX_QUIET_START_NS && trace.absoluteNs(firstNs) >= EPOCH_FROM_NS;
+  const firstTimes = findFirstTimes(trace);
+  const zeros = trace.sources.map((source) => {
+    const firstNs = firstTimes.get(source) ?? Number.NaN;
+    source.isZeroUntimed =
+      firstNs - source.zeroNs > MAX_QUIET_START_NS && source.originNs + BigInt(firstNs) >= EPOCH_FROM_NS;
+    return source.isZeroUntimed ? UNTIMED : source.zeroNs;
+  });
 
   let reportedRecord = -1;
   for (const { order, row } of waiting) {
     const { timeNs, record } = order.table;
-    if (timeNs.get(row) === AT_ZERO) timeNs.set(row, zeroIsUntimed ? UNTIMED : zeroNs);
+    if (timeNs.get(row) === AT_ZERO) timeNs.set(row, zeros[sourceIdOf(record.get(row))] ?? UNTIMED);
     if (!Number.isNaN(timeNs.get(row))) {
       order.arrived.push(row);
     } else if (record.get(row) !== reportedRecord) {
       reportedRecord = record.get(row);
-      trace.problems.add('untimed', { byte: reportedRecord, slice: order.table === trace.slices ? row : undefined });
+      trace.report('untimed', reportedRecord, order.table === trace.slices ? row : undefined);
     }
   }
 }
 
-function findFirstTime(trace: Trace): number {
-  return trace.tracks.reduce((firstNs, track) => Math.min(firstNs, firstTimeOf(track.order)), Number.POSITIVE_INFINITY);
+/** For each source that has a timed event. */
+export function findFirstTimes({ tracks }: Trace): Map<Source, Nanoseconds> {
+  const times = new Map<Source, Nanoseconds>();
+  for (const { process, order } of tracks) {
+    const firstNs = firstTimeOf(order);
+    if (firstNs < (times.get(process.source) ?? Number.POSITIVE_INFINITY)) times.set(process.source, firstNs);
+  }
+  return times;
 }
 
 function firstTimeOf(order: TimeOrder): number {

@@ -1,7 +1,7 @@
 import type { Arrow, SliceDetails } from '../../protocol/engine.ts';
 import { isApiCall } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
-import type { LoadedTrace } from '../load-trace.ts';
+import type { LoadedTrace } from '../loaded-trace.ts';
 import { NONE } from '../model/columns.ts';
 import type { Trace } from '../model/trace.ts';
 import { describeError, TraceError } from '../model/trace-error.ts';
@@ -116,7 +116,7 @@ async function readDetails(
     return {
       args: Array.from(args, ([key, value]) => ({ key, value })),
       occupancy: occupancyOf(args),
-      code: loaded.code?.partsOf(Number(args.get('code'))),
+      code: loaded.inputOf(slice).code?.partsOf(Number(args.get('code'))),
     };
   } catch (error) {
     return { args: [], argsError: describeError(error) };

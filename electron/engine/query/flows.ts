@@ -55,8 +55,9 @@ function boundSlices(trace: Trace, self: SliceId, points: number[]): SliceId[] {
  * that leaves. With skewed clocks there may be none, and then it comes from the first.
  */
 function chainOf(trace: Trace, member: number): Chain {
-  const { flows, flowPointsById } = trace;
-  const key = `${flows.scope(member)} ${flows.id.get(member)}`;
+  const { flows } = trace;
+  const { id: sourceId, flowPointsById } = itemAt(trace.threads, flows.thread.get(member)).process.source;
+  const key = `${sourceId} ${flows.scope(member)} ${flows.id.get(member)}`;
   const known = longChains(trace).get(key);
   if (known) return known;
 

@@ -6,6 +6,7 @@ import type { Trace } from '../model/trace.ts';
 import { GLOBAL_PID, holdsMemory, type Process, type Thread, type Track } from '../model/tracks.ts';
 import { mirrorsOf } from './mirrors.ts';
 import { clipName } from './names.ts';
+import { type Rank, rankOf } from './ranks.ts';
 import { boundsOf } from './summary.ts';
 
 const KIND_ORDER: TrackKind[] = [
@@ -59,10 +60,10 @@ export const layOutTracks = derived((trace): TrackGroup[] => {
     threads
       .map((thread) => ({
         thread,
-        rank: isStream(trace, thread) ? streamRank(trace, thread) : threadRank(trace, thread),
+        place: isStream(trace, thread) ? streamPlace(trace, thread) : threadPlace(trace, thread),
       }))
       .sort(
-        (a, b) => a.rank - b.rank || bySortIndex(a.thread, b.thread) || collator.compare(a.thread.tid, b.thread.tid),
+        (a, b) => a.place - b.place || bySortIndex(a.thread, b.thread) || collator.compare(a.thread.tid, b.thread.tid),
       )
       .flatMap(({ thread }) =>
         Object.values(thread.tracks)
@@ -82,28 +83,37 @@ export const layOutTracks = derived((trace): TrackGroup[] => {
     (device.length && !host.length ? device : host).push(...loose);
     // Pids that are words hold a profiler's notes about the run, such as PyTorch's "Spans". Pid 0 holds its strays.
     const isIdle = host.every(({ order }) => !order.sorted.length);
-    const isAside = isIdle || !isNumber(process.pid) || (process.pid === '0' && device.length > 0);
-    const hostRank = process.pid === GLOBAL_PID ? 4 : steps ? 0 : isAside ? 3 : 1;
-    return [
-      { rank: hostRank, group: { ...nameHost(process, device.length > 0), tracks: describe(trace, host) } },
-      { rank: 2, group: { ...nameDevice(process), tracks: describe(trace, device) } },
-    ];
+    const isAside = isIdle || !isNumber(process.ownPid) || (process.ownPid === '0' && device.length > 0);
+    const hostPlace = process.pid === GLOBAL_PID ? 4 : steps ? 0 : isAside ? 3 : 1;
+    const rank = rankOf(trace, process);
+    const group = (place: number, { key, name, ...rest }: Omit<TrackGroup, 'tracks'>, tracks: Track[]) => ({
+      place: 10 * (rank?.index ?? 0) + place,
+      group: {
+        ...rest,
+        key: keyIn(rank, key),
+        name: rank ? `${rank.title} · ${name}` : name,
+        tracks: describe(trace, tracks),
+      },
+    });
+    return [group(hostPlace, nameHost(process, device.length > 0), host), group(2, nameDevice(process), device)];
   };
 
   return trace.processes
-    .toSorted((a, b) => bySortIndex(a, b) || collator.compare(a.pid, b.pid))
+    .toSorted((a, b) => bySortIndex(a, b) || collator.compare(a.ownPid, b.ownPid))
     .flatMap(groupsOf)
-    .sort((a, b) => a.rank - b.rank)
+    .sort((a, b) => a.place - b.place)
     .flatMap(({ group }) => (group.tracks.length ? group : []));
 });
 
-function threadRank(trace: Trace, { tid, process, tracks }: Thread): number {
+const keyIn = (rank: Rank | undefined, key: string) => (rank ? `${JSON.stringify(rank.file)}${key}` : key);
+
+function threadPlace(trace: Trace, { tid, process, tracks }: Thread): number {
   if (tracks.thread && mirrorsOf(trace).stepThreads.has(tracks.thread)) return 0;
-  if (tid === process.pid) return 1;
+  if (tid === process.ownPid) return 1;
   return tracks.thread?.order.sorted.length ? 2 : 3;
 }
 
-function streamRank(trace: Trace, { tracks }: Thread): number {
+function streamPlace(trace: Trace, { tracks }: Thread): number {
   const ops = tracks.stream?.order.sorted;
   if (!ops) return 3;
   const roles = { kernels: 0, communication: 0 };
@@ -118,7 +128,7 @@ function streamRank(trace: Trace, { tracks }: Thread): number {
 }
 
 function nameHost(process: Process, sharesPidWithDevice: boolean): Omit<TrackGroup, 'tracks'> {
-  const { pid } = process;
+  const { ownPid: pid } = process;
   const name = pid === GLOBAL_PID ? 'Whole trace' : process.name || (isNumber(pid) ? `Process ${pid}` : pid);
   const labels = [...process.labels].filter(
     (label) => label !== name && !(sharesPidWithDevice && DEVICE_LABEL.test(label)),
@@ -127,7 +137,7 @@ function nameHost(process: Process, sharesPidWithDevice: boolean): Omit<TrackGro
   return { key: JSON.stringify(['host', pid]), name: clipName(name), detail: clipName(detail), isDevice: false };
 }
 
-function nameDevice({ pid, labels, name, deviceName }: Process): Omit<TrackGroup, 'tracks'> {
+function nameDevice({ ownPid: pid, labels, name, deviceName }: Process): Omit<TrackGroup, 'tracks'> {
   const title = [...labels].find((label) => DEVICE_LABEL.test(label)) ?? (name || `Device ${pid}`);
   return { key: JSON.stringify(['device', pid]), name: clipName(title), detail: clipName(deviceName), isDevice: true };
 }
@@ -141,7 +151,10 @@ function describe(trace: Trace, tracks: Track[]): TrackInfo[] {
     .filter((track) => track.order.sorted.length > 0 || isAlive(lifeOf(track)))
     .map((track): TrackInfo => {
       const { id, kind, owner, process } = track;
-      const key = JSON.stringify([kind, process.pid, typeof owner === 'string' ? owner : owner.tid]);
+      const key = keyIn(
+        rankOf(trace, process),
+        JSON.stringify([kind, process.ownPid, typeof owner === 'string' ? owner : owner.tid]),
+      );
       const info = { id, key, kind, name: clipName(trackName(trace, track)) } as const;
       if (track.kind === 'counter') {
         const { min, max } = track.values.over(0, track.order.sorted.length);

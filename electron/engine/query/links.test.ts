@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Role } from '../../protocol/roles.ts';
+import { PUBLIC } from '../testing/formats.ts';
 import { argsOf, call, event, kernel, op, open, openPath, X } from '../testing/traces.ts';
 
 const names = ({ slices }) => slices.map(({ name }) => name);
@@ -148,8 +149,6 @@ describe('flows', () => {
     expect((await open([flow('s', 1)])).problems).toEqual({ 'flow-without-id': 1 });
   });
 });
-
-const PUBLIC = new URL('../../../../shared/traces/', import.meta.url).pathname;
 
 test
   .skipIf(!existsSync(PUBLIC))

@@ -14,7 +14,7 @@ export const isDeviceWork = (role: Role): boolean => isDeviceOp(role) || role ==
 /** The call that launched some device work, or NONE. Flows stand in where the record has no id. */
 export function launchOf(trace: Trace, work: SliceId): SliceId {
   const id = trace.slices.correlation.get(work);
-  if (id !== NONE) return trace.launchesByCorrelation.first(id);
+  if (id !== NONE) return trace.sourceOf(work).launchesByCorrelation.first(id);
   return flowSources(trace, work).find((source) => isApiCall(trace.labelOf(source).role)) ?? NONE;
 }
 
@@ -22,8 +22,9 @@ export function launchOf(trace: Trace, work: SliceId): SliceId {
 export function deviceWorkOf(trace: Trace, call: SliceId): SliceId[] {
   const { slices } = trace;
   const id = slices.correlation.get(call);
-  const holdsId = id !== NONE && trace.launchesByCorrelation.first(id) === call;
-  const candidates = holdsId ? trace.deviceWorkByCorrelation.rows(id) : flowTargets(trace, call);
+  const { launchesByCorrelation, deviceWorkByCorrelation } = trace.sourceOf(call);
+  const holdsId = id !== NONE && launchesByCorrelation.first(id) === call;
+  const candidates = holdsId ? deviceWorkByCorrelation.rows(id) : flowTargets(trace, call);
   return candidates
     .filter((work) => isDeviceWork(trace.labelOf(work).role) && trace.trackOf(work).kind !== 'duplicates')
     .filter((work) => holdsId || launchOf(trace, work) === call)
@@ -84,7 +85,7 @@ function findByExternalId(trace: Trace, slice: SliceId, call: SliceId): SliceId 
   const id = slices.externalId.get(slice);
   if (id === NONE || (call === NONE && id === slices.correlation.get(slice))) return undefined;
   const timeNs = slices.timeNs.get(call === NONE ? slice : call);
-  return opsWithExternalId(trace, id)
+  return opsWithExternalId(trace, trace.sourceOf(slice), id)
     .filter((op) => slices.timeNs.get(op) <= timeNs && (call === NONE || timeNs <= slices.endNs(op)))
     .sort((a, b) => slices.timeNs.get(b) - slices.timeNs.get(a))[0];
 }

@@ -1,8 +1,11 @@
 import type { SliceId } from '../../protocol/units.ts';
 import { argText } from '../import/args-reader.ts';
 import { readArgs } from '../import/chrome/read-args.ts';
+import type { Input } from '../import/format.ts';
 import { ReadAhead } from '../import/source/read-ahead.ts';
-import type { LoadedTrace } from '../load-trace.ts';
+import type { LoadedTrace } from '../loaded-trace.ts';
+import { positionOf } from '../model/source.ts';
+import type { Trace } from '../model/trace.ts';
 import { mergeSort } from '../pipeline/sort.ts';
 import type { Job } from './job.ts';
 
@@ -11,23 +14,30 @@ export type Args = Map<string, string>;
 
 const SLICES_A_TURN = 256;
 
+type Read = (slice: SliceId) => Promise<Args>;
+
 /** Those of the end event replace those of the begin event, as Chrome's format says. */
-function argsReaderOf({ trace, source, argsReader }: LoadedTrace): (slice: SliceId) => Promise<Args> {
-  const decode = argsReader?.();
-  if (decode) return async (slice) => new Map(Array.from(await decode(slice), ([key, value]) => [key, argText(value)]));
-  const [begins, ends] = [new ReadAhead(source), new ReadAhead(source)];
+function argsReaderOf({ slices, ends }: Trace, { text, argsReader }: Input): Read {
+  const at = (slice: SliceId) => positionOf(slices.record.get(slice));
+  if (!text) {
+    const decode = argsReader?.();
+    return async (slice) =>
+      new Map(Array.from((await decode?.(at(slice))) ?? [], ([key, value]) => [key, argText(value)]));
+  }
+  const [beginText, endText] = [new ReadAhead(text), new ReadAhead(text)];
   return async (slice) => {
-    const end = trace.slices.pairing.get(slice) - 1;
-    const args = await readArgs(begins, trace.slices.record.get(slice));
-    return new Map(end < 0 ? args : [...args, ...(await readArgs(ends, trace.ends.record.get(end)))]);
+    const end = slices.pairing.get(slice) - 1;
+    const args = await readArgs(beginText, at(slice));
+    return new Map(end < 0 ? args : [...args, ...(await readArgs(endText, positionOf(ends.record.get(end))))]);
   };
 }
 
 export function argsOf(loaded: LoadedTrace, slice: SliceId): Promise<Args> {
-  return argsReaderOf(loaded)(slice).finally(() => loaded.source.assertUnchanged());
+  const input = loaded.inputOf(slice);
+  return argsReaderOf(loaded.trace, input)(slice).finally(() => input.assertUnchanged());
 }
 
-/** Goes through the source once, and gives each slice's place in `slices`. */
+/** Goes through each source once, and gives each slice's place in `slices`. */
 export async function visitArgs(
   job: Job,
   loaded: LoadedTrace,
@@ -36,10 +46,15 @@ export async function visitArgs(
 ): Promise<void> {
   const records = Float64Array.from(slices, (slice) => loaded.trace.slices.record.get(slice));
   const { rows } = mergeSort({ rows: slices.map((_, index) => index), times: records }, (a, b) => a - b);
-  const read = argsReaderOf(loaded);
-  await loaded.source.assertUnchanged();
+  let last: { input: Input; read: Read } | undefined;
   for (const [done, index] of rows.entries()) {
-    visit(await read(slices[index] ?? 0), index);
+    const slice = slices[index] ?? 0;
+    const input = loaded.inputOf(slice);
+    if (last?.input !== input) {
+      await input.assertUnchanged();
+      last = { input, read: argsReaderOf(loaded.trace, input) };
+    }
+    visit(await last.read(slice), index);
     if (done % SLICES_A_TURN === 0) await job.takeTurns();
   }
 }

@@ -1,11 +1,12 @@
 import type { Problem, Totals } from '../../protocol/engine.ts';
-import type { SliceId, TimeRange } from '../../protocol/units.ts';
+import type { SourceInfo } from '../../protocol/sources.ts';
+import type { TimeRange } from '../../protocol/units.ts';
 import { NONE } from '../model/columns.ts';
 import { derived } from '../model/derived.ts';
-import type { ProblemKind, ProblemLog } from '../model/problems.ts';
 import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import { holdsMemory, type SliceTrack } from '../model/tracks.ts';
+import { FoundProblems } from './found-problems.ts';
 import { launchOf } from './links.ts';
 
 export interface Summary {
@@ -17,7 +18,7 @@ export interface Summary {
 
 /** Counts what a trace holds. What a later batch could change, such as a slice with no end, is judged here. */
 export const summarize = derived((trace): Summary => {
-  const problems = trace.problems.copy();
+  const problems = new FoundProblems(trace);
   const totals = countEvents(trace);
   for (const track of trace.tracks) {
     if (track.kind !== 'counter') tallyTrack(trace, track, totals, problems);
@@ -27,9 +28,14 @@ export const summarize = derived((trace): Summary => {
   return { totals, bounds: boundsOf(trace), problems: problems.list() };
 });
 
-function report(trace: Trace, problems: ProblemLog, kind: ProblemKind, slice: SliceId): void {
-  problems.add(kind, { byte: trace.slices.record.get(slice), slice });
-}
+export const describeSources = (trace: Trace): SourceInfo[] =>
+  trace.sourcesInOrder.map(({ name, format, rank, eventCount, alignment }) => ({
+    name,
+    format,
+    rank,
+    events: eventCount,
+    alignment,
+  }));
 
 function countEvents(trace: Trace): Totals {
   return {
@@ -47,20 +53,19 @@ function countEvents(trace: Trace): Totals {
   };
 }
 
-function tallyTrack(trace: Trace, track: SliceTrack, totals: Totals, problems: ProblemLog): void {
+function tallyTrack(trace: Trace, track: SliceTrack, totals: Totals, problems: FoundProblems): void {
   const rows = track.order.sorted.view();
   if (track.kind === 'duplicates') {
     totals.duplicates += rows.length;
-    for (const slice of rows) report(trace, problems, 'duplicate', slice);
+    for (const slice of rows) problems.addSlice('duplicate', slice);
     return;
   }
   // A slice with no end keeps its lane for good.
   for (const lane of trace.isLive ? [] : track.lanes) {
-    if (trace.slices.durNs.get(lane.slices.last()) === UNFINISHED)
-      report(trace, problems, 'unfinished', lane.slices.last());
+    if (trace.slices.durNs.get(lane.slices.last()) === UNFINISHED) problems.addSlice('unfinished', lane.slices.last());
   }
   if (track.kind === 'thread') {
-    for (const slice of track.displaced.view()) report(trace, problems, 'partial-overlap', slice);
+    for (const slice of track.displaced.view()) problems.addSlice('partial-overlap', slice);
   }
   if (holdsMemory(track)) totals.memoryObjects += rows.length;
   if (track.kind === 'stream') {
@@ -69,7 +74,7 @@ function tallyTrack(trace: Trace, track: SliceTrack, totals: Totals, problems: P
   }
 }
 
-function tallyDeviceOps(trace: Trace, ops: Int32Array, totals: Totals, problems: ProblemLog): void {
+function tallyDeviceOps(trace: Trace, ops: Int32Array, totals: Totals, problems: FoundProblems): void {
   const { timeNs, durNs } = trace.slices;
   for (let i = 0; i < ops.length; i++) {
     const op = ops[i] ?? 0;
@@ -77,29 +82,29 @@ function tallyDeviceOps(trace: Trace, ops: Int32Array, totals: Totals, problems:
     const launch = launchOf(trace, op);
     if (launch === NONE) continue;
     totals.linkedDeviceOps++;
-    if (timeNs.get(op) < timeNs.get(launch)) report(trace, problems, 'starts-before-launch', op);
+    if (timeNs.get(op) < timeNs.get(launch)) problems.addSlice('starts-before-launch', op);
   }
 }
 
-function reportEnds(trace: Trace, problems: ProblemLog): void {
+function reportEnds(trace: Trace, problems: FoundProblems): void {
   const { channels, ends } = trace;
   for (const { strayEnds, misnamedEnds, cutShort } of channels) {
-    for (const slice of cutShort) report(trace, problems, 'missing-end', slice);
-    for (const end of strayEnds.view()) problems.add('stray-end', { byte: ends.record.get(end) });
-    for (const end of misnamedEnds.view()) problems.add('misnamed-end', { byte: ends.record.get(end) });
+    for (const slice of cutShort) problems.addSlice('missing-end', slice);
+    for (const end of strayEnds.view()) problems.add('stray-end', ends.record.get(end));
+    for (const end of misnamedEnds.view()) problems.add('misnamed-end', ends.record.get(end));
   }
 }
 
 /** A second call with a launch's id is in doubt only if the id has device work and the call is not part of it. */
-function reportSharedIds(trace: Trace, problems: ProblemLog): void {
+function reportSharedIds(trace: Trace, problems: FoundProblems): void {
   const { slices } = trace;
   for (const call of trace.outrankedLaunches) {
     const id = slices.correlation.get(call);
-    const launch = trace.launchesByCorrelation.first(id);
+    const { launchesByCorrelation, deviceWorkByCorrelation } = trace.sourceOf(call);
+    const launch = launchesByCorrelation.first(id);
     const isPartOfIt =
       trace.trackOf(call).owner === trace.trackOf(launch).owner && slices.timeNs.get(call) <= slices.endNs(launch);
-    if (!isPartOfIt && trace.deviceWorkByCorrelation.first(id) !== NONE)
-      report(trace, problems, 'shared-correlation', call);
+    if (!isPartOfIt && deviceWorkByCorrelation.first(id) !== NONE) problems.addSlice('shared-correlation', call);
   }
 }
 

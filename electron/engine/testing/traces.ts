@@ -8,9 +8,9 @@ import { answerQueries } from '../answer-queries.ts';
 import { loadTrace } from '../load-trace.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'warpline-test-'));
-const sources = [];
+const opened = [];
 let files = 0;
-afterEach(() => Promise.all(sources.splice(0).map((source) => source.close())));
+afterEach(() => Promise.all(opened.splice(0).map((loaded) => loaded.close())));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 /** Names mean nothing, so formats must be told by content. */
@@ -22,10 +22,10 @@ export function writeTemp(content) {
   return path;
 }
 
-export const openPath = async (path, options) => examine(await loadTrace(path, options));
+export const openPath = async (path, options) => examine(await loadTrace([path].flat(), options));
 
 export async function examine(loaded) {
-  sources.push(loaded.source);
+  opened.push(loaded);
   const statuses = [];
   const queries = answerQueries(loaded, { searchChanged: (status) => statuses.push(status) });
   const overview = await queries.overview();

@@ -10,19 +10,19 @@ import { type Block, Flag, REPAIRED } from './rows.ts';
  * slices or flow points, and those go a column at a time.
  */
 export function decodeBlock(builder: TraceBuilder, block: Block): void {
-  const { trace } = builder;
+  const { source } = builder;
   const { columns, scan } = block;
   const dictionaries = readDictionaries(builder, block);
   if (scan.anyFlags & (REPAIRED | Flag.NonAscii)) {
     for (const row of columns.inFileOrder)
-      reportRepairs(trace, block, block.begin(row), block.flags(row), block.hasInvalidUtf8(row));
+      reportRepairs(source, block, block.begin(row), block.flags(row), block.hasInvalidUtf8(row));
   }
 
   const times = columns.seconds;
-  if (toOffsets(times, columns.nanoseconds, trace.originSeconds)) {
+  if (toOffsets(times, columns.nanoseconds, source.originSeconds)) {
     for (const row of columns.inFileOrder) {
       const isDistant = Number.isFinite(times[row]) && !Number.isSafeInteger(times[row]);
-      if (isDistant && block.phase(row) !== 'M') reportAt(trace, 'distant-time', block, block.begin(row));
+      if (isDistant && block.phase(row) !== 'M') reportAt(source, 'distant-time', block, block.begin(row));
     }
   }
 

@@ -76,7 +76,7 @@ export class EventDecoder {
         applyMetadata(builder.trace, thread, this.known.names.get(block.label(row)).name, this.takeArgs(row));
         break;
       case '\0':
-        reportAt(builder.trace, 'no-phase', block, block.begin(row));
+        reportAt(builder.source, 'no-phase', block, block.begin(row));
         break;
       default:
         builder.trace.otherPhases.set(phase, (builder.trace.otherPhases.get(phase) ?? 0) + 1);
@@ -136,7 +136,7 @@ export class EventDecoder {
 
   private flow(row: number): void {
     const { block } = this;
-    if (block.id(row) === NONE) reportAt(this.builder.trace, 'flow-without-id', block, block.begin(row));
+    if (block.id(row) === NONE) reportAt(this.builder.source, 'flow-without-id', block, block.begin(row));
     else this.addFlowPoint(row, this.idSpace(row), flowFlagsOf(block.flags(row)));
   }
 
@@ -158,11 +158,11 @@ export class EventDecoder {
     const title = id === NONE ? name : `${name} [${id >= 0 ? id : this.known.args.get(-2 - id)[0]}]`;
     const timeNs = this.timeNs(row);
     const values = this.takeArgs(row);
-    if (!values.length) reportAt(builder.trace, 'bad-counter-value', block, block.begin(row));
+    if (!values.length) reportAt(builder.source, 'bad-counter-value', block, block.begin(row));
     for (const [series, text] of values) {
       const value = text.trim() ? Number(text) : Number.NaN;
       if (!Number.isFinite(value)) {
-        reportAt(builder.trace, 'bad-counter-value', block, block.begin(row));
+        reportAt(builder.source, 'bad-counter-value', block, block.begin(row));
         continue;
       }
       const isOnlyName = !series || series === name || series === 'value';

@@ -168,7 +168,7 @@ describe('refusals', () => {
     ['[{"ph":"X","ts":100,500}]', 'no event in it can be read'],
     ['[{"id":1}]', 'nothing in it is an event'],
     ['{"traceEvents":[{"ph":"X","na', 'ends before its first whole event'],
-    ['name,start\na,1\n', 'expected Chrome Trace Event JSON'],
+    ['name,start\na,1\n', 'not a trace that Warpline reads'],
   ])('%j is refused', (text, cause) => expect(open(text)).rejects.toThrow(cause));
 
   test('a record past the nesting limit', async () => {

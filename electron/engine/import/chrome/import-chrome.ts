@@ -1,8 +1,9 @@
 import { DIALECTS } from '../../dialects/registry.ts';
-import { TraceError } from '../../model/trace-error.ts';
+import { NotATrace, TraceError } from '../../model/trace-error.ts';
 import type { Note } from '../addon.ts';
 import type { TraceBuilder } from '../builder.ts';
-import type { ByteReader, ByteSource } from '../source/byte-source.ts';
+import type { Format } from '../format.ts';
+import type { ByteReader } from '../source/byte-source.ts';
 import { decodeBlock } from './decode-block.ts';
 import { reportAt, reportRepairs } from './report.ts';
 import { type Block, NoteKind, State, splitMember } from './rows.ts';
@@ -13,20 +14,22 @@ const GIVE_UP_BYTES = 64 << 20;
 
 const NO_EVENTS = 'not a trace: nothing in it is an event with a "ph"';
 
-/** Decodes Chrome Trace Event JSON into the builder, and yields after each part with the share that is read. */
-export async function* importChrome(
-  source: ByteSource,
-  builder: TraceBuilder,
-  chunkBytes?: number,
-): AsyncGenerator<number | undefined> {
-  const reader = source.readerAt(0);
-  const file = new ChromeFile(builder);
-  for await (const block of scanBlocks(reader, { chunkBytes })) {
-    file.add(block);
-    if (block.window.endsFile) file.finish(block, reader);
-    yield reader.fraction();
-  }
-}
+/** Whatever no other format recognises is tried as this. */
+export const chrome: Format = {
+  name: 'Chrome JSON',
+  recognises: () => true,
+  async *read(input, builder, { chunkBytes }) {
+    input.text = input.file.bytes;
+    builder.source.hasBytePositions = true;
+    const reader = input.text.readerAt(0);
+    const file = new ChromeFile(builder);
+    for await (const block of scanBlocks(reader, { chunkBytes })) {
+      file.add(block);
+      if (block.window.endsFile) file.finish(block, reader);
+      yield reader.fraction();
+    }
+  },
+};
 
 /** What spans blocks: the origin, the top-level members, and whether this is a trace at all. */
 class ChromeFile {
@@ -41,15 +44,15 @@ class ChromeFile {
     for (const note of block.notes) this.addNote(block, note);
     if (!this.hasOrigin) this.chooseOrigin(block);
     for (let row = 0; row < block.length && !this.hasPhase; row++) this.hasPhase = block.phase(row) !== '\0';
-    if (!this.hasPhase && !this.memberKeys.size && block.position > GIVE_UP_BYTES) throw new TraceError(NO_EVENTS);
+    if (!this.hasPhase && !this.memberKeys.size && block.position > GIVE_UP_BYTES) throw new NotATrace(NO_EVENTS);
     decodeBlock(this.builder, block);
-    this.builder.trace.eventCount += block.length;
+    this.builder.source.eventCount += block.length;
   }
 
   finish(last: Block, reader: ByteReader): void {
-    const { problems } = this.builder.trace;
+    const { problems } = this.builder.source;
     const end = { byte: last.position + last.window.length };
-    this.builder.trace.sourceBytes = end.byte;
+    this.builder.source.bytes = end.byte;
     const { state } = last.scan;
     const defect = reader.defect();
     if (defect) problems.add(defect, end);
@@ -60,10 +63,11 @@ class ChromeFile {
         : state === State.Events && this.hasEventsKey;
     if (isInObject && !problems.has('text-after-end')) problems.add('cut-off', end);
     if (!this.hasPhase) this.refuseUnlessEmptyTrace(state, defect !== undefined);
+    this.builder.classifyByProcess();
   }
 
   private refuseUnlessEmptyTrace(state: number, badGzip: boolean): void {
-    const { problems, eventCount } = this.builder.trace;
+    const { problems, eventCount } = this.builder.source;
     if (badGzip) throw new TraceError('the gzip stream is cut off or damaged before the first event');
     if (state === State.Start) throw new TraceError('the file is empty');
     if (problems.has('cut-off')) throw new TraceError('the file ends before its first whole event');
@@ -73,9 +77,9 @@ class ChromeFile {
         `no event in it can be read; the first record that is not valid JSON, or no event, starts at byte ${damage.byte}`,
       );
     if (state === State.Ended && !this.hasEventsKey && !eventCount) {
-      throw new TraceError('not a trace: it is JSON, but has no "traceEvents" array');
+      throw new NotATrace('not a trace: it is JSON, but has no "traceEvents" array');
     }
-    if (eventCount || problems.has('text-after-end')) throw new TraceError(NO_EVENTS);
+    if (eventCount || problems.has('text-after-end')) throw new NotATrace(NO_EVENTS);
   }
 
   /** The median, so that one wild timestamp does not cost all the others their exactness. */
@@ -84,11 +88,11 @@ class ChromeFile {
     const timed = seconds.filter((second, row) => (second || nanoseconds[row]) && block.phase(row) !== 'M');
     const median = timed.sort()[timed.length >> 1];
     this.hasOrigin = median !== undefined;
-    this.builder.trace.originSeconds = median ?? 0;
+    this.builder.source.originSeconds = median ?? 0;
   }
 
   private addNote(block: Block, note: Note): void {
-    const { trace } = this.builder;
+    const { source } = this.builder;
     switch (note.kind) {
       case NoteKind.Member:
         this.addMember(block, note);
@@ -97,13 +101,13 @@ class ChromeFile {
         this.hasEventsKey = true;
         break;
       case NoteKind.Damaged:
-        reportAt(trace, 'damaged-record', block, note.begin);
+        reportAt(source, 'damaged-record', block, note.begin);
         break;
       case NoteKind.CutOff:
-        reportAt(trace, 'cut-off', block, note.begin);
+        reportAt(source, 'cut-off', block, note.begin);
         break;
       case NoteKind.TextAfterEnd:
-        reportAt(trace, 'text-after-end', block, note.begin);
+        reportAt(source, 'text-after-end', block, note.begin);
         break;
     }
   }
@@ -111,17 +115,19 @@ class ChromeFile {
   private addMember(block: Block, note: Note): void {
     const { builder } = this;
     const { key, json } = splitMember(note);
-    reportRepairs(builder.trace, block, note.begin, note.repairs, false);
+    reportRepairs(builder.source, block, note.begin, note.repairs, false);
     if (this.memberKeys.has(key)) return;
     this.memberKeys.add(key);
 
     if (key === 'baseTimeNanoseconds') {
       const baseNs = parseWholeNumber(json);
-      if (baseNs === undefined) reportAt(builder.trace, 'bad-base-time', block, note.begin);
-      else builder.trace.clockOffsetNs = baseNs;
+      if (baseNs === undefined) reportAt(builder.source, 'bad-base-time', block, note.begin);
+      else builder.source.clockOffsetNs = baseNs;
     }
-    for (const { deviceNames } of DIALECTS) {
-      for (const [pid, name] of deviceNames.get(key)?.(JSON.parse(json)) ?? []) builder.process(pid).deviceName = name;
+    for (const { deviceNames, ranks } of DIALECTS) {
+      const rank = ranks?.get(key)?.(JSON.parse(json));
+      if (Number.isSafeInteger(rank)) builder.source.rank = rank as number;
+      for (const [pid, name] of deviceNames?.get(key)?.(JSON.parse(json)) ?? []) builder.process(pid).deviceName = name;
     }
   }
 }

@@ -25,6 +25,16 @@ export function applyMetadata(trace: Trace, thread: Thread, name: string, args: 
     case 'thread_sort_index':
       thread.sortIndex = sortIndex();
       break;
+    // An export of several sources writes this after the name that has the rank in it.
+    case 'process_source':
+      thread.process.formerly = {
+        source: arg('source'),
+        rank: /^\d+$/.test(arg('rank')) ? Number(arg('rank')) : undefined,
+        pid: arg('pid'),
+      };
+      thread.process.name = arg('name');
+      thread.process.deviceName = arg('device');
+      break;
     case 'thread_lifetime':
       applyLife(trace, thread, arg);
       break;
@@ -35,7 +45,7 @@ export function applyMetadata(trace: Trace, thread: Thread, name: string, args: 
 function applyLife(trace: Trace, thread: Thread, arg: (key: string) => string): void {
   const [startNs, endNs] = ['start', 'end'].map((key) => parseDuration(`${arg(key)}us`));
   if (startNs === undefined || endNs === undefined) return;
-  const offsetOf = (timeNs: bigint) => Number(timeNs + BigInt(trace.zeroNs));
+  const offsetOf = (timeNs: bigint) => Number(timeNs + BigInt(thread.process.source.zeroNs));
   thread.life = {
     startNs: offsetOf(startNs),
     endNs: offsetOf(endNs),

@@ -1,6 +1,6 @@
 import { formatCount } from '../../../protocol/units.ts';
-import { DIALECTS } from '../../dialects/registry.ts';
-import { TraceError } from '../../model/trace-error.ts';
+import { CORRELATION_KEYS, EXTERNAL_ID_KEYS } from '../../dialects/registry.ts';
+import { NotATrace, TraceError } from '../../model/trace-error.ts';
 import { addon, type ByteWindow, type Scan, type ScanOptions } from '../addon.ts';
 import type { ByteReader } from '../source/byte-source.ts';
 import { Block, State } from './rows.ts';
@@ -10,10 +10,7 @@ const CHUNK_BYTES = 2 << 20;
 /** Enough to keep the thread pool busy while the caller decodes a block or runs a batch. */
 const CHUNKS_IN_FLIGHT = 12;
 
-const LINK_KEYS = {
-  correlation: DIALECTS.flatMap((dialect) => dialect.correlationKeys),
-  externalId: DIALECTS.flatMap((dialect) => dialect.externalIdKeys),
-};
+const LINK_KEYS = { correlation: CORRELATION_KEYS, externalId: EXTERNAL_ID_KEYS };
 
 const NO_SPARE = new ArrayBuffer(0);
 
@@ -107,9 +104,7 @@ function refuseIfFatal(state: number, position: number): void {
   const record = `the record at byte ${formatCount(position)}`;
   switch (state) {
     case State.NotJson:
-      throw new TraceError(
-        'not a trace that Warpline reads: expected Chrome Trace Event JSON in UTF-8, plain or gzipped',
-      );
+      throw new NotATrace('not a trace that Warpline reads: it is neither JSON in UTF-8 nor of another known format');
     case State.TooLarge:
       throw new TraceError(`${record} is larger than the limit of ${addon.maxRecordBytes >> 20} MiB`);
     case State.TooDeep:

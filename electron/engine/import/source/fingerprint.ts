@@ -12,3 +12,9 @@ export async function fingerprintOf(source: ByteSource, length: number): Promise
   await source.readerAt(0).read(head);
   return createHash('sha256').update(`${length}\n`).update(head).digest('hex').slice(0, 32);
 }
+
+/** That of a trace of several files. */
+export const joinFingerprints = (prints: string[]): string =>
+  prints.length === 1 && prints[0]
+    ? prints[0]
+    : createHash('sha256').update(prints.join('\n')).digest('hex').slice(0, 32);

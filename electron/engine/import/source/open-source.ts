@@ -1,5 +1,4 @@
 import { open } from 'node:fs/promises';
-import { TraceError } from '../../model/trace-error.ts';
 import type { ByteSource } from './byte-source.ts';
 import { FileSource } from './file.ts';
 import { GzipSource } from './gzip.ts';
@@ -9,7 +8,6 @@ export async function openSource(path: string): Promise<ByteSource> {
   const file = await open(path === '-' ? '/dev/stdin' : path);
   try {
     const stats = await file.stat();
-    if (stats.isDirectory()) throw new TraceError('it is a folder; choose a trace file in it');
     const source = stats.isFile()
       ? new FileSource(file, stats)
       : await (await import('./pipe.ts')).PipeSource.open(file);

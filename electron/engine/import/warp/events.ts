@@ -1,5 +1,6 @@
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { NONE } from '../../model/columns.ts';
+import { positionOf } from '../../model/source.ts';
 import type { Label } from '../../model/trace.ts';
 import { MEMORY_CATEGORY, MEMORY_EVENT_CATEGORY, type Thread } from '../../model/tracks.ts';
 import type { TraceBuilder } from '../builder.ts';
@@ -62,7 +63,7 @@ export class EventDecoder {
     while (records.next()) {
       const { kind, startNs, endNs } = records;
       if (startNs < this.keptFromNs) continue;
-      this.builder.trace.eventCount++;
+      this.builder.source.eventCount++;
       const isAlive = startNs >= thread.startNs && endNs >= startNs && endNs <= thread.endNs && !records.isOpen;
       if (!((kind === Kind.Range || kind === Kind.Call) && isAlive && track)) {
         this.add(records, thread);
@@ -99,7 +100,7 @@ export class EventDecoder {
         const rows = lane.slices.view();
         for (const slice of rows.subarray(rows.findLastIndex((one) => !outlasts(one)) + 1)) {
           this.place(slice, thread, slices.timeNs.get(slice), slices.endNs(slice));
-          this.openSlices.byPosition.delete(slices.record.get(slice));
+          this.openSlices.byPosition.delete(positionOf(slices.record.get(slice)));
         }
       }
     }
@@ -170,13 +171,13 @@ export class EventDecoder {
   }
 
   private place(slice: SliceId, thread: RecordedThread, startNs: Nanoseconds, endNs: Nanoseconds): void {
-    const { problems, slices } = this.builder.trace;
+    const { trace } = this.builder;
     const clamp = (timeNs: Nanoseconds) => Math.max(thread.startNs, Math.min(thread.endNs, timeNs));
     this.builder.moveSlice(slice, clamp(startNs), clamp(endNs));
     if (Number.isFinite(clamp(endNs))) thread.image.seenNs = Math.max(thread.image.seenNs, clamp(endNs));
     if ((startNs >= thread.startNs && endNs <= thread.endNs) || this.clamped.has(slice)) return;
     this.clamped.add(slice);
-    problems.add('outside-lifetime', { byte: slices.record.get(slice), slice });
+    trace.report('outside-lifetime', trace.slices.record.get(slice), slice);
   }
 
   private addDeviceOp(record: Records): void {
@@ -198,7 +199,7 @@ export class EventDecoder {
     image.seenNs = Math.max(image.seenNs, startNs);
     if (Number.isFinite(value))
       builder.addSample(builder.counterTrack(image.process, this.definitions.name(name)), startNs, value, position);
-    else builder.trace.problems.add('bad-counter-value', { byte: position });
+    else builder.problems.add('bad-counter-value', { byte: position });
   }
 
   private addAsyncSlice(record: Records, image: Image): void {
@@ -225,7 +226,7 @@ export class EventDecoder {
   }
 
   private reportDamage({ position }: Records): void {
-    this.builder.trace.problems.add('damaged-record', { byte: position });
+    this.builder.problems.add('damaged-record', { byte: position });
   }
 }
 

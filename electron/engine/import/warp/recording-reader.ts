@@ -1,6 +1,7 @@
 import { TraceError } from '../../model/trace-error.ts';
 import type { ArgsReader, ArgValue } from '../args-reader.ts';
 import type { TraceBuilder } from '../builder.ts';
+import type { Format, Input } from '../format.ts';
 import type { ByteSource } from '../source/byte-source.ts';
 import { ReadAhead } from '../source/read-ahead.ts';
 import { Blocks, type Part } from './blocks.ts';
@@ -19,7 +20,16 @@ import {
   Records,
   readHeader,
 } from './format.ts';
-import type { KernelCode } from './kernel-code.ts';
+
+export const warp: Format = {
+  name: 'Warpline recording',
+  recognises: ({ head }) => head.subarray(0, FILE_MAGIC.length).equals(FILE_MAGIC),
+  async *read(input, builder) {
+    const reader = RecordingReader.open(input, builder);
+    yield* reader.read();
+    await reader.finish();
+  },
+};
 
 /** Decodes a .warp file into the builder: once if it is saved, and again and again while it is being recorded. */
 export class RecordingReader {
@@ -38,22 +48,18 @@ export class RecordingReader {
     this.blocks = new Blocks(source, header.isSaved);
     this.definitions = new Definitions(builder, source);
     this.events = new EventDecoder(builder, this.definitions, header.keptFromNs);
-    builder.trace.clockOffsetNs = header.originNs;
+    builder.source.clockOffsetNs = header.originNs;
+    builder.source.hasBytePositions = true;
   }
 
-  /** Nothing if the source is not a recording. */
-  static async open(source: ByteSource, builder: TraceBuilder): Promise<RecordingReader | undefined> {
-    const bytes = await new ReadAhead(source).read(0, HEADER_BYTES);
-    if (!bytes.subarray(0, FILE_MAGIC.length).equals(FILE_MAGIC)) return undefined;
-    return new RecordingReader(source, builder, readHeader(bytes));
-  }
-
-  get code(): KernelCode {
-    return this.definitions.code;
-  }
-
-  get isSaved(): boolean {
-    return this.header.isSaved;
+  /** Gives the input its args and code. */
+  static open(input: Input, builder: TraceBuilder): RecordingReader {
+    const reader = new RecordingReader(input.file.bytes, builder, readHeader(input.file.head));
+    input.argsReader = () => reader.argsReader();
+    input.code = reader.definitions.code;
+    // Its program may be writing still, even if Warpline has gone.
+    if (!reader.header.isSaved) input.file.bytes.expectGrowth?.();
+    return reader;
   }
 
   /** Whether the last read began after the recording had stopped, and so missed nothing. */
@@ -80,32 +86,30 @@ export class RecordingReader {
       yield Math.min(1, this.readBytes / blocks.end);
     }
     if (!isSettled) await this.settle();
-    const { problems } = this.builder.trace;
+    const { problems } = this.builder;
     problems.setCount('dropped-records', this.header.dropped);
     problems.setCount('disk-full', Number(this.header.isDiskFull));
   }
 
   /** After the last read. */
   async finish(): Promise<void> {
-    const { trace } = this.builder;
+    const { trace, problems } = this.builder;
     const { isSaved, endOffset, exit, untimedOps } = this.header;
     const { gaps, end } = this.blocks;
     this.definitions.finish();
-    trace.sourceBytes = end;
+    this.builder.source.bytes = end;
     trace.programExit = exit && { code: exit.code, signal: exit.signal };
-    trace.problems.setCount('untimed-commands', untimedOps);
-    trace.problems.setCount('interrupted', Number(!exit));
-    for (const { from } of isSaved ? gaps : []) trace.problems.add('damaged-record', { byte: from });
-    if (!isSaved || end >= endOffset || trace.problems.has('cut-off')) return;
+    problems.setCount('untimed-commands', untimedOps);
+    problems.setCount('interrupted', Number(!exit));
+    for (const { from } of isSaved ? gaps : []) problems.add('damaged-record', { byte: from });
+    if (!isSaved || end >= endOffset || problems.has('cut-off')) return;
     const isWhole = (await new ReadAhead(this.source).read(endOffset - 1, 1)).length > 0;
-    trace.problems.add(isWhole ? 'damaged-record' : 'cut-off', { byte: end });
+    problems.add(isWhole ? 'damaged-record' : 'cut-off', { byte: end });
   }
 
-  argsReader(): ArgsReader {
+  private argsReader(): ArgsReader {
     const bytes = new ReadAhead(this.source);
-    const { slices } = this.builder.trace;
-    return async (slice) => {
-      const position = slices.record.get(slice);
+    return async (position) => {
       let record = new Records(await bytes.read(position, RECORD_HEAD_BYTES), position);
       if (record.hasHead && record.cells) record = new Records(await bytes.read(position, record.sizeBytes), position);
       if (!record.next()) throw new TraceError('the record is no longer where it was in the file');
@@ -125,7 +129,7 @@ export class RecordingReader {
     else if (thread) this.events.addAll(records, thread);
     this.readBytes += records.position - from;
     if (isCutOff || !records.isDone)
-      this.builder.trace.problems.add(isCutOff ? 'cut-off' : 'damaged-record', { byte: records.position });
+      this.builder.problems.add(isCutOff ? 'cut-off' : 'damaged-record', { byte: records.position });
   }
 
   private argsOf(record: Records): Map<string, ArgValue> {

@@ -1,5 +1,6 @@
 import type { SliceId } from '../../../protocol/units.ts';
 import { Int32Column, MAX_ROWS } from '../../model/columns.ts';
+import { positionOf } from '../../model/source.ts';
 import { FlowFlag, flowKind } from '../../model/tables.ts';
 import type { Thread } from '../../model/tracks.ts';
 import type { TraceBuilder } from '../builder.ts';
@@ -43,7 +44,7 @@ export class WaitLists {
     ] as const) {
       const kind = flowKind(builder.flowScope('wait_list'), flag | FlowFlag.BindsOwner);
       const queue = trace.trackOf(slice).owner as Thread;
-      builder.addFlowPoint(queue, kind, id, trace.slices.timeNs.get(slice), trace.slices.record.get(slice));
+      builder.addFlowPoint(queue, kind, id, trace.slices.timeNs.get(slice), positionOf(trace.slices.record.get(slice)));
     }
   }
 }

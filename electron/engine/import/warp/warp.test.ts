@@ -81,7 +81,7 @@ test('saving gives the same bytes as ever, and so does saving again', async () =
   for (const content of [UNSAVED, SAVED]) {
     const { loaded } = await open(content);
     const path = tempPath();
-    await saveRecording(loaded.source, loaded.path, path);
+    await saveRecording(loaded.inputs[0].file.bytes, loaded.paths[0], path);
     expect(readFileSync(path).equals(SAVED)).toBe(true);
   }
 });

@@ -1,0 +1,43 @@
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { measureInfo } from './measure.mjs';
+import { median, report } from './report.mjs';
+
+const EVENTS = 1_000_000;
+const RUNS = 3;
+
+/**
+ * Each module of formats/ exports these as `WRITERS`, by the format's name. One fills an empty folder with at least so
+ * many events.
+ * @typedef {Record<string, (folder: string, events: number) => unknown>} Writers
+ */
+
+/**
+ * Every importer on a million events and on a quarter of them. In linear time, the ratio is at most 4.
+ * @param {string} scratch
+ * @param {string} [only] Part of a format's name.
+ */
+export async function benchFormats(scratch, only = '') {
+  console.log(`\nImporting ${EVENTS.toLocaleString('en')} events; medians of ${RUNS} runs`);
+  for (const module of readdirSync(join(import.meta.dirname, 'formats'))) {
+    /** @type {{ WRITERS: Writers }} */
+    const { WRITERS } = await import(`./formats/${module}`);
+    for (const [name, write] of Object.entries(WRITERS).filter(([name]) => name.includes(only))) {
+      const measureAt = async (/** @type {number} */ events) => {
+        const folder = join(scratch, 'format');
+        mkdirSync(folder);
+        await write(folder, events);
+        const runs = Array.from({ length: RUNS }, () => measureInfo(folder));
+        rmSync(folder, { recursive: true });
+        const failure = runs.find((run) => run.failure || JSON.parse(run.stdout).events < events);
+        if (failure) throw new Error(`${name}: ${failure.failure || failure.stdout}`);
+        return { seconds: median(runs.map((run) => run.seconds)), mebibytes: median(runs.map((run) => run.mebibytes)) };
+      };
+      const [quarter, whole] = [await measureAt(EVENTS / 4), await measureAt(EVENTS)];
+      report(name, whole.seconds, 's');
+      report('  peak memory', whole.mebibytes, 'MiB');
+      report('  time against a quarter of the events', whole.seconds / quarter.seconds, 'times', { atMost: 4.4 });
+      report('  memory against that', whole.mebibytes / quarter.mebibytes, 'times', { atMost: 4 });
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import type { Selection } from '../../protocol/analysis.ts';
+import type { Progress } from '../../protocol/engine.ts';
+import type { LoadedTrace } from '../loaded-trace.ts';
+import { itemAt } from '../model/columns.ts';
+import type { Source } from '../model/source.ts';
+import type { Trace } from '../model/trace.ts';
+import { GLOBAL_PID } from '../model/tracks.ts';
+import { rankOf } from '../query/ranks.ts';
+import { describeSources, summarize } from '../query/summary.ts';
+import { metadata, microseconds, text } from './event-text.ts';
+import { Renumbering } from './renumbering.ts';
+import { selectRecords, selectRows } from './subset.ts';
+import { TableEvents } from './table-events.ts';
+import { textEvents } from './text-events.ts';
+
+/** Streams a trace that is not one file of Chrome JSON as such a file, with all its sources on one clock. */
+export async function* convertedJson(
+  { trace, inputs }: LoadedTrace,
+  selection?: Selection,
+  onProgress?: (progress: Progress) => void,
+): AsyncGenerator<string> {
+  const sources = trace.sourcesInOrder;
+  const isMerged = sources.length > 1;
+  const subset = selection && selectRecords(trace, selection);
+  const filterFor = selection && selectRows(trace, selection, subset);
+  // Perfetto drops what has a negative time.
+  const baseNs = Math.min(0, Math.floor((summarize(trace).bounds?.startNs ?? 0) / 1e9) * 1e9);
+  yield `${opening(trace, baseNs, isMerged)}"traceEvents":[`;
+
+  let count = 0;
+  const joined = (events: string[]) => events.map((event) => `${count++ ? ',' : ''}\n${event}`).join('');
+  const last = { id: 0, pid: 0 };
+  const descriptions = [];
+  for (const [done, source] of sources.entries()) {
+    const input = itemAt(inputs, source.id);
+    const renumbering = new Renumbering(last);
+    const members = new Map<string, string>();
+    const parts: AsyncIterable<{ events: string[]; times?: number[]; fraction: number }> = input.text
+      ? textEvents(source, input.text, members, filterFor?.(source))
+      : new TableEvents(trace, source, baseNs, subset).parts(input.argsReader?.());
+    for await (const part of parts) {
+      const tsOf = (timeNs?: number) =>
+        timeNs === undefined ? undefined : Number.isFinite(timeNs) ? microseconds(timeNs - baseNs) : '';
+      const { times = [] } = part;
+      yield joined(
+        isMerged ? part.events.map((event, index) => renumbering.rewrite(event, tsOf(times[index]))) : part.events,
+      );
+      onProgress?.({ stage: 'exporting', fraction: (done + part.fraction) / sources.length, events: count });
+    }
+    if (isMerged) yield joined(origins(trace, source, renumbering));
+    const own = Array.from(members, ([key, json]) => `${text(key)}:${json}`);
+    descriptions.push(`${text(describeSources(trace)[done]).slice(0, -1)},"members":{${own.join(',')}}}`);
+  }
+  yield `\n]${isMerged ? `,\n"sources":[\n${descriptions.join(',\n')}\n]` : ''}\n}\n`;
+}
+
+function opening(trace: Trace, baseNs: number, isMerged: boolean): string {
+  const devices = trace.processes.flatMap(({ pid, deviceName }) =>
+    deviceName && !isMerged ? { id: +pid, name: deviceName } : [],
+  );
+  const problems = Object.fromEntries(summarize(trace).problems.map(({ kind, count }) => [kind, count]));
+  return `{
+"schemaVersion":1,
+"displayTimeUnit":"ms",
+"baseTimeNanoseconds":${trace.absoluteNs(baseNs)},
+"deviceProperties":${text(devices)},
+"sourceProblems":${text(problems)},
+`;
+}
+
+/** Other viewers show the rank in each process's name, and Warpline reads it all back. */
+function origins(trace: Trace, source: Source, renumbering: Renumbering): string[] {
+  return trace.processes.flatMap((process) => {
+    if (process.source !== source || process.pid === GLOBAL_PID) return [];
+    const { name, deviceName: device, ownPid: pid } = process;
+    const { title, rank, file } = rankOf(trace, process) ?? {};
+    const place = `"pid":${renumbering.pidOf(process.pid)},"tid":0`;
+    return [
+      metadata('process_name', place, `"name":${text(`${title} · ${name || pid}`)}`),
+      metadata('process_source', place, text({ source: file, rank, pid, name, device }).slice(1, -1)),
+    ];
+  });
+}

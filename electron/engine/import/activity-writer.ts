@@ -1,0 +1,86 @@
+import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
+import { NONE } from '../model/columns.ts';
+import { AT_ZERO, type LinkId, UNFINISHED, UNTIMED } from '../model/tables.ts';
+import type { Thread } from '../model/tracks.ts';
+import type { TraceBuilder } from './builder.ts';
+
+/** PyTorch's categories, which give the roles and are what an export has. */
+export type Category =
+  'cpu_op' | 'user_annotation' | 'cuda_runtime' | 'cuda_driver' | 'kernel' | 'gpu_memcpy' | 'gpu_memset' | 'cuda_sync';
+
+/** Nanoseconds on the source's clock, as a whole number or its digits. Anything else is no time. */
+export type Timestamp = bigint | number | string | null | undefined;
+
+const DIGITS = /^\d{1,19}$/;
+
+/** For the formats that list host calls and device work, each with its two times. */
+export class ActivityWriter {
+  private hasOrigin = false;
+  private originNs = 0n;
+  private firstScope: unknown;
+
+  constructor(readonly builder: TraceBuilder) {}
+
+  /** The first time that it is given chooses the origin. */
+  timeOf(timestamp: Timestamp): Nanoseconds {
+    const isWhole =
+      typeof timestamp === 'string'
+        ? DIGITS.test(timestamp)
+        : typeof timestamp === 'bigint' || Number.isInteger(timestamp);
+    if (!isWhole) return UNTIMED;
+    const ns = BigInt(timestamp as bigint | number | string);
+    if (!ns) return AT_ZERO;
+    if (!this.hasOrigin) {
+      this.hasOrigin = true;
+      this.builder.source.originSeconds = Number(ns / 1_000_000_000n);
+      this.originNs = (ns / 1_000_000_000n) * 1_000_000_000n;
+    }
+    return Number(ns - this.originNs);
+  }
+
+  /** As in PyTorch's traces, a device is a process and a stream is its thread. */
+  stream(device: number | string, stream: number | string, title = `Stream ${stream}`, deviceType = 'GPU'): Thread {
+    const thread = this.builder.thread(String(device), String(stream));
+    if (!thread.name) {
+      thread.name = title;
+      thread.process.labels.add(`${deviceType} ${device}`);
+    }
+    return thread;
+  }
+
+  /** `scope` is for ids that hold only within a process. */
+  correlation(id: bigint | number | string, scope?: unknown): LinkId {
+    this.firstScope ??= scope;
+    const isSmall = scope === this.firstScope && Number(id) >>> 1 < 2 ** 30 && String(Number(id) | 0) === String(id);
+    return isSmall ? Number(id) : this.builder.wordId(`${scope} ${id}`);
+  }
+
+  /** Adds a slice and counts it as an event. One that ends before it starts is unfinished. */
+  add(
+    thread: Thread,
+    category: Category | (string & {}),
+    name: string,
+    start: Timestamp,
+    end: Timestamp,
+    position: number,
+    correlation: LinkId = NONE,
+  ): SliceId {
+    const { builder } = this;
+    const [startNs, endNs] = [this.timeOf(start), this.timeOf(end)];
+    const onClock = (timeNs: Nanoseconds) => (timeNs === AT_ZERO ? builder.source.zeroNs : timeNs);
+    const durNs = onClock(endNs) - onClock(startNs);
+    if (Math.abs(startNs) > Number.MAX_SAFE_INTEGER && startNs !== AT_ZERO)
+      builder.problems.add('distant-time', { byte: position });
+    const label = builder.sliceLabel(category, name);
+    builder.source.eventCount++;
+    return builder.addSlice(
+      builder.trackFor(thread, label),
+      label,
+      startNs,
+      durNs >= 0 ? durNs : UNFINISHED,
+      position,
+      correlation,
+      NONE,
+    );
+  }
+}

@@ -1,0 +1,86 @@
+// From the paths that a user gave to what is read: files by their content, folders by their files.
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { MAX_SOURCES } from '../model/source.ts';
+import { NotATrace, TraceError } from '../model/trace-error.ts';
+import { Input, type InputFile } from './format.ts';
+import { FORMATS } from './formats.ts';
+import { findRepeats } from './same-run.ts';
+import { openSource } from './source/open-source.ts';
+
+const HEAD_BYTES = 16 << 10;
+
+/** Someone who chose a home folder by mistake is told at once. */
+const MAX_ENTRIES = 4 * MAX_SOURCES;
+
+export const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
+
+export interface Refusal {
+  path: string;
+  error: unknown;
+}
+
+export async function openFile(path: string): Promise<InputFile> {
+  const bytes = await openSource(path);
+  const head = Buffer.alloc(HEAD_BYTES);
+  return { path, bytes, head: head.subarray(0, await bytes.readerAt(0).read(head)) };
+}
+
+/** Inputs come in natural order. The same file twice counts once. */
+export async function findInputs(paths: string[]): Promise<{ inputs: Input[]; refusals: Refusal[] }> {
+  const { files, inputs, refusals } = await listEntries(paths);
+  const sets = new Map<string, Input>();
+  for (const path of files.sort(naturalOrder)) {
+    let file: InputFile | undefined;
+    try {
+      const opened = await openFile(path);
+      file = opened;
+      const format = FORMATS.find(({ recognises }) => recognises?.(opened));
+      if (!format) throw new NotATrace('it is of no known format');
+      const key = `${format.name} ${format.setOf?.(opened) ?? path}`;
+      if (!sets.get(key)?.files.push(opened)) sets.set(key, new Input(format, path, [opened]));
+    } catch (error) {
+      await file?.bytes.close();
+      refusals.push({ path, error });
+    }
+  }
+  inputs.push(...sets.values());
+  const repeats = findRepeats(inputs.filter(({ path }) => !paths.includes(path)));
+  for (const [input, better] of repeats) {
+    await input.close();
+    refusals.push({ path: input.path, error: new NotATrace(`it is the same run as ${better}`) });
+  }
+  return {
+    inputs: inputs.filter((input) => !repeats.has(input)).sort((a, b) => naturalOrder(a.path, b.path)),
+    refusals,
+  };
+}
+
+async function listEntries(paths: string[]): Promise<{ files: string[]; inputs: Input[]; refusals: Refusal[] }> {
+  const found = { files: [] as string[], inputs: [] as Input[], refusals: [] as Refusal[] };
+  const seen = new Set<string>();
+  const waiting = [...paths];
+  for (const [index, path] of waiting.entries()) {
+    try {
+      const stats = path === '-' ? undefined : await stat(path);
+      const real = stats?.isFile() || stats?.isDirectory() ? await realpath(path) : undefined;
+      // Opening a pipe or a device that only happens to be in a folder could wait for ever.
+      if (real ? seen.has(real) : index >= paths.length) continue;
+      if (real) seen.add(real);
+      if (!stats?.isDirectory()) {
+        found.files.push(path);
+        continue;
+      }
+      const names = (await readdir(path)).filter((name) => !name.startsWith('.'));
+      const format = FORMATS.find(({ recognisesFolder }) => recognisesFolder?.(path, names));
+      if (format) found.inputs.push(new Input(format, path, []));
+      else for (const name of names) waiting.push(join(path, name));
+    } catch (error) {
+      found.refusals.push({ path, error });
+    }
+    if (waiting.length > MAX_ENTRIES) break;
+  }
+  if (waiting.length > MAX_ENTRIES || found.files.length + found.inputs.length > MAX_SOURCES)
+    throw new TraceError(`that is more than the limit of ${MAX_SOURCES} files`);
+  return found;
+}

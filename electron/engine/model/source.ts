@@ -1,0 +1,72 @@
+import type { Alignment } from '../../protocol/sources.ts';
+import type { Nanoseconds } from '../../protocol/units.ts';
+import type { Int32Column } from './columns.ts';
+import { IdIndex } from './id-index.ts';
+import { ProblemLog } from './problems.ts';
+import type { FlowTable, SliceTable } from './tables.ts';
+
+/** A record is its source's number times this, plus its position in that source. */
+const SOURCE_RECORDS = 2 ** 40;
+export const MAX_SOURCES = 2 ** 53 / SOURCE_RECORDS;
+
+export const sourceIdOf = (record: number): number => Math.floor(record / SOURCE_RECORDS);
+export const positionOf = (record: number): number => record % SOURCE_RECORDS;
+
+/** What one profiler wrote of one run: a file, a set of files or a folder. Ids mean something only within it. */
+export class Source {
+  readonly firstRecord: number;
+  /** Whether positions are offsets in one file, which a user can look up. */
+  hasBytePositions = false;
+  /** The length of its text, once that has been read. */
+  bytes = 0;
+  eventCount = 0;
+  /** Its slices are among these, with those of the sources that were read at the same time. */
+  readonly slices = { from: 0, to: 0 };
+  hasFailed = false;
+  isLeftOut = false;
+  /** With positions in place of records. */
+  readonly problems = new ProblemLog();
+  /** What `info` shows besides the totals: by a title, then by row and column. */
+  readonly counts = new Map<string, Record<string, Record<string, number>>>();
+
+  /** Its times are offsets from this second of its own clock, until they are shifted. */
+  originSeconds = 0;
+  /** What it says to add to its clock. */
+  clockOffsetNs = 0n;
+  /** Whether a time of 0 is its way to say that it does not know. */
+  isZeroUntimed = false;
+  /** What has been added to the times of its rows, to put them on the trace's clock. */
+  shiftNs: Nanoseconds = 0;
+  alignment: Alignment = { method: 'clock', offsetNs: '0' };
+
+  readonly launchesByCorrelation: IdIndex;
+  readonly deviceWorkByCorrelation: IdIndex;
+  readonly opsByExternalId: IdIndex;
+  readonly flowPointsById: IdIndex;
+
+  constructor(
+    readonly id: number,
+    /** Its path, without what all sources' have in common. */
+    readonly name: string,
+    readonly format: string,
+    /** Its place among the processes of a job, if its content or its name tells. */
+    public rank: number | undefined,
+    tables: { slices: SliceTable; flows: FlowTable; nextSlice: Int32Column; nextPoint: Int32Column },
+  ) {
+    const { slices, flows, nextSlice, nextPoint } = tables;
+    this.firstRecord = id * SOURCE_RECORDS;
+    this.launchesByCorrelation = new IdIndex(slices.correlation, nextSlice);
+    this.deviceWorkByCorrelation = new IdIndex(slices.correlation, nextSlice);
+    this.opsByExternalId = new IdIndex(slices.externalId, nextSlice);
+    this.flowPointsById = new IdIndex(flows.id, nextPoint);
+  }
+
+  get originNs(): bigint {
+    return BigInt(this.originSeconds) * 1_000_000_000n + this.clockOffsetNs;
+  }
+
+  /** The time of its rows at which its own timestamps are 0. */
+  get zeroNs(): Nanoseconds {
+    return this.shiftNs - this.originSeconds * 1e9;
+  }
+}

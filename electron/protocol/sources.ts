@@ -1,0 +1,65 @@
+import { countOf, formatDuration, parseDuration } from './units.ts';
+
+/** How a source's times were put on the trace's clock. */
+export interface Alignment {
+  /**
+   * `start` lines it up with the start of the first source, since their clocks are too far apart to be the same.
+   * The first source is the `clock` that the others are put on.
+   */
+  method: 'clock' | 'collectives' | 'typed' | 'start';
+  /** What is added to its own times, as a decimal string. */
+  offsetNs: string;
+  /** How many collectives it has in common with the sources before it, if that was asked. */
+  matched?: number;
+}
+
+export function describeMethod({ method, matched }: Alignment): string {
+  if (method === 'typed') return 'a typed offset';
+  if (method === 'collectives') return `the ends of ${countOf(matched ?? 0, 'collective')}`;
+  const base = method === 'start' ? 'its start, since its clock is far from the others' : 'its own clock';
+  return matched === 0 ? `${base}; no collective matched` : base;
+}
+
+/** In seconds with all their digits where a double would lose some. */
+export function formatOffset(offsetNs: string): string {
+  const [sign, digits] = [offsetNs.startsWith('-') ? '-' : '+', offsetNs.replace('-', '')];
+  return (
+    sign +
+    (Number.isSafeInteger(Number(digits))
+      ? formatDuration(Number(digits))
+      : `${digits.slice(0, -9)}.${digits.slice(-9)} s`)
+  );
+}
+
+/** Reads what `formatOffset` writes. */
+export function parseOffset(text: string): string | undefined {
+  const [, sign, rest = ''] = /^\s*([-−+]?)(.*)$/.exec(text) ?? [];
+  const ns = parseDuration(rest);
+  return ns === undefined ? undefined : String(sign && sign !== '+' ? -ns : ns);
+}
+
+export const describeAlignment = (alignment: Alignment): string =>
+  `${alignment.offsetNs === '0' ? 'placed' : `moved ${formatOffset(alignment.offsetNs)}`} by ${describeMethod(alignment)}`;
+
+export interface AlignmentRequest {
+  method: 'clock' | 'collectives';
+  /** Nanoseconds as decimal strings, by a source's name or its rank. They take the method's place. */
+  offsets: Record<string, string>;
+}
+
+export const BY_CLOCK: AlignmentRequest = { method: 'clock', offsets: {} };
+
+export interface SourceInfo {
+  name: string;
+  format: string;
+  rank?: number;
+  events: number;
+  alignment: Alignment;
+}
+
+/** One that was not read, or not to its end. Only a failure is a problem: the others are no traces, or repeat one. */
+export interface SkippedFile {
+  name: string;
+  reason: string;
+  isFailure: boolean;
+}
