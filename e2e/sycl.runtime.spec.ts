@@ -20,7 +20,7 @@ test('a SYCL buffer that is never freed shows in the Memory view, with its line,
   await expect
     .poll(() => app.rows())
     .toEqual([
-      expect.stringMatching(`^SYCL buffer 1 \\| 4 kB \\| .*${syclSource('freed')} \\| Fill \\| yes`),
+      expect.stringMatching(`^SYCL buffer 1 \\| 4,096 B \\| .*${syclSource('freed')} \\| Fill \\| yes`),
       expect.stringMatching(`^SYCL buffer 2 \\| 16 kB \\| .*${syclSource('leaked')} \\| Fill, Twice \\| never`),
     ]);
   await expect(page.locator('.lifetime.leaks')).toHaveCount(1);
@@ -29,7 +29,7 @@ test('a SYCL buffer that is never freed shows in the Memory view, with its line,
   await expect(page.locator('.lifetime')).toHaveCount(1);
   await page.getByRole('grid').getByText('SYCL buffer 2').click();
   await page.getByRole('tab', { name: 'Details' }).click();
-  await expect(page.getByRole('region', { name: 'Links' })).toContainText(/History.*Accessor/i);
+  await expect(page.getByRole('region', { name: 'Links' })).toContainText(/History.*SYCL accessor, write, sycl.cc:\d+/);
   await app.field('Used by (2)').getByRole('button', { name: 'Twice' }).click();
   await expect(app.field('Launch')).toContainText('clEnqueueNDRangeKernel');
 });

@@ -199,6 +199,14 @@ void polled(long) {
   _exit(0);
 }
 
+void cancelled(long) {
+  const cl_event gate = clCreateUserEvent(context, nullptr);
+  cl_event event;
+  launch(newQueue(), "add", newBuffer(), gate, &event);
+  OK(clSetUserEventStatus(gate, -5));
+  clWaitForEvents(1, &event);
+}
+
 void killed(long count) {
   steps(count);
   raise(SIGKILL);
@@ -218,5 +226,6 @@ int main(int argc, char** argv) {
                       {"own-thread", ownThread},
                       {"steps", steps},
                       {"polled", polled},
+                      {"cancelled", cancelled},
                       {"killed", killed}});
 }

@@ -1,4 +1,6 @@
 // OpenCL programs whose results a careless replay would change, or that it would hang.
+#include <sys/mman.h>
+
 #include <atomic>
 #include <mutex>
 #include <numeric>
@@ -175,6 +177,27 @@ void requiredSize(long) {
   printSum(queue, buffer);
 }
 
+// On PoCL, what waits for an event that has already failed never ends.
+void failedEvent(long) {
+  const cl_command_queue doomed = newQueue(), queue = newQueue();
+  const cl_mem buffer = filledBuffer();
+  const cl_event gate = clCreateUserEvent(context, nullptr);
+  OK(clSetUserEventStatus(gate, -5));
+  clEnqueueMarkerWithWaitList(doomed, 1, &gate, nullptr);
+  launch(queue, "add", buffer);
+  printSum(queue, buffer);
+}
+
+// An input that cannot be written though its flags allow it, and an output that is though they do not.
+void protectedMemory(long) {
+  const cl_command_queue queue = newQueue();
+  void* zeros = mmap(nullptr, kBytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const cl_mem table = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, kBytes, zeros, nullptr);
+  const cl_mem buffer = filledBuffer(CL_MEM_READ_ONLY);
+  run(queue, kernelWith("blend", buffer, filledBuffer(), table));
+  printSum(queue, buffer);
+}
+
 void printing(long) {
   setUp(R"(kernel void say(global uint* data) { if (!get_global_id(0)) printf("said %u\n", data[1]); })");
   const cl_command_queue queue = newQueue();
@@ -210,6 +233,8 @@ int main(int argc, char** argv) {
                       {"callback", callback},
                       {"irreversible", irreversible},
                       {"printing", printing},
+                      {"failed-event", failedEvent},
+                      {"protected", protectedMemory},
                       {"required-size", requiredSize},
                       {"threads", threads}});
 }

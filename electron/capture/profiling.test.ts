@@ -76,6 +76,8 @@ describe.skipIf(!canCount)('profiling', () => {
         'it has a pipe argument',
       ],
     ],
+    ['failed-event', undefined, ['counted']],
+    ['protected', undefined, ['counted']],
     ['printing', undefined, ['its program calls printf']],
     [
       'callback',
@@ -103,7 +105,7 @@ describe.skipIf(!canCount)('profiling', () => {
 
   test('keeps to the chosen kernels, their number and the delay', async () => {
     const { outcomes } = await profile('in-place', { kernels: ['bl*', 'other'], maxKernels: 1 });
-    expect(outcomes).toEqual(['it is not among --kernels', 'counted', '--max-kernels was reached']);
+    expect(outcomes).toEqual(['it is not among --kernels', 'counted', 'the limit of --max-kernels was reached']);
     const late = await profile('in-place', { delayNs: 1e12 });
     expect([late.kernels, late.capture.status().profiledKernels]).toEqual([[], 0]);
   });

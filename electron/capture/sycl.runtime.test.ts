@@ -269,3 +269,8 @@ test.skipIf(!canCount)('kernels on buffers are replayed and have their IL, and t
   const reasons = (await kernelsOf(await run('usm', { profiling }))).map((row) => row['Not profiled']);
   expect(new Set(reasons)).toEqual(new Set(['it has an SVM or USM argument']));
 });
+
+test('on Intel’s runtime, a kernel that a failed event cancelled has no times', async () => {
+  const trace = await record('opencl cancelled', { environment: SYCL_ENVIRONMENT });
+  expect([trace.totals.deviceOps, trace.problems]).toEqual([0, { 'untimed-commands': 1 }]);
+});

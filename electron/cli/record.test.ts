@@ -287,6 +287,7 @@ describe.skipIf(!canCount)('warpline record --counters', () => {
       [['--counters=task-clock,cpu-clock', '--counters-per-pass=1', '--single-pass'], 1, 'need 2 passes'],
       [['--counters=,'], 2, 'names with commas'],
       [['--counters=task-clock', '--max-kernels=0'], 2, 'whole number'],
+      [['--counters=task-clock', '--disable=kernels'], 2, 'needs the activity kernels'],
       [['--kernels=add'], 2, 'need --counters'],
     ]) {
       expect(run('record', ...options, '--', ...PROFILED)).toMatchObject({

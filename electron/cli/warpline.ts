@@ -154,6 +154,9 @@ program
     const { counters, countersPerPass, kernels, maxKernels, singlePass } = options;
     if (!counters && (countersPerPass || kernels || maxKernels || singlePass))
       command.error('error: --counters-per-pass, --kernels, --max-kernels and --single-pass need --counters');
+    const { activities: kinds, enable = [], disable = [] } = options;
+    if (counters && (disable.includes('kernels') || ![...kinds, ...enable].includes('kernels')))
+      command.error('error: --counters needs the activity kernels');
     return (await import('./record.ts')).record(words, options);
   });
 

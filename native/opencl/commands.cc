@@ -38,6 +38,8 @@ void record(Queue& queue, Command& command) {
       return;
   }
   const auto [queuedNs, submitNs, startNs, endNs] = times;
+  // Intel's CPU runtime calls a command complete that a failed event has cancelled.
+  if (!queuedNs || !startNs || endNs < startNs) return;
   DeviceClock& clock = queue.device->clock;
   clock.observe(queuedNs, command.calledNs, command.returnedNs);
   const int64_t hostQueuedNs = clock.toHost(queuedNs);

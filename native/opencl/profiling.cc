@@ -24,9 +24,14 @@ const char* variable(const char* name) {
 
 const Profiling* gProfiling = nullptr;
 
+// SYCL's names are C++ types, deep within which is the word that the program gave.
 bool Profiling::chooses(const std::string& kernel) const {
+  std::string words = kernel;
+  std::ranges::replace_if(
+      words, [](unsigned char letter) { return !isalnum(letter) && letter != '_'; }, ' ');
   return kernels.empty() || std::ranges::any_of(kernels, [&](const std::string& pattern) {
-           return pattern == kernel || !fnmatch(pattern.c_str(), kernel.c_str(), 0);
+           return pattern == kernel || !fnmatch(pattern.c_str(), kernel.c_str(), 0) ||
+                  (' ' + words + ' ').find(' ' + pattern + ' ') != words.npos;
          });
 }
 

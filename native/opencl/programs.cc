@@ -59,6 +59,17 @@ Code& codeOf(cl_program handle, const Device& device, std::unique_lock<std::mute
   return program.code.try_emplace(&device, std::move(code)).first->second;
 }
 
+// The size can include constants, which are all that a source has unless it asks for OpenCL C 2.0 or later.
+bool mayHaveGlobals(cl_program program, cl_device_id device) {
+  const std::string options =
+      askText(gRuntime.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS);
+  const bool isVersion1 =
+      options.find("-cl-std=") == options.npos || options.find("-cl-std=CL1") != options.npos;
+  return !(isVersion1 && !sourceOf(program).empty()) &&
+         ask<size_t>(gRuntime.clGetProgramBuildInfo, program, device,
+                     CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE);
+}
+
 // A program's address can be used again, but no kernel comes from it before one of these.
 void restart(cl_program handle, Program program = {}) {
   const std::lock_guard lock(state().mutex);
@@ -128,16 +139,12 @@ const char* saveBinary(cl_kernel kernel, const Device& device) {
   addPart(parts, "binary", binary);
   for (const char* section : {".AMDGPU.disasm", ".astext"})
     addPart(parts, "ISA", elfSection(binary, section));
-  // The size includes constants, and what SYCL's libraries keep for failed assertions.
-  const bool hasGlobals = ask<size_t>(gRuntime.clGetProgramBuildInfo, handle, device.handle,
-                                      CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) &&
-                          mayWriteGlobals(linkedIl.empty() ? ilOf(handle) : linkedIl);
+  const char* sideEffect = findSideEffect(
+      {binary, linkedIl.empty() ? ilOf(handle) : linkedIl, mayHaveGlobals(handle, device.handle)});
   lock.lock();
   code.id = defineCode(parts, code.id);
   code.parts.append(parts);
-  return code.sideEffect = callsPrintf(binary) ? "its program calls printf"
-                           : hasGlobals        ? "its program has global variables"
-                                               : nullptr;
+  return code.sideEffect = sideEffect;
 }
 
 void hookPrograms() {

@@ -63,7 +63,7 @@ std::string Replay::prepare(std::span<const cl_event> waits, cl_kernel handle) {
 
   if (!gProfiling->chooses(kernel.name)) return "it is not among --kernels";
   isCounted_ = true;
-  if (profiledKernels()++ >= gProfiling->maxKernels) return "--max-kernels was reached";
+  if (profiledKernels()++ >= gProfiling->maxKernels) return "the limit of --max-kernels was reached";
   counters_ = countersFor(device_);
   const char* obstacle = !counters_                 ? "there are counters for CPU devices only"
                          : gProfiling->isSinglePass ? nullptr
@@ -85,11 +85,13 @@ const char* Replay::save(cl_kernel kernel, const std::vector<Argument>& argument
   const auto context = ask<cl_context>(gRuntime.clGetKernelInfo, kernel, CL_KERNEL_CONTEXT);
   for (const Argument& argument : arguments) {
     const Memory* memory = argument.memory.get();
-    if (!memory || memory->type != CL_MEM_OBJECT_BUFFER || memory->flags & CL_MEM_READ_ONLY) continue;
+    if (!memory || memory->type != CL_MEM_OBJECT_BUFFER) continue;
     const auto buffer = static_cast<cl_mem>(memory->handle);
     if (std::ranges::find(saved_, buffer, &Saved::buffer) != saved_.end()) continue;
     const cl_mem copy = gRuntime.clCreateBuffer(context, CL_MEM_READ_WRITE, memory->bytes, nullptr, nullptr);
-    if (copy) saved_.push_back({buffer, copy, memory->bytes});
+    if (copy)
+      saved_.push_back(
+          {buffer, copy, memory->bytes, (memory->flags & (CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR)) != 0});
     cl_event event;
     if (!copy || gRuntime.clEnqueueCopyBuffer(queue_, buffer, copy, 0, 0, memory->bytes, waits.size(),
                                               waits.empty() ? nullptr : waits.data(), &event))
@@ -114,10 +116,10 @@ std::string Replay::replay(const Launch& launch, Args& args) {
   std::string failure;
   for (const std::vector<std::string>& pass : gProfiling->passes) {
     const bool isRestored = std::ranges::all_of(saved_, [&](const Saved& saved) {
-      return complete([&](cl_event* event) {
-        return gRuntime.clEnqueueCopyBuffer(queue_, saved.copy, saved.buffer, 0, 0, saved.bytes, 0, nullptr,
-                                            event);
-      });
+      return (saved.mayBeProtected && isUnchanged(saved)) || complete([&](cl_event* event) {
+               return gRuntime.clEnqueueCopyBuffer(queue_, saved.copy, saved.buffer, 0, 0, saved.bytes, 0,
+                                                   nullptr, event);
+             });
     });
     counters_ = countersFor(device_);
     std::string outcome = counters_->start(pass);
@@ -130,6 +132,31 @@ std::string Replay::replay(const Launch& launch, Args& args) {
   }
   args.count("replays", gProfiling->passes.size());
   return failure;
+}
+
+// The host may have no access to the buffer, so each part is copied to one that it has.
+bool Replay::isUnchanged(const Saved& saved) {
+  constexpr size_t kPartBytes = 4 << 20;
+  const size_t partBytes = std::min(kPartBytes, saved.bytes);
+  const auto context = ask<cl_context>(gRuntime.clGetMemObjectInfo, saved.buffer, CL_MEM_CONTEXT);
+  const cl_mem part = gRuntime.clCreateBuffer(context, CL_MEM_READ_WRITE, partBytes, nullptr, nullptr);
+  if (!part) return false;
+  std::vector<char> before(partBytes), after(partBytes);
+  bool isSame = true;
+  for (size_t at = 0; isSame && at < saved.bytes; at += partBytes) {
+    const size_t bytes = std::min(partBytes, saved.bytes - at);
+    const auto read = [&](cl_mem buffer, size_t offset, std::vector<char>& into) {
+      return !gRuntime.clEnqueueReadBuffer(queue_, buffer, CL_TRUE, offset, bytes, into.data(), 0, nullptr,
+                                           nullptr);
+    };
+    isSame =
+        complete([&](cl_event* event) {
+          return gRuntime.clEnqueueCopyBuffer(queue_, saved.buffer, part, at, 0, bytes, 0, nullptr, event);
+        }) &&
+        read(part, 0, after) && read(saved.copy, at, before) && before == after;
+  }
+  gRuntime.clReleaseMemObject(part);
+  return isSame;
 }
 
 // The program's own run has finished, so nothing can hold this up.

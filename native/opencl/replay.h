@@ -28,11 +28,14 @@ class Replay {
     cl_mem buffer;
     cl_mem copy;
     size_t bytes;
+    // It can lie in memory that cannot be written, so it is restored only if it has changed.
+    bool mayBeProtected;
   };
 
   std::string prepare(std::span<const cl_event> waits, cl_kernel handle);
   const char* save(cl_kernel kernel, const std::vector<Argument>& arguments, std::span<const cl_event> waits);
   std::string replay(const Launch& launch, Args& args);
+  bool isUnchanged(const Saved& saved);
   bool complete(const Launch& launch);
 
   Turn& turn_;

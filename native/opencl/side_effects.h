@@ -5,9 +5,15 @@
 
 namespace warpline::opencl {
 
-bool callsPrintf(const std::string& binary);
+struct ProgramFacts {
+  std::string binary;
+  std::string il;
+  // Whether the runtime gives a size for its global variables, and its language allows any that can be
+  // written.
+  bool mayHaveGlobals;
+};
 
-// True of an IL that is not SPIR-V.
-bool mayWriteGlobals(std::string_view il);
+// Null if there is none.
+const char* findSideEffect(const ProgramFacts& program);
 
 }  // namespace warpline::opencl

@@ -27,8 +27,12 @@ struct Context {
   uint32_t allocations = 0;
 };
 
-// User events, each as whether it is still pending.
-using Gates = std::vector<std::shared_ptr<bool>>;
+// What holds commands up for as long as it likes: a user event, or a command that waits for one that failed.
+struct Gate {
+  bool isPending;
+  const char* reason;
+};
+using Gates = std::vector<std::shared_ptr<Gate>>;
 
 // Device work that has been enqueued and has no times yet. The layer holds a reference to its event.
 struct Command {
@@ -71,7 +75,7 @@ struct Event {
   uint32_t command = 0;
   std::vector<uint32_t> commands;
   // For a user event.
-  std::shared_ptr<bool> isPending;
+  std::shared_ptr<Gate> gate;
 };
 
 // A buffer, an image, a pipe, or an allocation of SVM or USM.

@@ -22,6 +22,8 @@ struct Unfinished {
   Gates gates;
   bool needsProgram = false;
   bool isStuck = false;
+  // It opens when this finishes, as it does on some runtimes and never on PoCL.
+  std::shared_ptr<Gate> doom;
 };
 
 struct Callback {
@@ -49,15 +51,16 @@ Backlog& backlog() {
   return *current;
 }
 
-bool isGated(const Gates& gates) {
-  return std::ranges::any_of(gates, [](const auto& isPending) { return *isPending; });
+const Gate* findPending(const Gates& gates) {
+  const auto found = std::ranges::find_if(gates, &Gate::isPending);
+  return found == gates.end() ? nullptr : found->get();
 }
 
 void merge(Gates& into, const Gates& more) {
   for (const auto& gate : more) {
     if (std::ranges::find(into, gate) == into.end()) into.push_back(gate);
   }
-  std::erase_if(into, [](const auto& isPending) { return !*isPending; });
+  std::erase_if(into, [](const auto& gate) { return !gate->isPending; });
   if (into.size() > kMaxGates) into.erase(into.begin(), into.end() - kMaxGates);
 }
 
@@ -66,13 +69,15 @@ Gates gatesOf(cl_event handle) {
     return command->second.gates;
   const std::lock_guard lock(state().mutex);
   const auto event = state().events.find(handle);
-  return event != state().events.end() && event->second.isPending ? Gates{event->second.isPending} : Gates{};
+  return event != state().events.end() && event->second.gate ? Gates{event->second.gate} : Gates{};
 }
 
 void prune(Backlog& all) {
   std::vector<cl_event> finished;
   for (const auto& [event, work] : all.commands) {
-    if (statusOf(event) <= CL_COMPLETE) finished.push_back(event);
+    if (statusOf(event) > CL_COMPLETE) continue;
+    finished.push_back(event);
+    if (work.doom) work.doom->isPending = false;
   }
   for (const cl_event event : finished) all.commands.erase(event);
   std::erase_if(all.callbacks, [](const auto& callback) { return callback->isOver.load(); });
@@ -96,7 +101,7 @@ cl_event CL_API_CALL createUserEvent(cl_context context, cl_int* error) {
   if (!handle) return nullptr;
   const std::lock_guard turn(backlog().turn);
   const std::lock_guard lock(state().mutex);
-  state().events[handle] = {.isPending = std::make_shared<bool>(true)};
+  state().events[handle] = {.gate = std::make_shared<Gate>(true, "it waits for a pending user event")};
   ++backlog().pendingUserEvents;
   return handle;
 }
@@ -107,8 +112,8 @@ cl_int CL_API_CALL setUserEventStatus(cl_event handle, cl_int status) {
   if (status <= CL_COMPLETE) {
     const std::lock_guard turn(backlog().turn);
     if (!backlog().commands.contains(handle)) {
-      for (const auto& isPending : gatesOf(handle))
-        backlog().pendingUserEvents -= std::exchange(*isPending, false);
+      for (const auto& gate : gatesOf(handle))
+        backlog().pendingUserEvents -= std::exchange(gate->isPending, false);
     }
   }
   return gRuntime.clSetUserEventStatus(handle, status);
@@ -140,11 +145,14 @@ cl_int CL_API_CALL setCallback(cl_event event, cl_int status, decltype(Callback:
 }  // namespace
 
 Turn::Turn(Queue& queue, std::span<const cl_event> waits, Order order)
-    : queue_(queue), waits_(waits), order_(order), lock_(backlog().turn) {}
+    : queue_(queue), waits_(waits), order_(order), lock_(backlog().turn) {
+  if (std::ranges::any_of(waits, [](cl_event event) { return statusOf(event) < 0; }))
+    doom_ = std::make_shared<Gate>(true, "it waits for an event that failed");
+}
 
 Gates Turn::gates() const {
   const bool followsAll = (order_ == Order::Marker || order_ == Order::Barrier) && waits_.empty();
-  Gates gates;
+  Gates gates = doom_ ? Gates{doom_} : Gates{};
   merge(gates, followsAll ? queue_.gates : queue_.fence);
   for (const cl_event event : waits_) merge(gates, gatesOf(event));
   return gates;
@@ -153,18 +161,19 @@ Gates Turn::gates() const {
 const char* Turn::awaitIdle() {
   Backlog& all = backlog();
   for (auto deadline = Clock::now() + kPatience;;) {
-    if (isGated(gates())) return "it waits for a pending user event";
     prune(all);
+    const Gates own = gates();
+    if (const Gate* gate = findPending(own)) return gate->reason;
     std::vector<Unfinished*> runnable;
     std::vector<cl_event> events;
     for (auto& [event, work] : all.commands) {
-      if (isGated(work.gates)) continue;
+      if (findPending(work.gates)) continue;
       runnable.push_back(&work);
       events.push_back(event);
       if (!work.needsProgram && statusOf(event) == CL_RUNNING) deadline = Clock::now() + kPatience;
     }
     for (const auto& callback : all.callbacks) {
-      if (!isGated(callback->work.gates)) runnable.push_back(&callback->work);
+      if (!findPending(callback->work.gates)) runnable.push_back(&callback->work);
     }
     if (runnable.empty()) return nullptr;
     if (!programOwes(all)) {
@@ -202,6 +211,7 @@ void Turn::add(cl_command_queue handle, cl_event event) {
   if (all.commands.size() + all.callbacks.size() > all.pruneAt) prune(all);
   Unfinished& work = remember(event);
   work.gates = own;
+  work.doom = doom_;
   work.needsProgram = order_ == Order::WithProgram;
   gRuntime.clFlush(handle);
 }

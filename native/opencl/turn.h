@@ -31,6 +31,7 @@ class Turn {
   Queue& queue_;
   std::span<const cl_event> waits_;
   Order order_;
+  std::shared_ptr<Gate> doom_;
   std::unique_lock<std::recursive_mutex> lock_;
 };
 

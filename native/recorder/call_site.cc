@@ -69,7 +69,14 @@ void takeSymbol(void* site, uintptr_t, const char* symbol, uintptr_t, uintptr_t)
 void readSymbols(Site& site, uintptr_t address, const char* path) {
   if (!hasSymbols(path)) return;
   constexpr auto ignore = [](void*, const char*, int) {};
-  static backtrace_state* const symbols = backtrace_create_state(nullptr, true, ignore, nullptr);
+  static backtrace_state* const symbols = [&] {
+    const Handle slice =
+        beginSlice(WARPLINE_API_CALLS, Kind::Call, "Warpline reads debug symbols", {}, newSliceId());
+    backtrace_state* state = backtrace_create_state(nullptr, true, ignore, nullptr);
+    if (state) backtrace_syminfo(state, address, takeSymbol, ignore, &site);
+    endRecord(slice);
+    return state;
+  }();
   if (!symbols) return;
   backtrace_syminfo(symbols, address, takeSymbol, ignore, &site);
   backtrace_pcinfo(symbols, address, takeLine, ignore, &site);

@@ -3,7 +3,7 @@ import type { Cell } from '../../electron/protocol/csv.ts';
 import { formatBytes, formatCount, formatDuration, formatPercent } from '../../electron/protocol/units.ts';
 import { describeDuration } from './durations.ts';
 
-const CHARACTER_PX = 6.4;
+const CHARACTER_PX = 6.9;
 const MAX_TEXT_CHARACTERS = 48;
 
 /** Room for the padding and the arrow of a sorted column. */
@@ -23,9 +23,13 @@ export function widthOf({ title, type, characters = 0 }: Column): { px: number; 
 function formats(type: Column['type'], figure: number, isExact: boolean): [shown: string, exact: string] {
   if (Number.isNaN(figure)) return ['', ''];
   if (type === 'count') return [formatCount(figure), formatCount(figure)];
-  if (type === 'bytes') return [formatBytes(figure), `${formatCount(figure)} bytes`];
+  if (type === 'bytes')
+    return [isExact || figure < 1e4 ? `${formatCount(figure)} B` : formatBytes(figure), `${formatCount(figure)} bytes`];
   if (type === 'percent') return [formatPercent(figure), `${figure}%`];
-  return [isExact ? describeDuration(figure) : formatDuration(figure, 3), describeDuration(figure)];
+  return [
+    isExact || !Number.isFinite(figure) ? describeDuration(figure) : formatDuration(figure, 3),
+    describeDuration(figure),
+  ];
 }
 
 export function CellView({ column: { type }, cell, isExact }: { column: Column; cell: Cell; isExact: boolean }) {

@@ -2,10 +2,13 @@ import type { MemoryLinks } from '../../protocol/engine.ts';
 import { isDeviceOp, Role } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
 import type { LoadedTrace } from '../loaded-trace.ts';
+import { itemAt } from '../model/columns.ts';
 import { RowList } from '../model/row-list.ts';
 import { UNFINISHED } from '../model/tables.ts';
+import type { Trace } from '../model/trace.ts';
 import { holdsMemory, MEMORY_EVENT_CATEGORY } from '../model/tracks.ts';
 import type { Job } from '../query/job.ts';
+import { displayName } from '../query/names.ts';
 import { argsOf, numbersIn, visitArgs } from '../query/slice-args.ts';
 import { sliceList } from '../query/slice-ref.ts';
 
@@ -19,6 +22,9 @@ export interface MemoryObject {
   source: string;
   isFreed: boolean;
 }
+
+export const nameOf = (trace: Trace, { slice, id, partOf }: MemoryObject) =>
+  `${displayName(trace, trace.labelOf(slice))}${id ? ` ${id}` : ''}${partOf ? `, part of ${partOf}` : ''}`;
 
 /** A trace's memory objects, and the slices that name them. Only what is new since the last question is read. */
 export class MemoryIndex {
@@ -39,9 +45,8 @@ export class MemoryIndex {
     await visitArgs(job, this.loaded, slices, (args, index) => {
       const figure = (key: string) => numbersIn(args.get(key))[0] ?? 0;
       const slice = slices[index] ?? 0;
-      const isFreed = args.has('released')
-        ? args.get('released') === 'yes'
-        : trace.slices.durNs.get(slice) !== UNFINISHED;
+      // A running program's file can be ahead of the trace.
+      const isFreed = trace.slices.durNs.get(slice) !== UNFINISHED && args.get('released') !== 'no';
       const object = {
         slice,
         id: figure('memory id'),
@@ -87,14 +92,23 @@ export class MemoryIndex {
     const object = this.objects.get(slice);
     if (object) await this.readMentions(job);
     const ids = object ? [object.partOf] : numbersIn((await argsOf(this.loaded, slice)).get('memory objects'));
-    return {
-      objects: sliceList(
-        trace,
-        ids.flatMap((id) => this.byId.get(id)?.slice ?? []),
-      ),
-      users: sliceList(trace, object ? this.usersOf(object) : []),
-      history: sliceList(trace, object ? this.mentionsOf(object, (role) => role === Role.Instant) : []),
-    };
+    const objects = ids.flatMap((id) => this.byId.get(id) ?? []);
+    const named = sliceList(
+      trace,
+      objects.map((one) => one.slice),
+    );
+    for (const [index, ref] of named.slices.entries()) ref.name = nameOf(trace, itemAt(objects, index));
+    const history = sliceList(trace, object ? this.mentionsOf(object, (role) => role === Role.Instant) : []);
+    await visitArgs(
+      job,
+      this.loaded,
+      Int32Array.from(history.slices, ({ id }) => id),
+      (args, index) => {
+        const ref = itemAt(history.slices, index);
+        ref.name = [ref.name, args.get('mode'), args.get('source')?.replace(/.*\//, '')].filter(Boolean).join(', ');
+      },
+    );
+    return { objects: named, users: sliceList(trace, object ? this.usersOf(object) : []), history };
   }
 
   private mentionsOf({ id }: MemoryObject, hasRole: (role: Role) => boolean): SliceId[] {

@@ -6,7 +6,7 @@ import type { Trace } from '../model/trace.ts';
 import type { Job } from '../query/job.ts';
 import { displayName } from '../query/names.ts';
 import { boundsOf } from '../query/summary.ts';
-import type { MemoryIndex, MemoryObject } from './memory-index.ts';
+import { type MemoryIndex, nameOf } from './memory-index.ts';
 import { sliceColumns } from './slice-columns.ts';
 import { Table } from './table.ts';
 
@@ -70,9 +70,6 @@ export async function memoryTable(job: Job, trace: Trace, index: MemoryIndex, on
     start,
   ]);
 }
-
-const nameOf = (trace: Trace, { slice, id, partOf }: MemoryObject) =>
-  `${displayName(trace, trace.labelOf(slice))}${id ? ` ${id}` : ''}${partOf ? `, part of ${partOf}` : ''}`;
 
 /** Copies and fills are named only where no kernel used it. */
 function describeUsers(trace: Trace, users: SliceId[]): string {

@@ -113,10 +113,12 @@ async function readDetails(
 ): Promise<Pick<SliceDetails, 'args' | 'argsError' | 'occupancy' | 'code'>> {
   try {
     const args = await argsOf(loaded, slice);
+    const code = loaded.inputOf(slice).code?.partsOf(Number(args.get('code')));
+    if (code) args.delete('code');
     return {
       args: Array.from(args, ([key, value]) => ({ key, value })),
       occupancy: occupancyOf(args),
-      code: loaded.inputOf(slice).code?.partsOf(Number(args.get('code'))),
+      code,
     };
   } catch (error) {
     return { args: [], argsError: describeError(error) };

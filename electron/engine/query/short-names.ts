@@ -17,8 +17,35 @@ interface Parsed {
   templateWords: Set<string>;
 }
 
+/** SYCL runs these round a kernel, whose own name is their first argument. */
+const SYCL_WRAPPER = /^sycl::[\w:]*(?:__pf_kernel_wrapper|Krn)</;
+
+/**
+ * SYCL names a kernel by a type, which is mostly declared within a function and its lambdas. This keeps the type, or
+ * for a lambda the function that it is in.
+ */
+function withoutLocalScopes(name: string): string {
+  const text = name.replace(SYCL_WRAPPER, '');
+  let [depth, from, to, isLocal] = [0, 0, text.length, false];
+  for (const { 0: mark, index } of text.matchAll(/::|[<>(){},]/g)) {
+    if ('<({'.includes(mark)) depth++;
+    else if ('>)}'.includes(mark)) depth--;
+    if (depth < 0 || (!depth && mark === ',')) {
+      to = index;
+      break;
+    }
+    isLocal ||= !depth && (mark === ')' || mark === '}');
+    if (!depth && mark === '::' && isLocal) from = index + mark.length;
+  }
+  const type = text.slice(from, to);
+  return from && type.startsWith('{lambda')
+    ? `${/^[^<({]*?(?=::\{|[<(])/.exec(text)?.[0].split(/::|\s/).at(-1)}_lambda`
+    : type;
+}
+
 function parse(name: string): Parsed {
-  const text = name.replaceAll('(anonymous namespace)::', '');
+  const whole = name.replaceAll('(anonymous namespace)::', '');
+  const text = whole.includes('sycl::') ? withoutLocalScopes(whole) : whole;
   const head = /^[^<(]*/.exec(text)?.[0] ?? '';
   const wordsOf = (part: string) =>
     [...part.matchAll(/(\w+)(::)?/g)].flatMap(([, word, scope]) => (word && !scope ? word : []));
