@@ -8,5 +8,7 @@ export default ({ mode }) => ({
     include: [mode === 'runtimes' ? RUNTIME_TESTS : '{electron,renderer}/**/*.test.ts'],
     exclude: [...configDefaults.exclude, ...(mode === 'runtimes' ? [] : [RUNTIME_TESTS])],
     testTimeout: 120_000,
+    // The default leaves a core idle, which is half of a small machine.
+    maxWorkers: '100%',
   },
 });

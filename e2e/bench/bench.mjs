@@ -5,6 +5,7 @@ import { Command, Option } from 'commander';
 import { benchFormats } from './formats.mjs';
 import { benchLoad } from './load.mjs';
 import { makeTrace } from './make-trace.mjs';
+import { benchRanks } from './ranks.mjs';
 import { benchRecording } from './recording.mjs';
 import { benchWindow } from './window.mjs';
 
@@ -13,7 +14,7 @@ const program = new Command('npm run bench --')
   .argument('[file]', 'the trace to load on the command line (default: 2 M events, 470 MB)')
   .option('--large <file>', 'the trace to open in the window (default: 20 M events, 4.7 GB)')
   .option('--small <file>', 'the trace to compare its frame time with (default: 69,000 events)')
-  .addOption(new Option('--only <part>').choices(['load', 'formats', 'window', 'recording']))
+  .addOption(new Option('--only <part>').choices(['load', 'formats', 'ranks', 'window', 'recording']))
   .option('--format <name>', 'of the formats, only those with this in their name')
   .addOption(new Option('--cwd <folder>').default('.').hideHelp())
   .parse();
@@ -37,5 +38,6 @@ console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.no
 const runs = (/** @type {string} */ part) => (only ?? part) === part;
 if (runs('load')) benchLoad(input(program.args[0], 30));
 if (runs('formats')) await benchFormats(scratch, format);
+if (runs('ranks')) benchRanks(scratch);
 if (runs('recording') && process.platform === 'linux') await benchRecording(scratch);
 if (runs('window')) await benchWindow({ small: input(small, 1), large: input(large, 300) }, scratch);

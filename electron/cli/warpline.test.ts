@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
+import { writeFolder } from '../engine/testing/formats.ts';
 import { call, event, kernel, tempPath, writeTemp } from '../engine/testing/traces.ts';
 
 const env = { ...process.env, DISPLAY: '', WAYLAND_DISPLAY: '' };
@@ -94,4 +95,14 @@ test.each([[['info']], [['info', 'a', '--yaml']], [['export', 'a']], [['export',
 test('--help and --version succeed', () => {
   expect(warpline('--help')).toMatchObject({ status: 0, stdout: expect.stringContaining('export') });
   expect(warpline('--version')).toMatchObject({ status: 0, stdout: `${manifest.version}\n` });
+});
+
+test('info takes several files, and says how each is placed', () => {
+  const folder = writeFolder({ 'rank0.json': EVENTS, 'rank1.json': EVENTS, README: 'x' });
+  const { stdout, stderr } = warpline('info', folder, '--offset', '1=-1.5ms');
+  expect(stdout).toMatch(
+    /rank0.json, rank 0, 4 events, placed by its own clock\nrank1.json, rank 1, 4 events, moved -1.5 ms by a typed offset\nNot read: README/,
+  );
+  expect(stderr).toContain('2 times, first in rank0.json at byte');
+  expect(warpline('info', folder, '--offset', '1=soon').status).toBe(2);
 });

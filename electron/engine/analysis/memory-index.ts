@@ -9,6 +9,7 @@ import type { Trace } from '../model/trace.ts';
 import { holdsMemory, MEMORY_EVENT_CATEGORY } from '../model/tracks.ts';
 import type { Job } from '../query/job.ts';
 import { displayName } from '../query/names.ts';
+import { rankOf } from '../query/ranks.ts';
 import { argsOf, numbersIn, visitArgs } from '../query/slice-args.ts';
 import { sliceList } from '../query/slice-ref.ts';
 
@@ -29,8 +30,8 @@ export const nameOf = (trace: Trace, { slice, id, partOf }: MemoryObject) =>
 /** A trace's memory objects, and the slices that name them. Only what is new since the last question is read. */
 export class MemoryIndex {
   private readonly objects = new Map<SliceId, MemoryObject>();
-  private readonly byId = new Map<number, MemoryObject>();
-  private readonly mentions = new Map<number, Set<SliceId>>();
+  private readonly byId = new Map<string, MemoryObject>();
+  private readonly mentions = new Map<string, Set<SliceId>>();
   /** Those that had not ended when they were read. */
   private unsettled: SliceId[] = [];
   private readonly read = { objects: 0, mentions: 0 };
@@ -56,7 +57,7 @@ export class MemoryIndex {
         isFreed,
       };
       this.objects.set(slice, object);
-      if (object.id) this.byId.set(object.id, object);
+      if (object.id) this.byId.set(this.keyOf(slice, object.id), object);
     });
     this.unsettled = [...slices.filter((slice) => trace.slices.durNs.get(slice) === UNFINISHED)];
     this.read.objects = end;
@@ -72,9 +73,11 @@ export class MemoryIndex {
       return isDeviceOp(role) || role === Role.FrameworkOp || category === MEMORY_EVENT_CATEGORY;
     });
     await visitArgs(job, this.loaded, slices, (args, index) => {
+      const slice = slices[index] ?? 0;
       for (const id of numbersIn(args.get('memory objects'))) {
-        for (const owner of new Set([id, this.byId.get(id)?.partOf || id]))
-          this.mentions.set(owner, (this.mentions.get(owner) ?? new Set<SliceId>()).add(slices[index] ?? 0));
+        const owners = [id, this.byId.get(this.keyOf(slice, id))?.partOf || id];
+        for (const key of owners.map((owner) => this.keyOf(slice, owner)))
+          this.mentions.set(key, (this.mentions.get(key) ?? new Set<SliceId>()).add(slice));
       }
     });
     this.read.mentions = end;
@@ -92,7 +95,7 @@ export class MemoryIndex {
     const object = this.objects.get(slice);
     if (object) await this.readMentions(job);
     const ids = object ? [object.partOf] : numbersIn((await argsOf(this.loaded, slice)).get('memory objects'));
-    const objects = ids.flatMap((id) => this.byId.get(id) ?? []);
+    const objects = ids.flatMap((id) => this.byId.get(this.keyOf(slice, id)) ?? []);
     const named = sliceList(
       trace,
       objects.map((one) => one.slice),
@@ -111,9 +114,15 @@ export class MemoryIndex {
     return { objects: named, users: sliceList(trace, object ? this.usersOf(object) : []), history };
   }
 
-  private mentionsOf({ id }: MemoryObject, hasRole: (role: Role) => boolean): SliceId[] {
+  /** An id holds within one rank. */
+  private keyOf(slice: SliceId, id: number): string {
     const { trace } = this.loaded;
-    return [...(this.mentions.get(id) ?? [])]
+    return `${rankOf(trace, trace.trackOf(slice).process)?.index} ${id}`;
+  }
+
+  private mentionsOf({ slice: own, id }: MemoryObject, hasRole: (role: Role) => boolean): SliceId[] {
+    const { trace } = this.loaded;
+    return [...(this.mentions.get(this.keyOf(own, id)) ?? [])]
       .filter((slice) => hasRole(trace.labelOf(slice).role))
       .sort((a, b) => trace.slices.timeNs.get(a) - trace.slices.timeNs.get(b));
   }

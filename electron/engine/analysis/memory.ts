@@ -5,6 +5,7 @@ import { itemAt } from '../model/columns.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Job } from '../query/job.ts';
 import { displayName } from '../query/names.ts';
+import { inRank } from '../query/ranks.ts';
 import { boundsOf } from '../query/summary.ts';
 import { type MemoryIndex, nameOf } from './memory-index.ts';
 import { sliceColumns } from './slice-columns.ts';
@@ -56,7 +57,11 @@ export async function memoryTable(job: Job, trace: Trace, index: MemoryIndex, on
   const { start, duration } = sliceColumns(trace, ids);
   const unfreed = trace.isLive ? 'not yet' : 'never';
   return new Table(ids, [
-    { title: 'Object', type: 'name', cell: (row) => nameOf(trace, itemAt(objects, row)) },
+    {
+      title: 'Object',
+      type: 'name',
+      cell: (row) => inRank(trace, trace.trackOf(ids[row] ?? 0).process, nameOf(trace, itemAt(objects, row))),
+    },
     { title: 'Size', type: 'bytes', cell: (row) => itemAt(objects, row).bytes },
     { title: 'Created at', type: 'path', cell: (row) => itemAt(objects, row).source },
     { title: 'Used by', type: 'name', cell: (row) => itemAt(users, row) },

@@ -5,7 +5,7 @@ import { itemAt } from '../model/columns.ts';
 import type { Source } from '../model/source.ts';
 import type { Trace } from '../model/trace.ts';
 import { GLOBAL_PID } from '../model/tracks.ts';
-import { rankOf } from '../query/ranks.ts';
+import { inRank, rankOf } from '../query/ranks.ts';
 import { describeSources, summarize } from '../query/summary.ts';
 import { metadata, microseconds, text } from './event-text.ts';
 import { Renumbering } from './renumbering.ts';
@@ -73,10 +73,10 @@ function origins(trace: Trace, source: Source, renumbering: Renumbering): string
   return trace.processes.flatMap((process) => {
     if (process.source !== source || process.pid === GLOBAL_PID) return [];
     const { name, deviceName: device, ownPid: pid } = process;
-    const { title, rank, file } = rankOf(trace, process) ?? {};
+    const { rank, file } = rankOf(trace, process) ?? {};
     const place = `"pid":${renumbering.pidOf(process.pid)},"tid":0`;
     return [
-      metadata('process_name', place, `"name":${text(`${title} · ${name || pid}`)}`),
+      metadata('process_name', place, `"name":${text(inRank(trace, process, name || pid))}`),
       metadata('process_source', place, text({ source: file, rank, pid, name, device }).slice(1, -1)),
     ];
   });

@@ -6,7 +6,7 @@ import type { Trace } from '../model/trace.ts';
 import { GLOBAL_PID, holdsMemory, type Process, type Thread, type Track } from '../model/tracks.ts';
 import { mirrorsOf } from './mirrors.ts';
 import { clipName } from './names.ts';
-import { type Rank, rankOf } from './ranks.ts';
+import { inRank, type Rank, rankOf } from './ranks.ts';
 import { boundsOf } from './summary.ts';
 
 const KIND_ORDER: TrackKind[] = [
@@ -91,7 +91,7 @@ export const layOutTracks = derived((trace): TrackGroup[] => {
       group: {
         ...rest,
         key: keyIn(rank, key),
-        name: rank ? `${rank.title} · ${name}` : name,
+        name: inRank(trace, process, name),
         tracks: describe(trace, tracks),
       },
     });

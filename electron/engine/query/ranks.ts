@@ -33,3 +33,8 @@ const ranksOf = derived((trace): Map<string, Rank> => {
 
 /** Nothing in a trace of one. */
 export const rankOf = (trace: Trace, process: Process): Rank | undefined => ranksOf(trace).get(keyOf(process));
+
+export function inRank(trace: Trace, process: Process, name: string): string {
+  const rank = rankOf(trace, process);
+  return rank ? `${rank.title} · ${name}` : name;
+}

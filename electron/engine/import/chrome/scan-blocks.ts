@@ -85,12 +85,13 @@ async function* guessChunks(reader: ByteReader, chunkBytes: number, options: Sca
     return chunk;
   };
 
-  const queue = Array.from({ length: CHUNKS_IN_FLIGHT }, () =>
-    start(Buffer.allocUnsafeSlow(chunkBytes + addon.padding), NO_SPARE),
-  );
+  const startNew = () => start(Buffer.allocUnsafeSlow(chunkBytes + addon.padding), NO_SPARE);
+  const queue = [startNew()];
   try {
     for (let next = queue.shift(); next; next = queue.shift()) {
       const chunk = await next;
+      // A small file needs only the first.
+      while (!chunk.window.endsFile && queue.length < CHUNKS_IN_FLIGHT - 1) queue.push(startNew());
       yield chunk;
       if (chunk.window.endsFile) return;
       queue.push(start(chunk.window.bytes, chunk.guess.columns));

@@ -1,0 +1,56 @@
+import { mkdirSync } from 'node:fs';
+import { expect, test } from './app.ts';
+
+const rank = (skew) => [
+  { ph: 'X', cat: 'cpu_op', name: 'forward', pid: 1, tid: 1, ts: 100 + skew, dur: 100 },
+  { ph: 'X', cat: 'kernel', name: 'ncclAllReduce', pid: 0, tid: 7, ts: 200 + skew, dur: 100 },
+];
+
+test('opens a folder of ranks, and lines them up by collectives and by a typed offset', async ({
+  launch,
+  writeTrace,
+}, testInfo) => {
+  mkdirSync(testInfo.outputPath('job'), { recursive: true });
+  const files = [writeTrace('job/rank-10.json', rank(30)), writeTrace('job/rank-2.json', rank(0))];
+  writeTrace('job/rank-3.json', '[{"ph":"X","na');
+  const app = await launch();
+  const { page } = app;
+  await app.choose(testInfo.outputPath('job'));
+  await app.button('Open a folder…').click();
+  await app.opened('job');
+  await expect(page.locator('.group-header')).toContainText([
+    'Rank 2 · Process 1',
+    'Rank 2 · Device 0',
+    'Rank 10 · Process 1',
+  ]);
+  const lasts = (text) => expect(page.locator('.status-bar > span').first()).toHaveText(text);
+  await lasts('230 µs');
+
+  await page.getByRole('tab', { name: /^Files/ }).click();
+  await expect(page.getByRole('tabpanel')).toContainText(/rank-3.json.*Not read: the file ends before/);
+  await app.button('Ends of collectives').click();
+  const offset = page.getByLabel('Offset of rank-10.json');
+  await expect(offset).toHaveValue('-30 µs');
+  await expect(page.getByRole('tabpanel')).toContainText('the ends of 1 collective');
+  await lasts('200 µs');
+  await offset.fill('1ms');
+  await offset.press('Enter');
+  await expect(page.getByRole('tabpanel')).toContainText('a typed offset');
+  await lasts('1.23 ms');
+
+  const exported = testInfo.outputPath('all.json');
+  await app.choose(exported);
+  await app.menu('export');
+  await expect(page.getByRole('status').filter({ hasText: 'Exported' })).toBeVisible();
+  await app.menu('open');
+  await app.opened('all.json');
+  await lasts('1.23 ms');
+  await expect(page.locator('.group-header')).toContainText(['Rank 2 · Process 1', 'Rank 10 · Device 0']);
+
+  await app.electron.evaluate(
+    ({ dialog }, filePaths) => Object.assign(dialog, { showOpenDialog: async () => ({ filePaths }) }) && 0,
+    files,
+  );
+  await app.menu('open');
+  await app.opened('rank-10.json and 1 more');
+});
