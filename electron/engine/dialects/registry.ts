@@ -3,8 +3,9 @@ import type { Process } from '../model/tracks.ts';
 import type { Classification, Dialect, DispatchFact, ProcessClassifier } from './dialect.ts';
 import { pytorch } from './pytorch.ts';
 import { recording } from './recording.ts';
+import { rocprof } from './rocprof.ts';
 
-export const DIALECTS: Dialect[] = [recording, pytorch];
+export const DIALECTS: Dialect[] = [recording, pytorch, rocprof];
 
 export const CORRELATION_KEYS = DIALECTS.flatMap((dialect) => dialect.correlationKeys ?? []);
 export const EXTERNAL_ID_KEYS = DIALECTS.flatMap((dialect) => dialect.externalIdKeys ?? []);

@@ -1,6 +1,7 @@
 // From the paths that a user gave to what is read: files by their content, folders by their files.
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { itemAt } from '../model/columns.ts';
 import { MAX_SOURCES } from '../model/source.ts';
 import { NotATrace, TraceError } from '../model/trace-error.ts';
 import { Input, type InputFile } from './format.ts';
@@ -44,16 +45,22 @@ export async function findInputs(paths: string[]): Promise<{ inputs: Input[]; re
       refusals.push({ path, error });
     }
   }
-  inputs.push(...sets.values());
+  inputs.push(...Array.from(sets.values(), inSetOrder));
   const repeats = findRepeats(inputs.filter(({ path }) => !paths.includes(path)));
-  for (const [input, better] of repeats) {
+  for (const [input, reason] of repeats) {
     await input.close();
-    refusals.push({ path: input.path, error: new NotATrace(`it is the same run as ${better}`) });
+    refusals.push({ path: input.path, error: new NotATrace(reason) });
   }
   return {
     inputs: inputs.filter((input) => !repeats.has(input)).sort((a, b) => naturalOrder(a.path, b.path)),
     refusals,
   };
+}
+
+function inSetOrder({ format, files }: Input): Input {
+  const { placeInSet = () => 0 } = format;
+  files.sort((a, b) => placeInSet(a) - placeInSet(b));
+  return new Input(format, itemAt(files, 0).path, files);
 }
 
 async function listEntries(paths: string[]): Promise<{ files: string[]; inputs: Input[]; refusals: Refusal[] }> {

@@ -51,6 +51,8 @@ export interface Format {
   recognisesFolder?(path: string, names: string[]): boolean;
   /** Files with the same key are one source. */
   setOf?(file: InputFile): string;
+  /** The file with the lowest comes first in its set, and gives the set its path. */
+  placeInSet?(file: InputFile): number;
   /**
    * Decodes into the builder and counts the source's events. It yields every few thousand events, with the share that
    * is read. What is damaged is a problem, and it throws a TraceError only if it can read nothing.

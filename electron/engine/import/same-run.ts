@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, dirname, sep } from 'node:path';
 import type { Input } from './format.ts';
 
 /**
@@ -11,10 +11,14 @@ const FORMS = [
   /^(.*?)results\.db$/,
   /^(.*?)results\.json(?:\.gz)?$/,
   /^(.*?)results\.pftrace$/,
-  /^(.*?)(?:(?:hip|hsa|marker|rccl)_api|kernel|memory_copy|memory_allocation)_trace\.csv$/,
+  /^(.*?)(?:(?:[a-z]+_api|regions|kernel|memory_copy|memory_allocation)_trace|counter_collection)\.csv(?:\.gz)?$/,
 ];
 
-/** The inputs that only repeat another, each with that one's name. */
+/** A set of CSV files has the path of its counters only if it has no trace. */
+const COUNTERS = /counter_collection\.csv(?:\.gz)?$/;
+const KERNELS = /kernel_trace\.csv(?:\.gz)?$/;
+
+/** The inputs that only repeat another's work, each with the reason. */
 export function findRepeats(inputs: Input[]): Map<Input, string> {
   const best = new Map<string, { form: RegExp; input: Input }>();
   const repeats = new Map<Input, string>();
@@ -24,8 +28,15 @@ export function findRepeats(inputs: Input[]): Map<Input, string> {
       if (run === undefined) continue;
       const earlier = best.get(run) ?? { form, input };
       best.set(run, earlier);
-      if (earlier.form !== form) repeats.set(input, basename(earlier.input.path));
+      if (earlier.form !== form) repeats.set(input, `it is the same run as ${basename(earlier.input.path)}`);
     }
+  }
+  // Counting slows kernels down, so people run the program again for it, into the folder of its trace.
+  const traces = inputs.filter(({ path }) => KERNELS.test(path));
+  for (const input of inputs.filter((input) => COUNTERS.test(input.path) && !repeats.has(input))) {
+    const trace = traces.find(({ path }) => (dirname(input.path) + sep).startsWith(dirname(path) + sep));
+    if (trace)
+      repeats.set(input, `it holds the counters of another run than ${basename(trace.path)}; open it by itself`);
   }
   return repeats;
 }

@@ -75,6 +75,24 @@ export const PROBLEMS = {
     title: 'Unreadable base time',
     explanation: '"baseTimeNanoseconds" is not a whole number, so it was not added to the times.',
   },
+  'rounded-times': {
+    severity: 'loss',
+    title: 'Times were rounded',
+    explanation:
+      'A spreadsheet keeps 15 digits, or only those that it shows. Starts and durations are off; open the file that the profiler wrote.',
+  },
+  'stray-counters': {
+    severity: 'loss',
+    title: 'Counters without a kernel',
+    explanation:
+      'No traced kernel has their dispatch, thread and time, so they are left out. They may be from another run.',
+  },
+  'undrawn-record': {
+    severity: 'loss',
+    title: 'Record that is not drawn',
+    explanation:
+      'It is of a kind that has no start and end, such as a sample of the program counter. It is not exported.',
+  },
   'bare-backslash': {
     severity: 'repair',
     title: 'Unescaped backslash',
@@ -157,6 +175,17 @@ export const PROBLEMS = {
     severity: 'doubt',
     title: 'Correlation id used twice',
     explanation: 'Separate calls carry one id, as in files joined by hand. Its device work is tied to the earliest.',
+  },
+  'other-run': {
+    severity: 'doubt',
+    title: 'File from another run',
+    explanation:
+      'It is named as one of a set, but does not fit the others. Its device work is drawn, and linked to no launch.',
+  },
+  'ambiguous-number': {
+    severity: 'doubt',
+    title: 'Number that can be read in two ways',
+    explanation: 'Its comma or point may mark decimals or thousands. Save the file without separators of thousands.',
   },
   'distant-time': {
     severity: 'doubt',

@@ -1,0 +1,159 @@
+import { basename } from 'node:path';
+import { formatDuration } from '../../../../protocol/units.ts';
+import type { ProblemKind } from '../../../model/problems.ts';
+import { NotATrace, TraceError } from '../../../model/trace-error.ts';
+import type { ArgsReader } from '../../args-reader.ts';
+import type { TraceBuilder } from '../../builder.ts';
+import type { Input } from '../../format.ts';
+import { remember } from '../../remember.ts';
+import { ReadAhead } from '../../source/read-ahead.ts';
+import { Counters } from '../counters.ts';
+import { Run } from '../run.ts';
+import { findHeader, type Header, type Table } from './header.ts';
+import { Rounding, realNumber } from './numbers.ts';
+import { Programs } from './programs.ts';
+import { type Row, Rows } from './rows.ts';
+
+/** Each needs those before it. */
+const READING_ORDER: Table[] = ['agents', 'call', 'counters', 'kernel', 'copy', 'allocation', 'other'];
+
+const EXCERPT_LENGTH = 120;
+
+/** Positions run through the files as if they were one. */
+interface Part {
+  name: string;
+  rows: Rows;
+  start: number;
+}
+
+export async function* readCsv(input: Input, builder: TraceBuilder): AsyncGenerator<number | undefined> {
+  const parts = input.files
+    .map(({ path, bytes, head }) => ({
+      name: basename(path),
+      rows: new Rows(bytes, findHeader(head) as Header),
+      start: 0,
+    }))
+    .sort((a, b) => READING_ORDER.indexOf(a.rows.header.table) - READING_ORDER.indexOf(b.rows.header.table));
+  const set = new CsvSet(builder, parts);
+  builder.source.hasBytePositions = parts.length === 1;
+  input.argsReader = () => set.argsReader();
+  try {
+    for (const [done, part] of parts.entries()) {
+      for await (const fraction of set.read(part))
+        yield fraction === undefined ? undefined : (done + fraction) / parts.length;
+    }
+  } finally {
+    set.run.finish();
+  }
+  set.finish();
+}
+
+/** The files of one run. */
+class CsvSet {
+  readonly run: Run;
+  private readonly programs = new Programs();
+  private readonly counters = new Counters();
+  private readonly started: Part[] = [];
+  private readonly hasKernels: boolean;
+  private hasHipCalls = false;
+
+  constructor(
+    private readonly builder: TraceBuilder,
+    private readonly parts: Part[],
+  ) {
+    this.run = new Run(builder);
+    this.hasKernels = parts.some(({ rows }) => rows.header.table === 'kernel');
+  }
+
+  async *read(part: Part): AsyncGenerator<number | undefined> {
+    const { source } = this.builder;
+    const { table } = part.rows.header;
+    part.start = source.bytes;
+    this.started.push(part);
+    const rounding = new Rounding();
+    const kernels = { all: 0, strangers: 0 };
+    yield* part.rows.visit({
+      problem: (kind, byte, line, text) => this.report(kind, part, byte, line, text),
+      row: (row, byte, line) => {
+        const start = row.get('start_timestamp');
+        rounding.see(row.cell('start_timestamp'), start);
+        rounding.see(row.cell('end_timestamp'), row.get('end_timestamp'));
+        if (table === 'agents') this.programs.addAgent(row);
+        else if (table === 'counters') this.addCounter(part, row, byte, line);
+        else if (!start)
+          this.report('damaged-record', part, byte, line, `Start_Timestamp is "${row.cell('start_timestamp')}"`);
+        else if (table === 'call') this.addCall(row, part.start + byte);
+        else {
+          const isStranger = this.programs.isStranger(row);
+          this.run.add(this.programs.of(row), row, part.start + byte, !isStranger);
+          if (table !== 'kernel') return;
+          this.counters.claim(row);
+          kernels.all++;
+          kernels.strangers += Number(isStranger);
+        }
+      },
+    });
+    source.bytes += part.rows.length;
+    if (rounding.stepNs)
+      this.reportFile('rounded-times', part, `times are multiples of ${formatDuration(rounding.stepNs)}`);
+    if (this.hasHipCalls && kernels.all && kernels.strangers === kernels.all)
+      this.reportFile('other-run', part, 'no thread that launched its kernels made any of the calls');
+  }
+
+  finish(): void {
+    const { eventCount, problems } = this.builder.source;
+    const counters = this.parts.find(({ rows }) => rows.header.table === 'counters');
+    if (eventCount) {
+      for (let left = this.counters.unclaimed; counters && left > 0; left--)
+        this.reportFile('stray-counters', counters);
+      return;
+    }
+    const first = problems.list()[0];
+    if (first) throw new TraceError(`no row can be read. ${first.title}: ${first.first?.excerpt}`);
+    if (this.counters.unclaimed)
+      throw new NotATrace(
+        'it holds rocprofv3’s counters without times. Open it with the kernel_trace.csv of the same run, which --kernel-trace writes',
+      );
+    if (this.parts.every(({ rows }) => rows.header.table === 'agents'))
+      throw new NotATrace(
+        'it is rocprofv3’s list of CPUs and GPUs. Open its folder, or the kernel_trace.csv of the same run along with it',
+      );
+    throw new TraceError('it is a table of rocprofv3’s with a header and no rows');
+  }
+
+  argsReader(): ArgsReader {
+    const sources = new Map<Part, ReadAhead>();
+    return async (position) => {
+      const part = this.started.findLast(({ start }) => start <= position) as Part;
+      const source = remember(sources, part, () => new ReadAhead(part.rows.bytes));
+      const row = await part.rows.rowAt(source, position - part.start);
+      const args = this.run.argsOf(this.programs.of(row), row, position);
+      return row.kind === 'kernel' ? new Map([...args, ...this.counters.argsOf(row)]) : args;
+    };
+  }
+
+  private addCall(row: Row, position: number): void {
+    this.hasHipCalls ||= row.get('domain').startsWith('HIP_RUNTIME');
+    this.run.add(this.programs.addCall(row), row, position);
+  }
+
+  /** Without a kernel trace, a dispatch's first row stands for its kernel. */
+  private addCounter(part: Part, row: Row, byte: number, line: number): void {
+    const cell = row.get('counter_value');
+    const { value, isInDoubt } = realNumber(cell, part.rows.header.delimiter);
+    if (!Number.isFinite(value)) this.report('bad-counter-value', part, byte, line, cell);
+    else if (isInDoubt) this.report('ambiguous-number', part, byte, line, `${cell} was read as ${value}`);
+    this.counters.add(row, row.get('counter_name'), value);
+    if (!this.hasKernels && row.get('start_timestamp') && this.counters.claim(row))
+      this.run.add(this.programs.of(row), row, part.start + byte);
+  }
+
+  private report(kind: ProblemKind, { name, start }: Part, byte: number, line: number, text = ''): void {
+    const excerpt = `${name}, line ${line}${text && `: ${text.slice(0, EXCERPT_LENGTH).trim()}`}`;
+    this.builder.problems.add(kind, { byte: start + byte, excerpt });
+  }
+
+  private reportFile(kind: ProblemKind, { name, start }: Part, text = ''): void {
+    this.builder.problems.add(kind, { byte: start, excerpt: text ? `${name}: ${text}` : name });
+  }
+}
