@@ -131,9 +131,11 @@ export class Run {
     const thread = this.builder.thread(pid, isFirst && isKnown ? stream : name);
     if (!thread.name) {
       thread.name = name;
-      thread.process.deviceName = model;
       if (type === 'CPU') thread.process.name = pid;
-      else thread.process.labels.add(`${type} ${index}`);
+      else {
+        thread.process.labels.add(`${type} ${index}`);
+        thread.process.deviceName = model;
+      }
     }
     return thread;
   }

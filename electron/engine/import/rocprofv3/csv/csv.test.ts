@@ -202,9 +202,12 @@ test('a damaged row costs only itself, and a time that is cut short is not belie
     ['scale'],
     expect.stringContaining('line 2'),
   ]);
+  const totalled = await open(`${CALLS}Total,,,,,${span(10, 200)}\n`);
+  expect([totalled.totals.slices, totalled.problems]).toEqual([2, { 'damaged-record': 1 }]);
   const cut = await open(CALLS.slice(0, -4));
   expect([cut.names, cut.problems]).toEqual([['hipMemcpy'], { 'cut-off': 1 }]);
   await expect(open(KERNELS.replace('End_T', 'T'))).rejects.toThrow('no End_Timestamp column');
+  await expect(open(CALLS.replace('Function', 'Name'))).rejects.toThrow('no Function column');
   await expect(open(`${API}\n`)).rejects.toThrow('no rows');
 });
 

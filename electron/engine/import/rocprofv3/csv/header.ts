@@ -8,15 +8,31 @@ export type Table = (typeof TABLES)[number];
 /** The columns that tell each table. The first that fits is taken. */
 const SIGNS: [Table, string[]][] = [
   ['agents', ['node_id', 'agent_type']],
-  ['counters', ['agent_id', 'kernel_name', 'counter_name', 'counter_value']],
+  ['counters', ['dispatch_id', 'agent_id', 'counter_name']],
+  ['counters', ['kernel_name', 'counter_value']],
   ['kernel', ['agent_id', 'kernel_name']],
   ['kernel', ['kernel_name', 'correlation_id', 'kind']],
+  ['kernel', ['agent_id', 'kernel_id', 'correlation_id']],
   ['call', ['domain', 'function', 'correlation_id']],
+  ['call', ['domain', 'process_id', 'correlation_id']],
   ['call', ['function', 'start_timestamp', 'thread_id']],
   ['copy', ['direction', 'source_agent_id']],
   ['allocation', ['operation', 'allocation_size', 'address']],
   ['other', ['kind', 'thread_id', 'start_timestamp', 'end_timestamp']],
 ];
+
+const TIMES = ['Start_Timestamp', 'End_Timestamp'];
+
+/** Those that a table cannot be read without. */
+const NEEDED: Record<Table, string[]> = {
+  kernel: ['Kernel_Name', ...TIMES],
+  call: ['Function', ...TIMES],
+  copy: TIMES,
+  allocation: TIMES,
+  other: TIMES,
+  counters: ['Kernel_Name', 'Counter_Name', 'Counter_Value', 'Dispatch_Id'],
+  agents: [],
+};
 
 const DELIMITERS = [',', ';', '\t', '|'];
 
@@ -65,8 +81,7 @@ export function findHeader(head: Buffer): Header | undefined {
 }
 
 function assertComplete(table: Table, columns: string[]): void {
-  if (table === 'agents' || table === 'counters') return;
-  for (const column of ['Start_Timestamp', 'End_Timestamp']) {
+  for (const column of NEEDED[table]) {
     const count = columns.filter((name) => name === column.toLowerCase()).length;
     if (count !== 1)
       throw new TraceError(`it is a table of rocprofv3’s, but has ${count ? 'more than one' : 'no'} ${column} column`);

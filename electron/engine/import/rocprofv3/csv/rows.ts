@@ -16,6 +16,8 @@ const MAX_ROW_LINES = 32;
 
 const WHOLE_NUMBER = /(?<!agent)_id$|_timestamp$|_size(_[xyz])?$|_count$|^bytes$/;
 
+const NAMES = ['function', 'kernel_name', 'counter_name', 'direction', 'operation'];
+
 interface Column {
   index: number;
   isWhole: boolean;
@@ -132,10 +134,12 @@ export class Rows {
       const filled = cells.findLastIndex((cell) => cell.trim()) + 1;
       const isHeader =
         cells.length >= this.width &&
-        cells.every((cell, at) => !cell || (cell.length < 64 && isNamed(cell, columns[at])));
+        cells.every((cell, at) => !cell || (cell.length < 64 && isHeading(cell, columns[at])));
       if (!filled || isHeader) return { row: 'blank', end, lines };
       if (cells.length < this.width || filled > columns.length || (lines > 1 && errors.length)) break;
-      return { row: new Row(this.kind, cells, this.columns, delimiter), end, lines };
+      const row = new Row(this.kind, cells, this.columns, delimiter);
+      if (this.header.table !== 'agents' && !isRecord(row)) break;
+      return { row, end, lines };
     }
     return { row: 'damaged', end: firstEnd, lines: 1 };
   }
@@ -151,7 +155,11 @@ export class Rows {
   }
 }
 
-const isNamed = (cell: string, column = '') => cell.trim().length <= column.length + 1 && columnName(cell) === column;
+const isHeading = (cell: string, column = '') => cell.trim().length <= column.length + 1 && columnName(cell) === column;
+
+/** A row of totals or of units has no name, and is of no kind. */
+const isRecord = (row: Row) =>
+  (row.cell('kind') || row.cell('domain')).includes('_') || NAMES.some((name) => row.cell(name).trim());
 
 /** A last line without a line break is whole, unless its last time has lost digits. */
 function endsEarly(row: Row): boolean {

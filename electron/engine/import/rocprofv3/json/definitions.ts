@@ -3,7 +3,7 @@ import { Counters } from '../counters.ts';
 import type { Agent, Program } from '../run.ts';
 import { listOf, memberOf, textOf } from './values.ts';
 
-const GPU_TYPE = 2;
+const GPU_TYPE = '2';
 
 export interface KernelSymbol {
   name: string;
@@ -39,7 +39,7 @@ export class Definitions implements Program {
 
   addAgent(agent: unknown): void {
     const text = (key: string) => textOf(memberOf(agent, key));
-    const type = memberOf(agent, 'type') === GPU_TYPE ? 'GPU' : 'CPU';
+    const type = text('type') === GPU_TYPE ? 'GPU' : 'CPU';
     const ordinal = [...this.agents.values()].filter((other) => other.type === type).length;
     const index = Number(text('logical_node_type_id') || ordinal);
     this.agents.set(text('id'), { type, index, model: text('product_name') || text('name') });

@@ -133,13 +133,16 @@ test('each kind of record, with exact times and ids', async () => {
   expect(await kernelsOf(await expectRoundTrip(trace))).toMatchObject(kernels);
 });
 
-test('key order, indentation, gzip and the size of chunks change nothing', async () => {
+test('key order, indentation, the spelling of numbers, gzip and the size of chunks change nothing', async () => {
   const processes = [processOf(7), processOf(8)];
   const trace = await open(textOf(processes));
   expect([deviceTotals(trace), trace.problems]).toEqual([[6, 328, 4], {}]);
   const expected = await describeTrace(trace);
   for (const content of [
     `\ufeff${textOf(processes, { indent: 2 })}\n`,
+    textOf(processes)
+      .replace(/(timestamp":\d+)/g, '$1.0')
+      .replace(/"(type|kind)":(\d)/g, '"$1":"$2"'),
     gzipSync(textOf(processes, { reverse: true })),
     processes.map((process) => textOf([process])).join('\n'),
   ])

@@ -38,7 +38,7 @@ export function endOfValue(bytes: Buffer, begin: number): number {
 }
 
 /** A quote after a letter or a digit ends a string, so this matches members and never text within a string. */
-const LONG_INTEGER = /"(?<=\w")\s*:\s*(\d{16,})(?=\s*[,}])/g;
+const LONG_INTEGER = /"(?<=\w")\s*:\s*(\d{16,})(?:\.0+)?(?=\s*[,}])/g;
 const NOT_FINITE = /"(?<=\w")\s*:\s*-?(?:NaN|Inf(?:inity)?)(?=\s*[,}])/gi;
 
 /** Members that a double might not hold become strings of digits. Undefined if it is not JSON. */
