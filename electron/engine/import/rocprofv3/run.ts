@@ -34,7 +34,8 @@ export class Run {
   private readonly writer: ActivityWriter;
   private readonly allocations: Allocations;
   private readonly hosts = new Map<Program, Process>();
-  /** The first program to use each agent. Those of the others' streams say whose they are. */
+  private readonly pidUses = new Map<string, number>();
+  /** The first program to use each agent. The others' streams say whose they are. */
   private readonly firstUsers = new Map<string, Program>();
   private readonly ordinals = new Map<Program, number>();
   private lastNs: Nanoseconds = Number.NEGATIVE_INFINITY;
@@ -111,7 +112,8 @@ export class Run {
   /** Programs on different machines, or in containers, can have the same pid. */
   private host(program: Program): Process {
     return remember(this.hosts, program, () => {
-      const namesakes = [...this.hosts.keys()].filter(({ pid }) => pid === program.pid).length;
+      const namesakes = this.pidUses.get(program.pid) ?? 0;
+      this.pidUses.set(program.pid, namesakes + 1);
       const pid = program.pid || 'Host';
       const process = this.builder.process(namesakes ? `${pid} (${namesakes + 1})` : pid);
       process.name = program.name ?? '';

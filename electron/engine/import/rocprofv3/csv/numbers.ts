@@ -3,6 +3,7 @@ import { isDigits } from '../activity.ts';
 
 /** A spreadsheet keeps this many. */
 const KEPT_DIGITS = 15;
+const MAX_TIME_DIGITS = 20;
 
 /** The ways to make a spreadsheet keep digits as text, and separators of thousands that are no decimal marks. */
 const PADDING = /^=|["'’\s]/g;
@@ -44,7 +45,7 @@ export class Rounding {
   private hasExponent = false;
 
   see(cell: string, digits: string): void {
-    if (!this.zeros || digits.length < 2) return;
+    if (!this.zeros || digits.length < 2 || digits.length > MAX_TIME_DIGITS) return;
     this.zeros = Math.min(this.zeros, digits.length - digits.search(/0*$/));
     this.length = Math.max(this.length, digits.length);
     this.hasExponent ||= /e/i.test(cell);

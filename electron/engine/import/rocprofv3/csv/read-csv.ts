@@ -54,6 +54,7 @@ class CsvSet {
   private readonly programs = new Programs();
   private readonly counters = new Counters();
   private readonly started: Part[] = [];
+  private readonly eventCounts: Record<string, { events: number }> = {};
   private readonly hasKernels: boolean;
   private hasHipCalls = false;
 
@@ -62,6 +63,7 @@ class CsvSet {
     private readonly parts: Part[],
   ) {
     this.run = new Run(builder);
+    if (parts.length > 1) builder.source.counts.set('Files of the run', this.eventCounts);
     this.hasKernels = parts.some(({ rows }) => rows.header.table === 'kernel');
   }
 
@@ -70,6 +72,7 @@ class CsvSet {
     const { table } = part.rows.header;
     part.start = source.bytes;
     this.started.push(part);
+    const eventsBefore = source.eventCount;
     const rounding = new Rounding();
     const kernels = { all: 0, strangers: 0 };
     yield* part.rows.visit({
@@ -94,6 +97,7 @@ class CsvSet {
       },
     });
     source.bytes += part.rows.length;
+    this.eventCounts[part.name] = { events: source.eventCount - eventsBefore };
     if (rounding.stepNs)
       this.reportFile('rounded-times', part, `times are multiples of ${formatDuration(rounding.stepNs)}`);
     if (this.hasHipCalls && kernels.all && kernels.strangers === kernels.all)
