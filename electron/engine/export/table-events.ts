@@ -38,7 +38,7 @@ export class TableEvents {
     for (let slice = from; slice < to; slice++) {
       const record = trace.slices.record.get(slice);
       if (trace.sourceOf(slice) !== source || !this.isKept(record)) continue;
-      const args = new Map(await readArgs?.(positionOf(record)));
+      const args = new Map(await readArgs?.(positionOf(record), trace.endPositionOf(slice)));
       const id = trace.slices.correlation.get(slice);
       const own = args.get('correlation');
       if (id !== NONE) args.set('correlation', BigInt(idNumber(id)));

@@ -1,8 +1,11 @@
 /** A bigint is written as a JSON number, with all its digits. */
 export type ArgValue = string | number | bigint | ArgValue[];
 
-/** Decodes the args of a source that is not Chrome JSON. Callers that want many ask in about the order of the import. */
-export type ArgsReader = (position: number) => Promise<Map<string, ArgValue>>;
+/**
+ * Decodes the args of a source that is not Chrome JSON. Callers that want many ask in about the order of the import.
+ * A slice that an end event closed has that one's position too.
+ */
+export type ArgsReader = (position: number, endPosition?: number) => Promise<Map<string, ArgValue>>;
 
 export function argJson(value: ArgValue): string {
   if (Array.isArray(value)) return `[${value.map(argJson).join(', ')}]`;

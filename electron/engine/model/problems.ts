@@ -70,6 +70,12 @@ export const PROBLEMS = {
     title: 'Flow event without an id',
     explanation: 'Nothing says what it connects to. It is kept for export.',
   },
+  'undrawn-packet': {
+    severity: 'loss',
+    title: 'Packet of a kind that is not drawn',
+    explanation:
+      'Of a Perfetto trace, only track events are read. Others, such as ftrace, are counted and not exported.',
+  },
   'bad-base-time': {
     severity: 'loss',
     title: 'Unreadable base time',
@@ -186,6 +192,11 @@ export const PROBLEMS = {
     severity: 'doubt',
     title: 'Number that can be read in two ways',
     explanation: 'Its comma or point may mark decimals or thousands. Save the file without separators of thousands.',
+  },
+  'lost-definition': {
+    severity: 'doubt',
+    title: 'Name, track or clock is not defined',
+    explanation: 'The packet that defined it is missing. A number stands in for the name, and the time is as written.',
   },
   'distant-time': {
     severity: 'doubt',

@@ -102,6 +102,12 @@ export class Trace {
     return this.trackOf(slice).process.source;
   }
 
+  /** Where the end event that closed a slice is in its source. */
+  endPositionOf(slice: SliceId): number | undefined {
+    const end = this.slices.pairing.get(slice) - 1;
+    return end < 0 ? undefined : positionOf(this.ends.record.get(end));
+  }
+
   report(kind: ProblemKind, record: number, slice?: SliceId): void {
     itemAt(this.sources, sourceIdOf(record)).problems.add(kind, { byte: positionOf(record), slice });
   }

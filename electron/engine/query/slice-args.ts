@@ -17,18 +17,23 @@ const SLICES_A_TURN = 256;
 type Read = (slice: SliceId) => Promise<Args>;
 
 /** Those of the end event replace those of the begin event, as Chrome's format says. */
-function argsReaderOf({ slices, ends }: Trace, { text, argsReader }: Input): Read {
-  const at = (slice: SliceId) => positionOf(slices.record.get(slice));
+function argsReaderOf(trace: Trace, { text, argsReader }: Input): Read {
+  const at = (slice: SliceId) => positionOf(trace.slices.record.get(slice));
   if (!text) {
     const decode = argsReader?.();
     return async (slice) =>
-      new Map(Array.from((await decode?.(at(slice))) ?? [], ([key, value]) => [key, argText(value)]));
+      new Map(
+        Array.from((await decode?.(at(slice), trace.endPositionOf(slice))) ?? [], ([key, value]) => [
+          key,
+          argText(value),
+        ]),
+      );
   }
   const [beginText, endText] = [new ReadAhead(text), new ReadAhead(text)];
   return async (slice) => {
-    const end = slices.pairing.get(slice) - 1;
+    const end = trace.endPositionOf(slice);
     const args = await readArgs(beginText, at(slice));
-    return new Map(end < 0 ? args : [...args, ...(await readArgs(endText, positionOf(ends.record.get(end))))]);
+    return new Map(end === undefined ? args : [...args, ...(await readArgs(endText, end))]);
   };
 }
 
