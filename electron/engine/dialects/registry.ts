@@ -4,8 +4,9 @@ import type { Classification, Dialect, DispatchFact, ProcessClassifier } from '.
 import { pytorch } from './pytorch.ts';
 import { recording } from './recording.ts';
 import { rocprof } from './rocprof.ts';
+import { syclProf } from './sycl-prof.ts';
 
-export const DIALECTS: Dialect[] = [recording, pytorch, rocprof];
+export const DIALECTS: Dialect[] = [recording, syclProf, pytorch, rocprof];
 
 export const CORRELATION_KEYS = DIALECTS.flatMap((dialect) => dialect.correlationKeys ?? []);
 export const EXTERNAL_ID_KEYS = DIALECTS.flatMap((dialect) => dialect.externalIdKeys ?? []);

@@ -3,7 +3,7 @@ import { NotATrace, TraceError } from '../../model/trace-error.ts';
 import type { Note } from '../addon.ts';
 import type { TraceBuilder } from '../builder.ts';
 import type { Format } from '../format.ts';
-import type { ByteReader } from '../source/byte-source.ts';
+import type { ByteReader, ByteSource } from '../source/byte-source.ts';
 import { decodeBlock } from './decode-block.ts';
 import { reportAt, reportRepairs } from './report.ts';
 import { type Block, NoteKind, State, splitMember } from './rows.ts';
@@ -20,16 +20,27 @@ export const chrome: Format = {
   recognises: () => true,
   async *read(input, builder, { chunkBytes }) {
     input.text = input.file.bytes;
-    builder.source.hasBytePositions = true;
-    const reader = input.text.readerAt(0);
-    const file = new ChromeFile(builder);
-    for await (const block of scanBlocks(reader, { chunkBytes })) {
-      file.add(block);
-      if (block.window.endsFile) file.finish(block, reader);
-      yield reader.fraction();
-    }
+    yield* readChrome(input.text, builder, chunkBytes);
   },
 };
+
+/** `prepare` may change a block before it is decoded. */
+export async function* readChrome(
+  text: ByteSource,
+  builder: TraceBuilder,
+  chunkBytes?: number,
+  prepare?: (block: Block) => void,
+): AsyncGenerator<number | undefined> {
+  builder.source.hasBytePositions = true;
+  const reader = text.readerAt(0);
+  const file = new ChromeFile(builder);
+  for await (const block of scanBlocks(reader, { chunkBytes })) {
+    prepare?.(block);
+    file.add(block);
+    if (block.window.endsFile) file.finish(block, reader);
+    yield reader.fraction();
+  }
+}
 
 /** What spans blocks: the origin, the top-level members, and whether this is a trace at all. */
 class ChromeFile {

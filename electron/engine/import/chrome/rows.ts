@@ -63,7 +63,8 @@ type Columns = Record<(typeof FLOAT_COLUMNS)[number], Float64Array> & Record<(ty
 
 /** The events and notes of one window. It is valid until the next block is asked for. */
 export class Block {
-  readonly length: number;
+  /** Rows from here on are not decoded. */
+  length: number;
   readonly notes: Note[];
   readonly columns: Columns;
 

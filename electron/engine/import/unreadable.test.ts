@@ -1,0 +1,39 @@
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { writeFolder } from '../testing/formats.ts';
+import { open, openPath, X } from '../testing/traces.ts';
+
+const bytes = (text) => Buffer.from(`${text}\0\0\0\0`, 'latin1');
+const REPORT = bytes('NVIDIA Tegra Profiler Report 2025@3@1@90-253135822126v0.');
+const TAR = bytes(`${'trace.json'.padEnd(257, '\0')}ustar  \0`);
+
+test.each([
+  [/Nsight Systems.*nsys export --type sqlite/, REPORT],
+  [/Nsight Compute/, bytes('NVR\0\x02')],
+  [/xplane.*trace\.json\.gz/, bytes('\n\xd1\x8f\x01\x12\x0e/host:metadata')],
+  [/xplane/, bytes('\n\x11\x08\x01\x12\x0d/device:GPU:0')],
+  [/pprof/, gzipSync(bytes('H\x80\x80\x01\n\x04\x08\x01\x10\x02'))],
+  [/Tracy/, bytes('tr\xfdP\x01')],
+  [/Tracy/, bytes('tlZ\x04')],
+  [/Linux perf/, bytes('PERFILE2')],
+  [/zip archive.*unzip/, bytes('PK\x03\x04')],
+  [/tar archive/, TAR],
+  [/tar archive/, gzipSync(TAR)],
+  [/zstd -d/, bytes('\x28\xb5\x2f\xfd')],
+  [/xz -d/, bytes('\xfd7zXZ\0')],
+  [/bzip2 -d/, bytes('BZh91AY&SY')],
+  [/lz4 -d/, bytes('\x04\x22\x4d\x18')],
+])('it says %s', async (message, content) => {
+  await expect(open(content)).rejects.toThrow(message);
+});
+
+test('in a folder, such a file is named and is no failure', async () => {
+  const { loaded, problems } = await openPath(writeFolder({ a: REPORT, b: [X('op', 1, 1)] }));
+  expect(loaded.trace.skipped).toEqual([{ name: 'a', reason: expect.stringMatching(/nsys export/), isFailure: false }]);
+  expect(problems).toEqual({});
+});
+
+test('text that looks like a mark is not one', async () => {
+  const name = `${'m'.repeat(257 - '[{"ph":"X","name":"'.length)}ustard`;
+  expect((await open([X(name, 1, 1)])).names).toEqual([name]);
+});

@@ -1,0 +1,58 @@
+import { NotATrace } from '../model/trace-error.ts';
+import type { Format } from './format.ts';
+
+/** Enough for a tar archive's mark. */
+const SIGNATURE_BYTES = 272;
+
+const hex = (text: string) => Buffer.from(text, 'latin1').toString('hex');
+const anyOf = (...texts: string[]) => `(${texts.map(hex).join('|')})`;
+const VARINT = '([89a-f].){0,9}[0-7].';
+
+const unpack = (what: string, command: string) => `${what}; unpack it with "${command}" and open what is in it`;
+
+/** How each starts, as a pattern over hexadecimal digits, and what it is. */
+const KINDS: [start: string, description: string][] = [
+  [
+    hex('NVIDIA Tegra Profiler Report'),
+    'an Nsight Systems report (.nsys-rep or .qdrep), which only Nsight Systems reads; convert it with "nsys export --type sqlite FILE" and open the result',
+  ],
+  [
+    hex('NVR\0'),
+    'an Nsight Compute report (.ncu-rep), which has metrics of kernels and no timeline; open it in ncu-ui',
+  ],
+  [
+    // An XSpace's first plane, with or without an id, and the start of its name.
+    `0a${VARINT}(08${VARINT})?12${VARINT}${anyOf('/host:', '/device:', '/custom:', 'Task Environment', 'Host CPUs')}`,
+    'an XProf profile of JAX or TensorFlow (.xplane.pb); open the .trace.json.gz that JAX writes beside it, or trace with create_perfetto_trace=True',
+  ],
+  [
+    // Perhaps the time, and then a type of sample or of period: two indexes into the strings.
+    `(48${VARINT})?(0a|5a)0408[0-7].10[0-7].`,
+    'a pprof profile, which has totals by stack and no timeline; open it with "go tool pprof"',
+  ],
+  [
+    anyOf('tr\xfdP', 'tlZ\x04', 'tZst'),
+    'a Tracy capture (.tracy); open it in Tracy, or list its zones with "tracy-csvexport -u FILE"',
+  ],
+  [hex('PERFILE2'), 'a recording of Linux perf (perf.data); open it with "perf report"'],
+  [anyOf('PK\x03\x04', 'PK\x05\x06'), unpack('a zip archive', 'unzip FILE')],
+  [`.{514}${anyOf('ustar\0', 'ustar  \0')}`, unpack('a tar archive', 'tar -xf FILE')],
+  ['28b52ffd', unpack('compressed with zstd', 'zstd -d FILE')],
+  [hex('\xfd7zXZ\0'), unpack('compressed with xz', 'xz -dk FILE')],
+  [`${hex('BZh')}3[1-9]${hex('1AY&SY')}`, unpack('compressed with bzip2', 'bzip2 -dk FILE')],
+  ['04224d18', unpack('compressed with LZ4', 'lz4 -d FILE')],
+];
+
+/** Binary files that people try to open. It reads none of them, and only says what they are. */
+export const unreadable: Format = {
+  name: 'Unreadable',
+  recognises({ head }) {
+    const digits = head.toString('hex', 0, SIGNATURE_BYTES);
+    const [, description] = KINDS.find(([start]) => new RegExp(`^${start}`).test(digits)) ?? [];
+    if (description) throw new NotATrace(`it is ${description}`);
+    return false;
+  },
+  read() {
+    throw new Error('no file is ever of this format');
+  },
+};
