@@ -123,7 +123,7 @@ export class TableEvents {
   private *samples(): Generator<string> {
     const { timeNs, value, record } = this.trace.samples;
     for (const { kind, owner, process, order } of this.trace.tracks) {
-      for (const sample of kind === 'counter' && process.source === this.source ? order.sorted.view() : []) {
+      for (const sample of kind === 'counter' && process.source === this.source ? order.allRows() : []) {
         if (!this.isKept(record.get(sample))) continue;
         yield `{"ph":"C","name":${text(owner)},${inProcess(process)}${this.at(timeNs.get(sample))},"args":{"value":${value.get(sample)}}}`;
       }
@@ -134,7 +134,7 @@ export class TableEvents {
     const { flows, flowScopes, threads } = this.trace;
     const categories = [...flowScopes.keys()].map((scope) => scope.replace(/^global /, ''));
     for (const thread of threads) {
-      for (const point of thread.process.source === this.source ? thread.flowPoints.sorted.view() : []) {
+      for (const point of thread.process.source === this.source ? thread.flowPoints.allRows() : []) {
         if (!this.isKept(flows.record.get(point))) continue;
         const [leaves, arrives] = [flows.has(point, FlowFlag.Leaves), flows.has(point, FlowFlag.Arrives)];
         const phase = !arrives ? '"s"' : leaves ? '"t"' : flows.has(point, FlowFlag.BindsNext) ? '"f"' : '"f","bp":"e"';

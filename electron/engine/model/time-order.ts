@@ -13,6 +13,8 @@ export interface TimedTable {
 export class TimeOrder {
   readonly sorted = new RowList();
   readonly arrived = new RowList();
+  /** Rows that have no place in it, but are exported. */
+  readonly untimed = new RowList();
   /** The times between which sorted rows have changed. */
   staleFromNs = Number.POSITIVE_INFINITY;
   staleToNs = Number.NEGATIVE_INFINITY;
@@ -21,6 +23,11 @@ export class TimeOrder {
 
   get needsSort(): boolean {
     return this.arrived.length > 0 || this.staleFromNs <= this.staleToNs;
+  }
+
+  *allRows(): Generator<number> {
+    yield* this.sorted.view();
+    yield* this.untimed.view();
   }
 
   markStale(fromNs: Nanoseconds, toNs: Nanoseconds): void {

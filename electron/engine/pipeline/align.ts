@@ -29,9 +29,9 @@ export function align(trace: Trace): void {
   for (const { order, row } of waiting) {
     const { timeNs, record } = order.table;
     if (timeNs.get(row) === AT_ZERO) timeNs.set(row, zeros[sourceIdOf(record.get(row))] ?? UNTIMED);
-    if (!Number.isNaN(timeNs.get(row))) {
-      order.arrived.push(row);
-    } else if (record.get(row) !== reportedRecord) {
+    const isUntimed = Number.isNaN(timeNs.get(row));
+    (isUntimed ? order.untimed : order.arrived).push(row);
+    if (isUntimed && record.get(row) !== reportedRecord) {
       reportedRecord = record.get(row);
       trace.report('untimed', reportedRecord, order.table === trace.slices ? row : undefined);
     }
