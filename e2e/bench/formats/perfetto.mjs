@@ -20,9 +20,11 @@ export class Fixed {
 
 /** @param {number[]} bytes @param {number | bigint} value */
 function addVarint(bytes, value) {
-  let rest = BigInt.asUintN(64, BigInt(value));
-  for (; rest > 127n; rest >>= 7n) bytes.push(Number(rest & 127n) | 128);
-  bytes.push(Number(rest));
+  let wide = typeof value === 'bigint' || value < 0 ? BigInt.asUintN(64, BigInt(value)) : undefined;
+  for (; wide && wide > Number.MAX_SAFE_INTEGER; wide >>= 7n) bytes.push(Number(wide & 127n) | 128);
+  let rest = Number(wide ?? value);
+  for (; rest > 127; rest = Math.floor(rest / 128)) bytes.push((rest % 128) | 128);
+  bytes.push(rest);
 }
 
 /** @param {Message} message @returns {number[]} */

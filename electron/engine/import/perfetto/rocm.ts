@@ -119,8 +119,10 @@ export class Streams {
 
 /** Gives args PyTorch's names. ROCm counts a grid in work-items, and rocprofv3 multiplies its dimensions. */
 export function renameArgs(activity: Activity, args: Args): Args {
-  const renamed: Args = new Map(Array.from(args, ([name, value]) => [ARG_NAMES.get(name) ?? name, value]));
-  const device = activity.isOnDevice ? numberIn(agentOf(activity, args)) : undefined;
+  const renamed: Args = new Map();
+  for (const [name, value] of args) renamed.set(ARG_NAMES.get(name) ?? name, value);
+  if (!activity.isOnDevice) return renamed;
+  const device = numberIn(agentOf(activity, args));
   if (device) renamed.set('device', BigInt(device));
   const sizeOf = (name: string) => (String(args.get(name)).match(/\d+/g) ?? []).map(Number);
   const [block, items] = [sizeOf('workgroup_size'), sizeOf('grid_size')];
