@@ -13,6 +13,9 @@ export type Timestamp = bigint | number | string | null | undefined;
 
 const DIGITS = /^\d{1,19}$/;
 
+/** Ids are mostly consecutive, so a run of them shares one entry of the table of words. */
+const IDS_PER_RUN = 64;
+
 /** For the formats that list host calls and device work, each with its two times. */
 export class ActivityWriter {
   private hasOrigin = false;
@@ -52,7 +55,10 @@ export class ActivityWriter {
   correlation(id: bigint | number | string, scope?: unknown): LinkId {
     this.firstScope ??= scope;
     const isSmall = scope === this.firstScope && Number(id) >>> 1 < 2 ** 30 && String(Number(id) | 0) === String(id);
-    return isSmall ? Number(id) : this.builder.wordId(`${scope} ${id}`);
+    if (isSmall) return Number(id);
+    if (!/^\d{1,15}$/.test(String(id))) return this.builder.wordId(`${scope} ${id}`);
+    const offset = Number(id) % IDS_PER_RUN;
+    return this.builder.wordId(`${Number(id) - offset} on, in ${scope}`, IDS_PER_RUN) + offset;
   }
 
   /** Adds a slice and counts it as an event. One that ends before it starts is unfinished. */

@@ -29,6 +29,7 @@ export class TraceBuilder {
   private readonly processes = new Map<string, Process>();
   private readonly channels = new Map<Thread | string, Channel>();
   private readonly wordIds = new Map<string, LinkId>();
+  private lastWordId = -1;
 
   constructor(
     readonly trace: Trace,
@@ -71,9 +72,12 @@ export class TraceBuilder {
     return this.labels.find(JSON.stringify(classification), category, name, () => classification);
   }
 
-  /** For an id that is not a number from 0 to 2^31 - 1. */
-  wordId(text: string): LinkId {
-    return remember(this.wordIds, text, () => -2 - this.wordIds.size);
+  /** For an id that is not a number from 0 to 2^31 - 1. With a `count`, it is the lowest of so many. */
+  wordId(text: string, count = 1): LinkId {
+    return remember(this.wordIds, text, () => {
+      this.lastWordId -= count;
+      return this.lastWordId;
+    });
   }
 
   flowScope(name: string): number {
