@@ -8,7 +8,7 @@ import type { Input } from './format.ts';
 const FORMS = [
   /^(.*)[/\\]ASCEND_PROFILER_OUTPUT[/\\]trace_view\.json$/,
   /^(.*_ascend_\w+)[/\\]PROF_\w+$/,
-  /^(.*?)results\.db$/,
+  /^(.*_)results\.db$/,
   /^(.*?)results\.json(?:\.gz)?$/,
   /^(.*?)results\.pftrace$/,
   /^(.*?)(?:(?:[a-z]+_api|regions|kernel|memory_copy|memory_allocation)_trace|counter_collection)\.csv(?:\.gz)?$/,
