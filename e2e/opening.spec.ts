@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { open } from 'node:fs/promises';
 import { expect, test } from './app.ts';
+import { nsightSql, writeDatabase } from './bench/formats/sqlite.mjs';
 import { TRAINING } from './traces.ts';
 
 test('the start screen opens the sample, a chosen file, and next time a recent one', async ({ launch, writeTrace }) => {
@@ -100,7 +101,7 @@ test('the page can reach neither Node, nor files, nor other windows', async ({ l
   expect(reach).toEqual(['undefined', 'undefined', 'refused', null]);
 });
 
-test('the packaged app opens a trace and its sample', async ({ launch, writeTrace }) => {
+test('the packaged app opens a trace, its sample and a database', async ({ launch, writeTrace }) => {
   test.skip(process.platform !== 'linux', 'It looks for the Linux package.');
   const app = await launch(writeTrace('training.json', TRAINING), { packaged: true });
   expect(await app.electron.evaluate(({ app }) => app.isPackaged)).toBe(true);
@@ -108,4 +109,8 @@ test('the packaged app opens a trace and its sample', async ({ launch, writeTrac
   await expect(app.field('Op')).toContainText('aten::mm');
   await app.menu('open-sample');
   await app.opened('sample.json.gz');
+  await app.choose(writeDatabase(test.info().outputPath('report.sqlite'), nsightSql(3)));
+  await app.menu('open');
+  await app.opened('report.sqlite');
+  await expect(app.page.locator('.status-bar')).toContainText('3 device ops');
 });

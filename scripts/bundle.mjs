@@ -16,7 +16,7 @@ const NODE_ENTRIES = {
  */
 const forNode = ([name, input]) => ({
   root: ROOT,
-  ssr: { noExternal: true, external: ['electron'] },
+  ssr: { noExternal: true, external: ['electron', 'libsql'] },
   build: {
     ssr: input,
     target: 'node20',

@@ -44,6 +44,11 @@ export const PROBLEMS = {
     title: 'Device work without times',
     explanation: 'It was enqueued, but failed, was not profiled, or had not finished when the recording ended.',
   },
+  'missing-row': {
+    severity: 'loss',
+    title: 'Reference to a missing row',
+    explanation: 'An event refers to a name or another row that its database does not hold. It is shown without that.',
+  },
   'no-phase': {
     severity: 'loss',
     title: 'Event without a phase',

@@ -48,7 +48,8 @@ export class Source {
     readonly id: number,
     /** Its path, without what all sources' have in common. */
     readonly name: string,
-    readonly format: string,
+    /** An importer of several may name it more closely. */
+    public format: string,
     /** Its place among the processes of a job, if its content or its name tells. */
     public rank: number | undefined,
     tables: { slices: SliceTable; flows: FlowTable; nextSlice: Int32Column; nextPoint: Int32Column },

@@ -1,0 +1,113 @@
+import { expect, test } from 'vitest';
+import { NSIGHT_TABLES, nsightSql, writeDatabase } from '../../../../e2e/bench/formats/sqlite.mjs';
+import { Role } from '../../../protocol/roles.ts';
+import { deviceTotals, expectRoundTrip, PUBLIC, publicTest } from '../../testing/formats.ts';
+import { argsOf, openPath, tempPath } from '../../testing/traces.ts';
+
+const openSql = (sql) => openPath(writeDatabase(tempPath(), sql));
+const id = (pid, tid = 0) => (0x81n << 48n) + (BigInt(pid) << 24n) + BigInt(tid);
+const places = ({ tracks }) => [...tracks.values()].map(({ group, name }) => `${group.name} (${group.detail}) ${name}`);
+const WORK = 'start, end, deviceId, streamId, correlationId, globalPid';
+const START = 'CREATE TABLE TARGET_INFO_SESSION_START_TIME AS SELECT 1779630014975716426 AS utcEpochNs;';
+
+publicTest('a real export of two processes', async () => {
+  const trace = await openPath(`${PUBLIC}nsys/nsys-h100-2gpu.sqlite`);
+  expect([deviceTotals(trace), trace.problems]).toEqual([[4368, 1925700952, 2092], {}]);
+  expect(trace.totals.events).toBe(27190);
+  await expectRoundTrip(trace);
+});
+
+test('equal correlation ids of two processes stay apart, and a kernel leads to its op', async () => {
+  const trace = await openSql(nsightSql(2));
+  for (const [name, startNs] of [
+    ['gemm_2', '110'],
+    ['gemm_3', '210'],
+  ]) {
+    const { launch, op } = await trace.slice(name);
+    expect([launch.name, trace.absolute(launch.startNs), op.name]).toEqual(['cudaLaunchKernel', startNs, 'aten::mm']);
+  }
+  expect(argsOf(await trace.slice('aten::mm'))).toEqual({ details: 'op_id = 1' });
+});
+
+test('every kind of device work is named and linked', async () => {
+  const trace = await openSql(`${NSIGHT_TABLES}
+    INSERT INTO StringIds VALUES (1, 'cuGraphLaunch');
+    INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (1, 2, ${id(9, 9)}, 5, 1);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE (${WORK}, graphId);
+    INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (10, 20, 0, 7, 5, ${id(9)}, 3);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY (${WORK}, copyKind, srcKind, dstKind, bytes);
+    INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES
+      (20, 22, 0, 7, 5, ${id(9)}, 1, 1, 2, 64), (22, 24, 0, 7, NULL, ${id(9)}, 12, NULL, NULL, 4096);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_MEMSET (${WORK}, memKind);
+    INSERT INTO CUPTI_ACTIVITY_KIND_MEMSET VALUES (30, 31, 0, 7, 5, ${id(9)}, 2);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION (${WORK}, eventId);
+    INSERT INTO CUPTI_ACTIVITY_KIND_SYNCHRONIZATION VALUES
+      (40, 41, 0, 7, 6, ${id(9)}, 1), (42, 43, 0, 4294967295, 7, ${id(9)}, 4294967295);
+    CREATE TABLE SCHED_EVENTS AS SELECT 1 AS start`);
+  expect(trace.names).toEqual([
+    'CUDA graph 3',
+    'Context Sync',
+    'Memcpy DtoH (Unified)',
+    'Memcpy HtoD (Pinned -> Device)',
+    'Memset (Device)',
+    'Stream Wait Event',
+    'cuGraphLaunch',
+  ]);
+  expect([deviceTotals(trace), trace.problems]).toEqual([[4, 15, 3], {}]);
+  expect(argsOf(await trace.slice('Memcpy HtoD (Pinned -> Device)')).bytes).toBe('64');
+  expect([...trace.loaded.trace.sources[0].counts.values()]).toEqual([{ SCHED_EVENTS: { rows: 1 } }]);
+});
+
+test('NVTX ranges, marks and names', async () => {
+  const thread = id(9, 10);
+  const trace = await openSql(`${NSIGHT_TABLES}
+    INSERT INTO StringIds VALUES (1, 'ncclAllReduce');
+    INSERT INTO NVTX_EVENTS VALUES
+      (10, 20, 59, ${thread}, NULL, 1, 1, 2, 9007199254740993), (15, 40, 60, ${thread}, 'prefetch', NULL, 0, 0, NULL),
+      (30, NULL, 34, ${thread}, 'ready', NULL, 0, 0, NULL), (35, NULL, 59, ${thread}, 'open', NULL, 0, 0, NULL),
+      (1, NULL, 75, ${thread}, 'NCCL', NULL, 1, 0, NULL), (2, NULL, 33, ${thread}, 'ring', NULL, 1, 2, NULL),
+      (3, NULL, 39, ${thread}, 'loader', NULL, 0, 0, NULL), (50, NULL, 76, ${thread}, NULL, NULL, 1, 0, NULL)`);
+  expect([trace.names, trace.problems]).toEqual([['ncclAllReduce', 'open', 'prefetch', 'ready'], { unfinished: 1 }]);
+  expect(argsOf(await trace.slice('ncclAllReduce'))).toEqual({
+    domain: 'NCCL',
+    category: 'ring',
+    payload: '9007199254740993',
+  });
+  expect((await trace.slice('ready')).slice.role).toBe(Role.Instant);
+  expect(places(trace)).toEqual([expect.stringContaining('loader'), expect.stringContaining('NVTX ranges')]);
+  await expectRoundTrip(trace);
+});
+
+test('processes that each see one GPU get their own, and ones that share a GPU their own streams', async () => {
+  const sql = (secondGpu) => `${NSIGHT_TABLES}
+    INSERT INTO StringIds VALUES (1, 'k'), (2, 'main'), (3, 'cudaFree');
+    INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (1, 2, ${id(8, 8)}, 1, 3);
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (${WORK}, demangledName) VALUES (5, 6, 0, 7, 1, ${id(8)}, 1), (5, 6, 0, 7, 1, ${id(9)}, 1);
+    CREATE TABLE PROCESSES AS SELECT ${id(8)} AS globalPid, 'python' AS name;
+    CREATE TABLE ThreadNames AS SELECT ${id(8, 8)} AS globalTid, 2 AS nameId;
+    CREATE TABLE TARGET_INFO_GPU (id, name); INSERT INTO TARGET_INFO_GPU VALUES (2, 'H100'), (3, 'A100');
+    CREATE TABLE TARGET_INFO_CUDA_DEVICE (pid, cudaId, gpuId);
+    INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (8, 0, 2), (9, 0, ${secondGpu})`;
+  const host = expect.stringMatching(/^python \(pid 8\) main/);
+  expect(places(await openSql(sql(3)))).toEqual([host, 'GPU 2 (H100) Stream 7', 'GPU 3 (A100) Stream 7']);
+  expect(places(await openSql(sql(2)))).toEqual([host, 'GPU 0 (H100) Stream 7', 'GPU 0 (H100) Stream 7 of process 9']);
+});
+
+test('times count from the start of the session, unless they are normalized', async () => {
+  const startOf = (trace) => trace.absolute(trace.overview.bounds.startNs);
+  expect(startOf(await openSql(START + nsightSql(1)))).toBe('1779630014975716526');
+  const normalized = await openSql(`${START} ${NSIGHT_TABLES}
+    CREATE TABLE META_DATA_EXPORT AS SELECT 'EXPORT_PARAM_TIME_NORMALIZE' AS name, 'true' AS value;
+    INSERT INTO NVTX_EVENTS (start, end, text) VALUES (1779630014975716527, 1779630014975716529, 'a')`);
+  expect(startOf(normalized)).toBe('1779630014975716527');
+});
+
+test.each([
+  ['MPI_RANKS AS SELECT 4 AS rank', 1, 4],
+  [`META_DATA_CAPTURE AS SELECT 'PROCESS_0:ENVIRONMENT_VARIABLE' AS name, 'RANK="3"' AS value`, 1, 3],
+  [`TARGET_INFO_SYSTEM_ENV AS SELECT 'DeviceEnvironment' AS name, 'LOCAL_RANK=1;SLURM_PROCID=9' AS value`, 1, 9],
+  [`TARGET_INFO_SYSTEM_ENV AS SELECT 'DeviceEnvironment' AS name, 'RANK=1' AS value`, 2, undefined],
+])('the rank, with %s and %i processes', async (table, processes, rank) => {
+  const { loaded } = await openSql(`${nsightSql(processes)} CREATE TABLE ${table}`);
+  expect(loaded.trace.sources[0].rank).toBe(rank);
+});

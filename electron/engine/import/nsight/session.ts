@@ -1,0 +1,96 @@
+import type { LinkId } from '../../model/tables.ts';
+import type { Thread } from '../../model/tracks.ts';
+import { remember } from '../remember.ts';
+import type { Database } from '../sqlite/database.ts';
+import type { RowWriter } from '../sqlite/row-writer.ts';
+import type { Cell } from '../sqlite/rows.ts';
+import { textOf } from '../sqlite/schema.ts';
+import { type Strings, stringsIn } from '../sqlite/strings.ts';
+import { findRank, findStartNs } from './capture.ts';
+import { Devices } from './devices.ts';
+
+/** CUPTI sets every bit of an id that does not apply. */
+export const isId = (id: Cell): boolean => typeof id === 'number' && id >= 0 && id !== 2 ** 32 - 1;
+
+interface GlobalId {
+  /** With its machine. */
+  process: string;
+  pid: number;
+  tid: number;
+}
+
+/** From the top: 16 bits for the machine, 24 for the process and 24 for the thread. */
+function splitGlobalId(cell: Cell): GlobalId {
+  const id = /^-?\d+$/.test(String(cell)) ? BigInt(String(cell)) : 0n;
+  return { process: String(id >> 24n), pid: Number((id >> 24n) & 0xffffffn), tid: Number(id & 0xffffffn) };
+}
+
+/** The processes, threads, devices and names that the events of one export refer to. */
+export class Session {
+  readonly strings: Strings;
+  private readonly ids = new Map<Cell, GlobalId>();
+  private readonly threads = new Map<Cell, Thread>();
+  private readonly threadNames = new Map<Cell, Cell>();
+  private readonly processNames = new Map<string, string>();
+  private readonly devices: Devices;
+  private readonly rankInName: number | undefined;
+  private firstWorker: string | undefined;
+  /** Exports that were trimmed by hand may not say whose a kernel is. */
+  private readonly hasProcesses: boolean;
+
+  constructor(
+    readonly database: Database,
+    readonly writer: RowWriter,
+  ) {
+    const { source } = writer.builder;
+    this.strings = stringsIn(database, 'StringIds', 'value');
+    this.devices = new Devices(database);
+    const kernels = database.rows('CUPTI_ACTIVITY_KIND_KERNEL', []);
+    this.hasProcesses = !kernels.table || kernels.has('globalPid');
+    for (const { globalTid, nameId } of database.rows('ThreadNames', ['globalTid', 'nameId']))
+      this.threadNames.set(globalTid, nameId);
+    for (const { globalPid, name } of database.rows('PROCESSES', ['globalPid', 'name']))
+      this.processNames.set(this.processOf(globalPid), textOf(name));
+    source.clockOffsetNs = findStartNs(database);
+    this.rankInName = source.rank;
+    source.rank = findRank(database, source.rank);
+  }
+
+  processOf(globalId: Cell): string {
+    return this.split(globalId).process;
+  }
+
+  thread(globalTid: Cell): Thread {
+    return remember(this.threads, globalTid, () => {
+      const { process, pid, tid } = this.split(globalTid);
+      const thread = this.writer.builder.thread(String(pid), String(tid));
+      thread.name ||= this.strings(this.threadNames.get(globalTid)) ?? '';
+      thread.process.name ||= this.processNames.get(process) ?? '';
+      return thread;
+    });
+  }
+
+  stream({ globalPid, deviceId, streamId }: Record<'globalPid' | 'deviceId' | 'streamId', Cell>): Thread {
+    const { process, pid } = this.split(globalPid);
+    this.firstWorker ??= process;
+    // The environment is then that of a launcher, and the file holds several ranks.
+    if (process !== this.firstWorker) this.writer.builder.source.rank = this.rankInName;
+    const { number, name } = this.devices.find(pid, deviceId);
+    const isContext = !isId(streamId);
+    const stream = this.writer.stream(number, isContext ? -1 : streamId, pid, isContext ? 'Context' : undefined);
+    stream.process.deviceName ||= name;
+    return stream;
+  }
+
+  correlation(id: Cell, globalId: Cell): LinkId {
+    return this.writer.correlation(id, this.hasProcesses ? this.processOf(globalId) : undefined);
+  }
+
+  name(id: Cell): string {
+    return this.writer.required(this.strings(id)) ?? `String ${id}`;
+  }
+
+  private split(globalId: Cell): GlobalId {
+    return remember(this.ids, globalId, () => splitGlobalId(globalId));
+  }
+}

@@ -1,0 +1,27 @@
+import type { Database } from '../sqlite/database.ts';
+import { rankOf } from '../sqlite/rank.ts';
+import type { Schema } from '../sqlite/schema.ts';
+import { deviceTables } from './device-work.ts';
+import { hostTables } from './host-events.ts';
+import { Owners, Run } from './run.ts';
+
+/** The names of a run's tables end in its UUID. A merged file has several runs, under views that join them. */
+const suffixesIn = ({ tableNames }: Database) => [
+  ...new Set(tableNames.flatMap((name) => /^rocpd_(?:info_process|kernel_dispatch)(.*)$/.exec(name)?.[1] ?? [])),
+];
+
+/** What rocprofv3 and ROCm Systems Profiler write: schemas 3 and 4. */
+export const rocpd: Schema = {
+  name: 'rocpd',
+  recognises: (database) => suffixesIn(database).length > 0,
+  eventTables(database, writer) {
+    const owners = new Owners();
+    const runs = suffixesIn(database).map((suffix) => new Run(database, writer, suffix, owners));
+    const [only, ...others] = runs.flatMap((run) => run.environments());
+    const { source } = writer.builder;
+    if (only && !others.length) source.rank = rankOf((name) => only[name], source.rank);
+    return [...runs.flatMap(hostTables), ...runs.flatMap(deviceTables)];
+  },
+  holdsEvents: (table) => /^rocpd_(memory_allocate|gpu_pc_sample|hip_event|graph_launch)/.test(table),
+  advice: 'record with "rocprofv3 --runtime-trace"',
+};

@@ -1,0 +1,64 @@
+import { Float64Column } from '../../model/columns.ts';
+import type { Cell, Row, Rows } from './rows.ts';
+
+/** Finds rows by a column of numbers. Profilers write no indexes, and none can be added to their files. */
+export class RowIndex<Column extends string> {
+  /** Each entry is a run of consecutive rows with one key. */
+  private readonly keys = new Float64Column();
+  private readonly firstRowids = new Float64Column();
+  private readonly lastRowids = new Float64Column();
+  private length = 0;
+  private sorted: Int32Array | undefined;
+
+  /** There are no `pages` if the key is the rowid. */
+  constructor(
+    private readonly rows: Rows<Column>,
+    private readonly pages?: Iterator<[key: Cell, rowid: number][]>,
+  ) {}
+
+  /** Does a little of the work that the first look-up would do, and tells whether more is left. */
+  prepare(): boolean {
+    if (!this.pages || this.sorted) return false;
+    const { keys, firstRowids, lastRowids } = this;
+    const page = this.pages.next();
+    if (page.done) {
+      this.sorted = Int32Array.from({ length: this.length }, (_, run) => run);
+      if (this.sorted.some((run) => run > 0 && keys.get(run) < keys.get(run - 1)))
+        this.sorted.sort((a, b) => keys.get(a) - keys.get(b));
+      return false;
+    }
+    for (const [key, rowid] of page.value) {
+      if (typeof key !== 'number') continue;
+      const run = this.length - 1;
+      if (run < 0 || keys.get(run) !== key || lastRowids.get(run) !== rowid - 1) {
+        keys.set(this.length, key);
+        firstRowids.set(this.length++, rowid);
+      }
+      lastRowids.set(this.length - 1, rowid);
+    }
+    return true;
+  }
+
+  get(key: Cell): Row<Column> | undefined {
+    return this.pages ? this.all(key).next().value : this.rows.at(key);
+  }
+
+  /** For a key that is not the rowid. */
+  *all(key: Cell): Generator<Row<Column>, undefined> {
+    if (typeof key !== 'number') return;
+    while (this.prepare());
+    const runAt = (place: number) => this.sorted?.[place] ?? 0;
+    let [low, high] = [0, this.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.keys.get(runAt(middle)) < key) low = middle + 1;
+      else high = middle;
+    }
+    for (; low < this.length && this.keys.get(runAt(low)) === key; low++) {
+      for (let rowid = this.firstRowids.get(runAt(low)); rowid <= this.lastRowids.get(runAt(low)); rowid++) {
+        const row = this.rows.at(rowid);
+        if (row) yield row;
+      }
+    }
+  }
+}
