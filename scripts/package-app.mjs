@@ -23,7 +23,7 @@ export async function packageApp(targets = []) {
       // A Node-API addon loads in Electron as it is.
       npmRebuild: false,
       directories: { output: 'release', buildResources: 'assets' },
-      files: ['dist/**', '!dist/cli*', '!**/*.map', '!**/@libsql/*-musl', 'assets/*', ...NATIVE],
+      files: ['dist/**', '!dist/cli*', '!**/*.map', '!**/node_modules/@libsql/*-musl/**', 'assets/*', ...NATIVE],
       asarUnpack: ['assets/*', '**/@libsql/**', ...NATIVE],
       linux: { category: 'Development', executableName: 'warpline' },
     },

@@ -26,17 +26,21 @@ function workTable<const NameColumn extends string, const ArgColumn extends stri
 ): EventTable {
   const { database, writer } = session;
   const table = `CUPTI_ACTIVITY_KIND_${kind}`;
-  const ids = ['deviceId', 'streamId', 'correlationId'] as const;
+  const ids = ['globalPid', 'deviceId', 'contextId', 'streamId', 'correlationId'] as const;
+  // A sync's own `deviceId` is 0 on any device.
+  const deviceOf = (row: Record<(typeof ids)[number], Cell>) =>
+    work.category === 'cuda_sync' ? session.deviceOfContext(row) : row.deviceId;
   return eventTable({
-    rows: database.rows(table, ['start', 'end', 'globalPid', ...ids, ...work.nameColumns]),
+    rows: database.rows(table, ['start', 'end', ...ids, ...work.nameColumns]),
     add(row) {
+      if (work.category !== 'cuda_sync') session.noteContext(row);
       const correlation = session.correlation(row.correlationId, row.globalPid);
-      writer.slice(session.stream(row), work.category, work.name(row), row, correlation);
+      writer.slice(session.stream(row, deviceOf(row)), work.category, work.name(row), row, correlation);
     },
     args: {
-      rows: database.rows(table, [...ids, 'contextId', 'graphId', 'graphNodeId', ...work.argColumns]),
+      rows: database.rows(table, [...ids, 'graphId', 'graphNodeId', ...work.argColumns]),
       decode: (row) => ({
-        device: row.deviceId,
+        device: deviceOf(row),
         context: row.contextId,
         stream: row.streamId,
         correlation: row.correlationId,

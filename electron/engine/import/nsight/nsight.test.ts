@@ -14,6 +14,7 @@ publicTest('a real export of two processes', async () => {
   const trace = await openPath(`${PUBLIC}nsys/nsys-h100-2gpu.sqlite`);
   expect([deviceTotals(trace), trace.problems]).toEqual([[4368, 1925700952, 2092], {}]);
   expect(trace.totals.events).toBe(27190);
+  expect(places(trace)).toContain('GPU 1 () Stream 15 · waits');
   await expectRoundTrip(trace);
 });
 

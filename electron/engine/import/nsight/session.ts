@@ -12,6 +12,8 @@ import { Devices } from './devices.ts';
 /** CUPTI sets every bit of an id that does not apply. */
 export const isId = (id: Cell): boolean => typeof id === 'number' && id >= 0 && id !== 2 ** 32 - 1;
 
+type InContext = Record<'globalPid' | 'contextId' | 'deviceId', Cell>;
+
 interface GlobalId {
   /** With its machine. */
   process: string;
@@ -32,6 +34,7 @@ export class Session {
   private readonly threads = new Map<Cell, Thread>();
   private readonly threadNames = new Map<Cell, Cell>();
   private readonly processNames = new Map<string, string>();
+  private readonly contexts = new Map<Cell, Map<Cell, Cell>>();
   private readonly devices: Devices;
   private readonly rankInName: number | undefined;
   private firstWorker: string | undefined;
@@ -51,6 +54,8 @@ export class Session {
       this.threadNames.set(globalTid, nameId);
     for (const { globalPid, name } of database.rows('PROCESSES', ['globalPid', 'name']))
       this.processNames.set(this.processOf(globalPid), textOf(name));
+    for (const row of database.rows('TARGET_INFO_CUDA_CONTEXT_INFO', ['processId', 'contextId', 'deviceId']))
+      this.contextsOf(row.processId).set(row.contextId, row.deviceId);
     source.clockOffsetNs = findStartNs(database);
     this.rankInName = source.rank;
     source.rank = findRank(database, source.rank);
@@ -70,7 +75,16 @@ export class Session {
     });
   }
 
-  stream({ globalPid, deviceId, streamId }: Record<'globalPid' | 'deviceId' | 'streamId', Cell>): Thread {
+  noteContext({ globalPid, contextId, deviceId }: InContext): void {
+    const devices = this.contextsOf(this.split(globalPid).pid);
+    if (!devices.has(contextId)) devices.set(contextId, deviceId);
+  }
+
+  deviceOfContext({ globalPid, contextId, deviceId }: InContext): Cell {
+    return (contextId ? this.contextsOf(this.split(globalPid).pid).get(contextId) : undefined) ?? deviceId;
+  }
+
+  stream({ globalPid, streamId }: Record<'globalPid' | 'streamId', Cell>, deviceId: Cell): Thread {
     const { process, pid } = this.split(globalPid);
     this.firstWorker ??= process;
     // The environment is then that of a launcher, and the file holds several ranks.
@@ -88,6 +102,11 @@ export class Session {
 
   name(id: Cell): string {
     return this.writer.required(this.strings(id)) ?? `String ${id}`;
+  }
+
+  /** The device of each. */
+  private contextsOf(pid: Cell): Map<Cell, Cell> {
+    return remember(this.contexts, pid, () => new Map());
   }
 
   private split(globalId: Cell): GlobalId {

@@ -17,7 +17,7 @@ export class RowWriter {
   table = '';
   rowid = 0;
   private readonly activities: ActivityWriter;
-  private readonly streams = new Map<string, Thread>();
+  private readonly streams = new Map<Cell, Map<Cell, Map<Cell, Thread>>>();
 
   constructor(readonly builder: TraceBuilder) {
     this.activities = new ActivityWriter(builder);
@@ -25,7 +25,9 @@ export class RowWriter {
 
   /** Two processes can give one id to different streams of a device, and a host thread can have its ids too. */
   stream(device: Cell, stream: Cell, pid: Cell, title = `Stream ${stream ?? 0}`): Thread {
-    return remember(this.streams, `${device} ${stream} ${pid}`, () => {
+    const ofProcess = remember(this.streams, pid, () => new Map());
+    const ofDevice = remember(ofProcess, device, () => new Map());
+    return remember(ofDevice, stream, () => {
       const isTaken = this.builder.process(String(device ?? 0)).threads.has(String(stream ?? 0));
       return isTaken
         ? this.activities.stream(device ?? 0, `${stream ?? 0} of ${pid}`, pid ? `${title} of process ${pid}` : title)
