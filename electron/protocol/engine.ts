@@ -222,6 +222,8 @@ export interface SliceDetails {
   /** The user's annotation that it is attributed to. */
   annotation?: SliceRef;
   launch?: SliceRef;
+  /** The enqueue and the dequeue, if a host queue lies between the op and the launch. */
+  handoffs?: SliceList;
   /** The launches that an op encloses. */
   launches: SliceList;
   deviceOps: SliceList;

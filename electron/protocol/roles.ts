@@ -15,6 +15,8 @@ export enum Role {
   /** Computed by the profiler from other slices, so not work of its own. */
   Derived = 12,
   Instant = 13,
+  /** Puts a request on a queue between host threads, or takes it off and runs it. A flow joins the two. */
+  Handoff = 14,
 }
 
 export const ROLE_NAMES: Record<Role, string> = {
@@ -32,6 +34,7 @@ export const ROLE_NAMES: Record<Role, string> = {
   [Role.DeviceWait]: 'Device wait',
   [Role.Derived]: 'Device annotation',
   [Role.Instant]: 'Instant',
+  [Role.Handoff]: 'Host queue',
 };
 
 export const isDeviceOp = (role: Role): boolean => role >= Role.Kernel && role <= Role.Fill;

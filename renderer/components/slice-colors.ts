@@ -34,6 +34,7 @@ const ROLE_TONES: Record<Role, number> = {
   [Role.DeviceWait]: 5,
   [Role.Derived]: 11,
   [Role.Instant]: 9,
+  [Role.Handoff]: 4,
 };
 
 export function toneOf(colorBy: Settings['colorBy'], colorKey: number, role: Role, track: TrackId): number {

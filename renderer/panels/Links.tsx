@@ -26,6 +26,7 @@ export function Links({
   const one = (linked?: SliceRef): SliceList => ({ slices: linked ? [linked] : [], total: linked ? 1 : 0 });
   const lists: [string, SliceList | undefined][] = [
     [op?.role === Role.FrameworkOp ? 'Op' : 'Caller', one(op)],
+    ['Host queue', details.handoffs],
     ['Launch', one(launch)],
     ['Annotation', one(annotation?.id === op?.id ? undefined : annotation)],
     ['Parent', one(parent?.id === op?.id ? undefined : parent)],

@@ -5,6 +5,8 @@ export interface Classification {
   role: Role;
   /** Of two slices that start together, the one with the higher level comes first. The default is 0. */
   level?: number;
+  /** It is drawn and counted, but owns no children and no device work. */
+  isRedundant?: boolean;
 }
 
 /** What a kernel's args can tell about its dispatch. */
@@ -27,6 +29,8 @@ export interface Dialect {
   classify?(category: string, name: string): Classification | undefined;
   /** For a profiler that tells work apart by the process that it files it under. Nothing for another's process. */
   classifierFor?(process: Process): ProcessClassifier | undefined;
+  /** Given the processes of one run, sets the `whole` of those that are layers of another. */
+  relate?(processes: Process[]): void;
   /** The args that tie an API call to its device work. */
   correlationKeys?: string[];
   /** The args that tie both to a framework op. */

@@ -1,12 +1,13 @@
 import { Role } from '../../protocol/roles.ts';
 import type { Process } from '../model/tracks.ts';
+import { ascend } from './ascend.ts';
 import type { Classification, Dialect, DispatchFact, ProcessClassifier } from './dialect.ts';
 import { pytorch } from './pytorch.ts';
 import { recording } from './recording.ts';
 import { rocprof } from './rocprof.ts';
 import { syclProf } from './sycl-prof.ts';
 
-export const DIALECTS: Dialect[] = [recording, syclProf, pytorch, rocprof];
+export const DIALECTS: Dialect[] = [recording, syclProf, ascend, pytorch, rocprof];
 
 export const CORRELATION_KEYS = DIALECTS.flatMap((dialect) => dialect.correlationKeys ?? []);
 export const EXTERNAL_ID_KEYS = DIALECTS.flatMap((dialect) => dialect.externalIdKeys ?? []);

@@ -85,10 +85,10 @@ export class TableEvents {
   private sliceEvents(slice: SliceId, args: string): string[] {
     const { trace } = this;
     const { slices } = trace;
-    const { name, category, role } = trace.labelOf(slice);
+    const { name, category, role, isRedundant } = trace.labelOf(slice);
     const { owner, process, kind } = trace.trackOf(slice);
     const [startNs, durNs] = [slices.timeNs.get(slice), slices.durNs.get(slice)];
-    const isCall = isApiCall(role) && category !== 'cuda_driver';
+    const isCall = isApiCall(role) && category !== 'cuda_driver' && !isRedundant;
     const label = `"cat":${text(isCall ? CALL_CATEGORY : category)},"name":${text(name)}`;
     const rest = `${this.at(startNs)}${args && `,"args":{${args}}`}`;
     if (kind === 'instants')

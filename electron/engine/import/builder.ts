@@ -1,7 +1,7 @@
 import { isDeviceOp, Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import type { Classification } from '../dialects/dialect.ts';
-import { classifierFor, classify } from '../dialects/registry.ts';
+import { classifierFor, classify, DIALECTS } from '../dialects/registry.ts';
 import { NONE } from '../model/columns.ts';
 import type { ProblemLog } from '../model/problems.ts';
 import type { Source } from '../model/source.ts';
@@ -90,7 +90,8 @@ export class TraceBuilder {
   }
 
   /** Work on a stream is kept apart from the rows that only describe it. */
-  trackFor(thread: Thread, { role }: Label): SliceTrack {
+  trackFor(thread: Thread, { role, isRedundant }: Label): SliceTrack {
+    if (isRedundant) this.expectRedundant(this.trace.threadTrack(thread, 'thread'));
     if (isDeviceOp(role)) return thread.tracks.stream ?? this.trace.threadTrack(thread, 'stream');
     if (role === Role.DeviceWait) return this.trace.threadTrack(thread, 'waits');
     if (role === Role.Derived) return this.trace.threadTrack(thread, 'derived');
@@ -215,7 +216,9 @@ export class TraceBuilder {
           const found = old.role === Role.Other && classifier?.(old.category, old.name, thread.name);
           return found ? this.labelAs(old.category, old.name, found) : old;
         };
-        for (const slice of thread.tracks.thread?.takeAll() ?? []) {
+        // What repeats another is judged anew too, since that depends on the role.
+        const { thread: own, duplicates } = thread.tracks;
+        for (const slice of [own, duplicates].flatMap((track) => Array.from(track?.takeAll() ?? []))) {
           const old = this.trace.labelOf(slice);
           const label = remember(known, old, () => relabel(old));
           const track = this.trackFor(thread, label);
@@ -228,6 +231,14 @@ export class TraceBuilder {
         if (!thread.tracks.thread?.order.arrived.length && !thread.life) thread.tracks.thread = undefined;
       }
     }
+    const runs = new Map<string | undefined, Process[]>();
+    for (const process of this.processes.values()) remember(runs, process.formerly?.source, () => []).push(process);
+    for (const run of runs.values()) for (const dialect of DIALECTS) dialect.relate?.(run);
+  }
+
+  private expectRedundant(track: SliceTrack): void {
+    const { trace } = this;
+    track.isRedundant ??= (slice) => trace.labelOf(slice).isRedundant;
   }
 
   private claimSlices(first: SliceId): void {

@@ -1,3 +1,5 @@
+import { ascendFolder } from './ascend/folder.ts';
+import { ascendTimeline } from './ascend/timeline.ts';
 import { chrome } from './chrome/import-chrome.ts';
 import type { Format } from './format.ts';
 import { perfetto } from './perfetto/format.ts';
@@ -8,4 +10,15 @@ import { unreadable } from './unreadable.ts';
 import { warp } from './warp/recording-reader.ts';
 
 /** The first that recognises a file reads it. */
-export const FORMATS: Format[] = [warp, rocprofv3Json, rocprofv3Csv, unreadable, perfetto, syclProf, sqlite, chrome];
+export const FORMATS: Format[] = [
+  warp,
+  rocprofv3Json,
+  rocprofv3Csv,
+  unreadable,
+  perfetto,
+  syclProf,
+  sqlite,
+  ascendFolder,
+  ascendTimeline,
+  chrome,
+];

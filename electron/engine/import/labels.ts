@@ -18,8 +18,8 @@ export class Labels {
     const byCategory = remember(this.byKind, kind, () => new Map<string, Map<string, Label>>());
     const byName = remember(byCategory, category, () => new Map<string, Label>());
     return remember(byName, name, () => {
-      const { role, level = 0 } = classify(category, name);
-      return append(this.trace.labels, (id) => new Label(id, category, name, role, level));
+      const { role, level = 0, isRedundant = false } = classify(category, name);
+      return append(this.trace.labels, (id) => new Label(id, category, name, role, level, isRedundant));
     });
   }
 }

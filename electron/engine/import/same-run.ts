@@ -1,4 +1,4 @@
-import { basename, dirname, sep } from 'node:path';
+import { basename, dirname, resolve, sep } from 'node:path';
 import type { Input } from './format.ts';
 
 /**
@@ -6,12 +6,13 @@ import type { Input } from './format.ts';
  * the fullest form comes first.
  */
 const FORMS = [
-  /^(.*)[/\\]ASCEND_PROFILER_OUTPUT[/\\]trace_view\.json$/,
-  /^(.*_ascend_\w+)[/\\]PROF_\w+$/,
+  /^(.*)[/\\]ASCEND_PROFILER_OUTPUT[/\\]trace_view\.json(?:\.gz)?$/,
+  /^(.*)[/\\]PROF_\w+(?:[/\\].*msprof_\w+\.json(?:\.gz)?)?$/,
+  // rocprofv3 gives each run a prefix. Files that have lost it may be of any run.
   /^(.*_)results\.db$/,
-  /^(.*?)results\.json(?:\.gz)?$/,
-  /^(.*?)results\.pftrace$/,
-  /^(.*?)(?:(?:[a-z]+_api|regions|kernel|memory_copy|memory_allocation)_trace|counter_collection)\.csv(?:\.gz)?$/,
+  /^(.*_)results\.json(?:\.gz)?$/,
+  /^(.*_)results\.pftrace$/,
+  /^(.*_)(?:(?:(?:hip|hsa|marker|rccl)_api|regions|kernel|memory_copy|memory_allocation)_trace|counter_collection)\.csv(?:\.gz)?$/,
 ];
 
 /** A set of CSV files has the path of its counters only if it has no trace. */
@@ -24,7 +25,7 @@ export function findRepeats(inputs: Input[]): Map<Input, string> {
   const repeats = new Map<Input, string>();
   for (const form of FORMS) {
     for (const input of inputs) {
-      const run = form.exec(input.path)?.[1];
+      const run = form.exec(resolve(input.path))?.[1];
       if (run === undefined) continue;
       const earlier = best.get(run) ?? { form, input };
       best.set(run, earlier);

@@ -49,6 +49,21 @@ export const PROBLEMS = {
     title: 'Reference to a missing row',
     explanation: 'An event refers to a name or another row that its database does not hold. It is shown without that.',
   },
+  'lone-event': {
+    severity: 'loss',
+    title: 'Event without its other half',
+    explanation: 'The start or the end of an Ascend API or task is not in the capture, so it is not drawn.',
+  },
+  'unattached-record': {
+    severity: 'loss',
+    title: 'Record outside any span',
+    explanation: 'No Model, Node or HCCL span of its thread was running at its time, so no slice has it as args.',
+  },
+  'ambiguous-task': {
+    severity: 'loss',
+    title: 'Host tasks with the same ids',
+    explanation: 'They share a stream, batch, task and context, and were dropped. The device task has no launch.',
+  },
   'no-phase': {
     severity: 'loss',
     title: 'Event without a phase',
@@ -141,6 +156,12 @@ export const PROBLEMS = {
     explanation:
       'It repeats the correlation id, track, name and times of another. It counts once in totals, and is kept for export.',
   },
+  'redundant-api': {
+    severity: 'repair',
+    title: 'Redundant API',
+    explanation:
+      'It has no length, or overlaps the one before it of its thread and level. It is drawn, but owns no children or tasks.',
+  },
   'outside-lifetime': {
     severity: 'repair',
     title: 'Slice outside its thread’s lifetime',
@@ -202,6 +223,11 @@ export const PROBLEMS = {
     severity: 'doubt',
     title: 'Name, track or clock is not defined',
     explanation: 'The packet that defined it is missing. A number stands in for the name, and the time is as written.',
+  },
+  'no-clock': {
+    severity: 'doubt',
+    title: 'Clock is not described',
+    explanation: 'The files that place a counter in time are missing. Its first record is put at the start.',
   },
   'distant-time': {
     severity: 'doubt',

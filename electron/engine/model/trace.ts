@@ -19,6 +19,8 @@ export class Label {
     readonly role: Role,
     /** Of two slices that start together, the one with the higher level comes first. */
     readonly level: number,
+    /** Its slices own no children and no device work. */
+    readonly isRedundant: boolean,
   ) {}
 }
 

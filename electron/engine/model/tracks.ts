@@ -20,6 +20,9 @@ export class Process {
   /** Tracks that belong to no one thread, by kind and title. */
   readonly tracks = new Map<string, Track>();
 
+  /** Where a profiler spreads one program or device over several pids: the process that this is a layer of. */
+  whole: Process | undefined = undefined;
+
   /** In an export of several sources: which it came from, and its pid there. */
   formerly: { source: string; rank?: number; pid: string } | undefined = undefined;
 
@@ -86,6 +89,8 @@ export class SliceTrack {
   readonly lanes: Lane[] = [];
   /** The slices that found the lane below their parent taken, in time order. */
   readonly displaced = new RowList();
+  /** Set only on a track that has redundant slices, so that no other pays for the look-up. */
+  isRedundant: ((slice: SliceId) => boolean) | undefined = undefined;
 
   constructor(
     readonly id: TrackId,

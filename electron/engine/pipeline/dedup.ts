@@ -8,11 +8,12 @@ import type { Sorted } from './sort.ts';
 
 /**
  * Moves each slice that repeats another's correlation id, name and times to its thread's track of duplicates.
- * The first to arrive stays, so a later batch never takes a slice out of its lane.
+ * The first to arrive stays, so a later batch never takes a slice out of its lane. Derived slices are no work, and the
+ * parallel parts of one collective can be alike.
  */
 export function dedup(trace: Trace, track: SliceTrack, changed: Sorted): void {
   const { order, owner } = track;
-  if (typeof owner === 'string' || track.kind === 'duplicates') return;
+  if (typeof owner === 'string' || track.kind === 'duplicates' || track.kind === 'derived') return;
   const duplicates = findDuplicates(trace, changed);
   if (!duplicates.length) return;
 

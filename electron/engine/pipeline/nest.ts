@@ -43,6 +43,7 @@ class Placement {
   untilNs = Number.NEGATIVE_INFINITY;
   private readonly newUntilNs: Nanoseconds = Number.NEGATIVE_INFINITY;
   private readonly nestsByTime: boolean;
+  private readonly isRedundant: SliceTrack['isRedundant'];
   private readonly laneEnds: LaneEnds;
   /** The previous slice and its ancestors. No other can be a parent: whatever they outlast, they stand in for. */
   private readonly open = { depth: 0, slices: [NONE], lanes: [NONE], endsNs: [Number.POSITIVE_INFINITY] };
@@ -55,6 +56,7 @@ class Placement {
     this.untilNs = sorted.endNs;
     this.newUntilNs = sorted.endNs;
     this.nestsByTime = track.nestsByTime;
+    this.isRedundant = track.isRedundant;
     this.laneEnds = new LaneEnds(track.lanes.map((lane) => busyUntil(slices, lane, sorted.startNs)));
   }
 
@@ -101,6 +103,7 @@ class Placement {
   }
 
   private enter(slice: SliceId, lane: number, endNs: Nanoseconds): void {
+    if (this.isRedundant?.(slice)) return;
     const { open } = this;
     const depth = ++open.depth;
     open.slices[depth] = slice;

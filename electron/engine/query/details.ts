@@ -7,7 +7,17 @@ import type { Trace } from '../model/trace.ts';
 import { describeError, TraceError } from '../model/trace-error.ts';
 import { depthOf, selfTimeOf } from '../pipeline/nest.ts';
 import { flowSources, flowTargets } from './flows.ts';
-import { annotationOf, callsWithin, deviceWorkOf, isDeviceWork, launchOf, opOf } from './links.ts';
+import { isHandoff } from './host-queue.ts';
+import {
+  annotationOf,
+  callsWithin,
+  deviceWorkOf,
+  handoffsOf,
+  isDeviceWork,
+  launchOf,
+  opOf,
+  unlaunchedWorkWithin,
+} from './links.ts';
 import { occupancyOf } from './occupancy.ts';
 import { argsOf } from './slice-args.ts';
 import { sliceList, sliceRef } from './slice-ref.ts';
@@ -18,13 +28,17 @@ const MAX_CALLS = 50_000;
 /** More arrows than this would hide the slices that they join. */
 const MAX_ARROWS = 32;
 
+type Link = [from: SliceId, to: SliceId];
+
 interface Chain {
   op: SliceId;
   launch: SliceId;
+  /** Between the op and the launch. */
+  handoffs: SliceId[];
   launches: SliceId[];
   deviceOps: SliceId[];
   isPartial?: boolean;
-  links: [from: SliceId, to: SliceId][];
+  links: Link[];
 }
 
 export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise<SliceDetails> {
@@ -36,7 +50,10 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
   const chain = findChain(trace, slice);
   // PyTorch also writes each launch as a flow, which would show the same link twice.
   const chained = new Set([chain.launch, ...chain.deviceOps]);
-  const flowsIn = flowSources(trace, slice).filter((id) => !chained.has(id));
+  if (isDeviceWork(trace.labelOf(slice).role)) chained.add(chain.op);
+  const flowsIn = flowSources(trace, slice).filter(
+    (id) => !chained.has(id) && (chain.launch === NONE || trace.slices.parent.get(id) !== chain.launch),
+  );
   const flowsOut = flowTargets(trace, slice).filter((id) => !chained.has(id));
   const links = [
     ...thinned(chain.links),
@@ -54,6 +71,7 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
     op: ref(chain.op),
     annotation: ref(annotationOf(trace, slice)),
     launch: ref(chain.launch),
+    handoffs: chain.handoffs.length ? list(chain.handoffs) : undefined,
     launches: { ...list(chain.launches), isPartial: chain.isPartial },
     deviceOps: { ...list(chain.deviceOps), isPartial: chain.isPartial },
     flowsIn: list(flowsIn),
@@ -71,17 +89,18 @@ function thinned<Item>(items: Item[]): Item[] {
 }
 
 function findChain(trace: Trace, slice: SliceId): Chain {
-  const chain: Chain = { op: NONE, launch: NONE, launches: [], deviceOps: [], links: [] };
+  const chain: Chain = { op: NONE, launch: NONE, handoffs: [], launches: [], deviceOps: [], links: [] };
   const { role } = trace.labelOf(slice);
   if (isDeviceWork(role)) {
     chain.op = opOf(trace, slice);
     chain.launch = launchOf(trace, slice);
-    if (chain.launch === NONE) chain.links.push([chain.op, slice]);
-    else chain.links.push([chain.op, chain.launch], [chain.launch, slice]);
+    if (chain.launch !== NONE) chain.handoffs = handoffsOf(trace, chain.launch);
+    chain.links =
+      chain.launch === NONE ? [[chain.op, slice]] : hops([chain.op, ...chain.handoffs, chain.launch, slice]);
     return chain;
   }
 
-  const launchLinks: Chain['links'] = [];
+  const launchLinks: Link[] = [];
   const follow = (call: SliceId) => {
     const launched = deviceWorkOf(trace, call);
     if (launched.length && call !== slice) chain.launches.push(call);
@@ -92,8 +111,13 @@ function findChain(trace: Trace, slice: SliceId): Chain {
   };
   if (isApiCall(role)) {
     chain.op = opOf(trace, slice);
-    chain.links.push([chain.op, slice]);
+    chain.handoffs = handoffsOf(trace, slice);
+    chain.links = hops([chain.op, ...chain.handoffs, slice]);
     follow(slice);
+  } else if (isHandoff(trace, slice)) {
+    chain.op = opOf(trace, slice);
+    // The hop between the two is a flow, and is drawn as one.
+    chain.links.push([chain.op, handoffsOf(trace, slice)[0] ?? slice]);
   }
   let calls = 0;
   for (const call of callsWithin(trace, slice)) {
@@ -101,10 +125,28 @@ function findChain(trace: Trace, slice: SliceId): Chain {
     if (chain.isPartial) break;
     follow(call);
   }
+  const hasCalls = calls > 0 || isApiCall(role);
+  for (const found of hasCalls ? [] : unlaunchedWorkWithin(trace, slice)) {
+    chain.isPartial = ++calls > MAX_CALLS;
+    if (chain.isPartial) break;
+    chain.deviceOps.push(...found);
+    launchLinks.push(...found.map((work): Link => [slice, work]));
+  }
   if (chain.launches.length + launchLinks.length <= MAX_ARROWS)
-    chain.links.push(...chain.launches.map((call): [SliceId, SliceId] => [slice, call]));
+    chain.links.push(...linksTo(trace, slice, chain.launches));
   chain.links = chain.links.concat(launchLinks);
   return chain;
+}
+
+const hops = (path: SliceId[]): Link[] => path.slice(1).map((to, index) => [path[index] ?? NONE, to]);
+
+/** From a host slice to its launches, through the host queue where there is one. Launches can share those hops. */
+function linksTo(trace: Trace, slice: SliceId, launches: SliceId[]): Link[] {
+  const links = launches.flatMap((call) => {
+    const handoffs = isApiCall(trace.labelOf(slice).role) ? [] : handoffsOf(trace, call);
+    return hops(handoffs.includes(slice) ? [...handoffs.slice(1), call] : [slice, ...handoffs, call]);
+  });
+  return [...new Map(links.map((link) => [link.join(), link])).values()];
 }
 
 async function readDetails(

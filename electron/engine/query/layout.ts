@@ -4,6 +4,7 @@ import { NONE } from '../model/columns.ts';
 import { derived } from '../model/derived.ts';
 import type { Trace } from '../model/trace.ts';
 import { GLOBAL_PID, holdsMemory, type Process, type Thread, type Track } from '../model/tracks.ts';
+import { layersOf } from './host-queue.ts';
 import { mirrorsOf } from './mirrors.ts';
 import { clipName } from './names.ts';
 import { inRank, type Rank, rankOf } from './ranks.ts';
@@ -30,7 +31,7 @@ const KIND_SUFFIX: Partial<Record<TrackKind, string>> = {
 };
 
 /** How PyTorch and recordings label the pid of a device. */
-const DEVICE_LABEL = /^(GPU|XPU|NPU|Device) \d+$/;
+const DEVICE_LABEL = /^(GPU|XPU|NPU|DPU|Device) \d+$/;
 
 /** How many of a stream's operations are looked at to tell what it is for. */
 const STREAM_SAMPLE = 2000;
@@ -58,12 +59,17 @@ export const layOutTracks = derived((trace): TrackGroup[] => {
   const byKind = (a: Track, b: Track) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind);
   const tracksOf = (threads: Thread[]): Track[] =>
     threads
-      .map((thread) => ({
-        thread,
-        place: isStream(trace, thread) ? streamPlace(trace, thread) : threadPlace(trace, thread),
-      }))
+      .map((thread) =>
+        isStream(trace, thread)
+          ? { thread, place: streamPlace(trace, thread), layer: thread.process.whole ? thread.process.id : -1 }
+          : { thread, place: threadPlace(trace, thread.process.whole?.threads.get(thread.tid) ?? thread), layer: 0 },
+      )
       .sort(
-        (a, b) => a.place - b.place || bySortIndex(a.thread, b.thread) || collator.compare(a.thread.tid, b.thread.tid),
+        (a, b) =>
+          a.place - b.place ||
+          a.layer - b.layer ||
+          bySortIndex(a.thread, b.thread) ||
+          collator.compare(a.thread.tid, b.thread.tid),
       )
       .flatMap(({ thread }) =>
         Object.values(thread.tracks)
@@ -72,11 +78,12 @@ export const layOutTracks = derived((trace): TrackGroup[] => {
       );
 
   const groupsOf = (process: Process) => {
-    const threads = [...process.threads.values()];
+    const parts = [process, ...layersOf(trace, process)];
+    const threads = parts.flatMap((part) => [...part.threads.values()]);
     const steps = mirrorsOf(trace).steps.get(process);
-    const loose = [...process.tracks.values()].sort(
-      (a, b) => byKind(a, b) || collator.compare(trackName(trace, a), trackName(trace, b)),
-    );
+    const loose = parts
+      .flatMap((part) => [...part.tracks.values()])
+      .sort((a, b) => byKind(a, b) || collator.compare(trackName(trace, a), trackName(trace, b)));
     // In a container, the program's pid can equal a device's number.
     const device = tracksOf(threads.filter((thread) => isStream(trace, thread)));
     const host = [...(steps ? [steps] : []), ...tracksOf(threads.filter((thread) => !isStream(trace, thread)))];
@@ -99,7 +106,8 @@ export const layOutTracks = derived((trace): TrackGroup[] => {
   };
 
   return trace.processes
-    .toSorted((a, b) => bySortIndex(a, b) || collator.compare(a.ownPid, b.ownPid))
+    .filter(({ whole }) => !whole)
+    .sort((a, b) => bySortIndex(a, b) || collator.compare(a.ownPid, b.ownPid))
     .flatMap(groupsOf)
     .sort((a, b) => a.place - b.place)
     .flatMap(({ group }) => (group.tracks.length ? group : []));
@@ -172,6 +180,12 @@ function describe(trace: Trace, tracks: Track[]): TrackInfo[] {
 }
 
 function trackName(trace: Trace, track: Track): string {
+  const { whole, name: layer } = track.process;
+  const name = ownName(trace, track);
+  return whole && !name.includes(layer) ? `${name} · ${layer}` : name;
+}
+
+function ownName(trace: Trace, track: Track): string {
   const { kind, owner } = track;
   if (typeof owner === 'string') {
     if (holdsMemory(track)) return 'Memory objects';
@@ -180,6 +194,7 @@ function trackName(trace: Trace, track: Track): string {
   }
   const noun = isStream(trace, owner) ? 'Stream' : 'Thread';
   const name = owner.name || (isNumber(owner.tid) ? `${noun} ${owner.tid}` : owner.tid);
+  if (kind === 'derived' && owner.process.whole && !owner.tracks.stream) return name;
   const suffix =
     kind === (isStream(trace, owner) ? 'stream' : 'thread') || (kind === 'thread' && !owner.tracks.stream)
       ? ''

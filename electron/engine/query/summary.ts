@@ -1,11 +1,11 @@
 import type { Problem, Totals } from '../../protocol/engine.ts';
 import type { SourceInfo } from '../../protocol/sources.ts';
-import type { TimeRange } from '../../protocol/units.ts';
+import type { SliceId, TimeRange } from '../../protocol/units.ts';
 import { NONE } from '../model/columns.ts';
 import { derived } from '../model/derived.ts';
 import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
-import { holdsMemory, type SliceTrack } from '../model/tracks.ts';
+import { holdsMemory, type Lane, type SliceTrack } from '../model/tracks.ts';
 import { FoundProblems } from './found-problems.ts';
 import { launchOf } from './links.ts';
 
@@ -65,13 +65,23 @@ function tallyTrack(trace: Trace, track: SliceTrack, totals: Totals, problems: F
     if (trace.slices.durNs.get(lane.slices.last()) === UNFINISHED) problems.addSlice('unfinished', lane.slices.last());
   }
   if (track.kind === 'thread') {
-    for (const slice of track.displaced.view()) problems.addSlice('partial-overlap', slice);
+    for (const slice of track.displaced.view())
+      if (!isDueToRedundancy(trace, track, slice)) problems.addSlice('partial-overlap', slice);
   }
   if (holdsMemory(track)) totals.memoryObjects += rows.length;
   if (track.kind === 'stream') {
     totals.deviceOps += rows.length;
     tallyDeviceOps(trace, rows, totals, problems);
   }
+}
+
+/** Whether a displaced slice is redundant, or has only such slices between its parent and itself. */
+function isDueToRedundancy({ slices }: Trace, { isRedundant, lanes }: SliceTrack, slice: SliceId): boolean {
+  if (!isRedundant) return false;
+  const parent = slices.parent.get(slice);
+  const between = lanes.slice(parent === NONE ? 0 : slices.lane.get(parent) + 1, slices.lane.get(slice));
+  const blocker = ({ slices: rows }: Lane) => rows.at(rows.firstAfter(slices.timeNs, slices.timeNs.get(slice)) - 1);
+  return isRedundant(slice) || between.every((lane) => isRedundant(blocker(lane)));
 }
 
 function tallyDeviceOps(trace: Trace, ops: Int32Array, totals: Totals, problems: FoundProblems): void {

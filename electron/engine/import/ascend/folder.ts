@@ -1,0 +1,19 @@
+import { join } from 'node:path';
+import type { Format } from '../format.ts';
+import { DEVICE_FOLDER, filesIn } from './listing.ts';
+
+const DATA_FILE = /^((un)?aging\.(api_event|compact|additional)|stars_soc\.data)\..*slice_\d+(\.gz)?$/;
+
+/** What msprof collects in a PROF folder, before its own analysis. */
+export const ascendFolder: Format = {
+  name: 'Ascend msprof',
+  recognisesFolder: (path, names) =>
+    names.some(
+      (name) =>
+        (name === 'host' || DEVICE_FOLDER.test(name)) &&
+        filesIn(join(path, name, 'data')).some((file) => DATA_FILE.test(file)),
+    ),
+  async *read(input, builder) {
+    yield* (await import('./import-capture.ts')).importCapture(input, builder);
+  },
+};

@@ -1,0 +1,47 @@
+// What lies around a call beyond its own track: the same thread in another layer, and the other side of a host queue.
+import { Role } from '../../protocol/roles.ts';
+import type { SliceId } from '../../protocol/units.ts';
+import { NONE } from '../model/columns.ts';
+import { derived } from '../model/derived.ts';
+import type { Trace } from '../model/trace.ts';
+import type { Process, SliceTrack } from '../model/tracks.ts';
+import { flowSources, flowTargets } from './flows.ts';
+
+const layersByWhole = derived((trace) => {
+  const layers = new Map<Process, Process[]>();
+  for (const process of trace.processes) {
+    if (process.whole && !layers.get(process.whole)?.push(process)) layers.set(process.whole, [process]);
+  }
+  return layers;
+});
+
+export const layersOf = (trace: Trace, process: Process): Process[] => layersByWhole(trace).get(process) ?? [];
+
+const sameThreadIn = (process: Process | undefined, { owner, kind }: SliceTrack) =>
+  kind === 'thread' && typeof owner !== 'string' ? process?.threads.get(owner.tid)?.tracks.thread : undefined;
+
+/** A thread's tracks in the layers of its process. */
+export const lowerTracks = (trace: Trace, track: SliceTrack): SliceTrack[] =>
+  layersOf(trace, track.process).flatMap((layer) => sameThreadIn(layer, track) ?? []);
+
+/** For a slice of a layer: what ran on its thread in the whole when it started, innermost first. */
+export function slicesAbove(trace: Trace, slice: SliceId): SliceId[] {
+  const { slices } = trace;
+  const track = trace.trackOf(slice);
+  const startNs = slices.timeNs.get(slice);
+  const above = [];
+  for (const { slices: rows } of sameThreadIn(track.process.whole, track)?.lanes ?? []) {
+    const outer = rows.at(rows.firstAfter(slices.timeNs, startNs) - 1);
+    if (outer !== NONE && slices.endNs(outer) > startNs) above.push(outer);
+  }
+  return above.reverse().sort((a, b) => slices.timeNs.get(b) - slices.timeNs.get(a));
+}
+
+export const isHandoff = (trace: Trace, slice: SliceId): boolean => trace.labelOf(slice).role === Role.Handoff;
+
+/** NONE unless the slice takes a request from a queue. */
+export const enqueueOf = (trace: Trace, dequeue: SliceId): SliceId =>
+  isHandoff(trace, dequeue) ? (flowSources(trace, dequeue).find((from) => isHandoff(trace, from)) ?? NONE) : NONE;
+
+export const dequeuesOf = (trace: Trace, enqueue: SliceId): SliceId[] =>
+  isHandoff(trace, enqueue) ? flowTargets(trace, enqueue).filter((to) => isHandoff(trace, to)) : [];
