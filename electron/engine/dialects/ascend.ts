@@ -2,7 +2,8 @@ import { Role } from '../../protocol/roles.ts';
 import type { Process } from '../model/tracks.ts';
 import type { Classification, Dialect, ProcessClassifier } from './dialect.ts';
 
-/** For an API of a raw capture that is left out of its thread's tree. */
+/** For the APIs of a raw capture, and for those of them that are left out of their thread's tree. */
+export const API_CATEGORY = 'cann_api';
 export const REDUNDANT_CATEGORY = 'redundant_api';
 
 const HARDWARE = 'Ascend Hardware';
@@ -16,6 +17,8 @@ const API_LEVELS = new Map([
   ['Communication', -4],
   ['Runtime', -5],
 ]);
+
+const OTHER_CALL = { role: Role.ApiCall, level: -1 };
 
 const BLOCKING = /Synchronize|@(aclrtMemcpy(2d)?|MemCopySync)$/;
 
@@ -51,6 +54,8 @@ function classify(category: string, name: string): Classification | undefined {
     case 'enqueue':
     case 'dequeue':
       return /^(En|De)queue(@|$)/.test(name) ? { role: Role.Handoff, level: -1 } : undefined;
+    case API_CATEGORY:
+      return classifyApi(name) ?? OTHER_CALL;
     case 'cuda_runtime':
       return classifyApi(name);
     case REDUNDANT_CATEGORY:
@@ -62,7 +67,7 @@ function classify(category: string, name: string): Classification | undefined {
   }
 }
 
-const classifyCall: ProcessClassifier = (_, name) => classifyApi(name) ?? { role: Role.ApiCall, level: -1 };
+const classifyCall: ProcessClassifier = (_, name) => classifyApi(name) ?? OTHER_CALL;
 
 const classifyTask: ProcessClassifier = (_, name) => ({
   role: taskRole(name) ?? (PART.test(name) ? Role.Derived : CONTROL_TASK.test(name) ? Role.DeviceWait : Role.Kernel),

@@ -7,7 +7,7 @@ import type { Trace } from '../model/trace.ts';
 import { describeError, TraceError } from '../model/trace-error.ts';
 import { depthOf, selfTimeOf } from '../pipeline/nest.ts';
 import { flowSources, flowTargets } from './flows.ts';
-import { isHandoff } from './host-queue.ts';
+import { isHandoff, isLayered } from './host-queue.ts';
 import {
   annotationOf,
   callsWithin,
@@ -50,9 +50,10 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
   const chain = findChain(trace, slice);
   // PyTorch also writes each launch as a flow, which would show the same link twice.
   const chained = new Set([chain.launch, ...chain.deviceOps]);
-  if (isDeviceWork(trace.labelOf(slice).role)) chained.add(chain.op);
+  const isOfChain = (from: SliceId) =>
+    from === chain.op || (chain.launch !== NONE && trace.slices.parent.get(from) === chain.launch);
   const flowsIn = flowSources(trace, slice).filter(
-    (id) => !chained.has(id) && (chain.launch === NONE || trace.slices.parent.get(id) !== chain.launch),
+    (id) => !chained.has(id) && !(isLayered(trace, slice) && isOfChain(id)),
   );
   const flowsOut = flowTargets(trace, slice).filter((id) => !chained.has(id));
   const links = [
@@ -126,7 +127,7 @@ function findChain(trace: Trace, slice: SliceId): Chain {
     follow(call);
   }
   const hasCalls = calls > 0 || isApiCall(role);
-  for (const found of hasCalls ? [] : unlaunchedWorkWithin(trace, slice)) {
+  for (const found of hasCalls || !isLayered(trace, slice) ? [] : unlaunchedWorkWithin(trace, slice)) {
     chain.isPartial = ++calls > MAX_CALLS;
     if (chain.isPartial) break;
     chain.deviceOps.push(...found);

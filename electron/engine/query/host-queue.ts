@@ -17,6 +17,11 @@ const layersByWhole = derived((trace) => {
 
 export const layersOf = (trace: Trace, process: Process): Process[] => layersByWhole(trace).get(process) ?? [];
 
+const layeredSources = derived((trace) => new Set(Array.from(layersByWhole(trace).keys(), ({ source }) => source)));
+
+/** A profiler that records in layers also joins them with flows, which can skip a layer that it did not record. */
+export const isLayered = (trace: Trace, slice: SliceId): boolean => layeredSources(trace).has(trace.sourceOf(slice));
+
 const sameThreadIn = (process: Process | undefined, { owner, kind }: SliceTrack) =>
   kind === 'thread' && typeof owner !== 'string' ? process?.threads.get(owner.tid)?.tracks.thread : undefined;
 

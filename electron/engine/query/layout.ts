@@ -59,17 +59,20 @@ export const layOutTracks = derived((trace): TrackGroup[] => {
   const byKind = (a: Track, b: Track) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind);
   const tracksOf = (threads: Thread[]): Track[] =>
     threads
-      .map((thread) =>
-        isStream(trace, thread)
-          ? { thread, place: streamPlace(trace, thread), layer: thread.process.whole ? thread.process.id : -1 }
-          : { thread, place: threadPlace(trace, thread.process.whole?.threads.get(thread.tid) ?? thread), layer: 0 },
-      )
+      .map((thread) => {
+        const { whole, id } = thread.process;
+        if (isStream(trace, thread))
+          return { thread, peer: thread, place: streamPlace(trace, thread), layer: whole ? id : -1 };
+        // A host thread's layers follow it.
+        const peer = whole?.threads.get(thread.tid) ?? thread;
+        return { thread, peer, place: threadPlace(trace, peer), layer: 0 };
+      })
       .sort(
         (a, b) =>
           a.place - b.place ||
           a.layer - b.layer ||
-          bySortIndex(a.thread, b.thread) ||
-          collator.compare(a.thread.tid, b.thread.tid),
+          bySortIndex(a.peer, b.peer) ||
+          collator.compare(a.peer.tid, b.peer.tid),
       )
       .flatMap(({ thread }) =>
         Object.values(thread.tracks)

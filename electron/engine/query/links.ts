@@ -9,7 +9,7 @@ import { opsWithExternalId } from '../pipeline/correlate.ts';
 import { contains } from '../pipeline/nest.ts';
 import { sliceTieBreak } from '../pipeline/sort.ts';
 import { flowSources, flowsThrough, flowTargets } from './flows.ts';
-import { dequeuesOf, enqueueOf, isHandoff, layersOf, lowerTracks, slicesAbove } from './host-queue.ts';
+import { dequeuesOf, enqueueOf, isHandoff, isLayered, layersOf, lowerTracks, slicesAbove } from './host-queue.ts';
 
 export const isDeviceWork = (role: Role): boolean => isDeviceOp(role) || role === Role.DeviceWait;
 
@@ -42,17 +42,22 @@ export function deviceWorkOf(trace: Trace, call: SliceId): SliceId[] {
 export function opOf(trace: Trace, slice: SliceId): SliceId {
   const { slices } = trace;
   const call = isDeviceWork(trace.labelOf(slice).role) ? launchOf(trace, slice) : slice;
+  // An enqueue's parent is nearly always its op, which saves a search through a thread's many Python frames.
+  const [enqueue] = call !== NONE && trace.trackOf(call).process.whole ? handoffsOf(trace, call) : [];
+  const parent = enqueue === undefined ? NONE : slices.parent.get(enqueue);
+  const isOp = (outer: SliceId) =>
+    trace.labelOf(outer).role === Role.FrameworkOp && (trace.isLive || slices.durNs.get(outer) !== UNFINISHED);
+  if (parent !== NONE && isOp(parent)) return parent;
   const around = call === NONE ? opsFlowingTo(trace, slice) : callersOf(trace, call);
-  const op = around.find(
-    (outer) =>
-      trace.labelOf(outer).role === Role.FrameworkOp && (trace.isLive || slices.durNs.get(outer) !== UNFINISHED),
-  );
+  const op = around.find(isOp);
   const isCaller = (outer: SliceId) => !isApiCall(trace.labelOf(outer).role) && !isHandoff(trace, outer);
   return op ?? findByExternalId(trace, slice, call) ?? around.find(isCaller) ?? NONE;
 }
 
 const opsFlowingTo = (trace: Trace, work: SliceId) =>
-  flowSources(trace, work).filter((source) => trace.labelOf(source).role === Role.FrameworkOp);
+  isLayered(trace, work)
+    ? flowSources(trace, work).filter((source) => trace.labelOf(source).role === Role.FrameworkOp)
+    : [];
 
 /** The enqueue and the dequeue that a call was made through, or none. */
 export function handoffsOf(trace: Trace, call: SliceId): SliceId[] {

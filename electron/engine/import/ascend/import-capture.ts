@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds } from '../../../protocol/units.ts';
-import { REDUNDANT_CATEGORY, taskRole } from '../../dialects/ascend.ts';
+import { API_CATEGORY, REDUNDANT_CATEGORY, taskRole } from '../../dialects/ascend.ts';
 import { NONE } from '../../model/columns.ts';
 import { RowList } from '../../model/row-list.ts';
 import { UNFINISHED, UNTIMED } from '../../model/tables.ts';
@@ -112,7 +112,7 @@ class CaptureWriter {
       const prefix = API_PREFIXES.get(level) ?? nameIn(LEVELS, level);
       yield this.add(
         remember(threads, tid, () => this.builder.thread(pid, String(tid))),
-        tree.isRedundant(api) ? REDUNDANT_CATEGORY : 'cuda_runtime',
+        tree.isRedundant(api) ? REDUNDANT_CATEGORY : API_CATEGORY,
         `${prefix}@${level === Level.hccl ? apis.itemName(api) : apis.typeName(api)}`,
         apis.hasBegin(api) ? clock.timeOf(apis.beginTicks(api)) : UNTIMED,
         clock.timeOf(apis.endTicks(api)),
