@@ -12,13 +12,13 @@ import { warp } from './warp/recording-reader.ts';
 /** The first that recognises a file reads it. */
 export const FORMATS: Format[] = [
   warp,
+  ascendFolder,
+  ascendTimeline,
   rocprofv3Json,
   rocprofv3Csv,
   unreadable,
   perfetto,
   syclProf,
   sqlite,
-  ascendFolder,
-  ascendTimeline,
   chrome,
 ];
