@@ -18,7 +18,8 @@ const KINDS = {
 
 function countKinds(slices) {
   const counts = {};
-  for (const { category } of slices) counts[KINDS[category]] = (counts[KINDS[category]] ?? 0) + 1;
+  for (const { category } of slices.filter(({ name }) => !name.startsWith('Warpline')))
+    counts[KINDS[category]] = (counts[KINDS[category]] ?? 0) + 1;
   return counts;
 }
 

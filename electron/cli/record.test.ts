@@ -52,7 +52,7 @@ describe.skipIf(!BUILDS.length)('warpline record', () => {
     ]);
     expect(files()).toEqual(['r.warp']);
     expect(readFileSync(join(cwd, 'r.warp')).includes('not-for-the-file')).toBe(false);
-    const { events: _, flowEvents: __, exit, ...totals } = info('r.warp');
+    const { events: _, flowEvents: __, sources: ___, exit, ...totals } = info('r.warp');
     expect([totals, exit]).toMatchObject([
       { deviceOps: 20_002, linkedDeviceOps: 20_002 },
       { code: 0, signal: 0 },

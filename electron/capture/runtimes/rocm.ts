@@ -32,11 +32,15 @@ export const rocm: Runtime = {
         isReady: false,
         detail: `there is no libamdhip64.so; ${UNTESTED}`,
         remedy:
-          'Install ROCm 5.3 to 6 with roctracer, or set ROCM_PATH to it. A PyTorch wheel brings its own. With ROCm 7, use rocprofv3.',
+          'Install ROCm 5.3 to 6 with roctracer, or set ROCM_PATH to it. A PyTorch wheel brings its own. With ROCm 7, use rocprofv3, whose output Warpline opens.',
       };
     }
     if (Number(/\.so\.(\d+)[^/]*$/.exec(hip)?.[1]) >= 7) {
-      return { isReady: false, detail: `${hip} is from ROCm 7 or later; ${UNTESTED}`, remedy: 'Use rocprofv3.' };
+      return {
+        isReady: false,
+        detail: `${hip} is from ROCm 7 or later; ${UNTESTED}`,
+        remedy: 'Use rocprofv3, whose output Warpline opens.',
+      };
     }
     const roctracer = ROCTRACER_NAMES.map((name) => join(dirname(hip), name)).find(existsSync);
     return roctracer
