@@ -28,6 +28,7 @@ test('opens a folder of ranks, and lines them up by collectives and by a typed o
 
   await page.getByRole('tab', { name: /^Files/ }).click();
   await expect(page.getByRole('tabpanel')).toContainText(/rank-3.json.*Not read: the file ends before/);
+  await page.getByLabel('Filter tracks').fill('Rank');
   await app.button('Ends of collectives').click();
   const offset = page.getByLabel('Offset of rank-10.json');
   await expect(offset).toHaveValue('-30 µs');
@@ -37,6 +38,7 @@ test('opens a folder of ranks, and lines them up by collectives and by a typed o
   await offset.press('Enter');
   await expect(page.getByRole('tabpanel')).toContainText('a typed offset');
   await lasts('1.23 ms');
+  await expect(page.getByLabel('Filter tracks')).toHaveValue('Rank');
 
   const exported = testInfo.outputPath('all.json');
   await app.choose(exported);

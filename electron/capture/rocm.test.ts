@@ -259,7 +259,11 @@ describe.skipIf(!BUILDS.length)('the ROCm adapter', () => {
     });
     writeFileSync(file('libamdhip64.so.7.0.1'), '');
     symlinkSync('libamdhip64.so.7.0.1', file('libamdhip64.so'));
-    expect(rocm.diagnose({ ROCM_PATH: root })).toEqual({ isReady: false, detail, remedy: 'Use rocprofv3.' });
+    expect(rocm.diagnose({ ROCM_PATH: root })).toEqual({
+      isReady: false,
+      detail,
+      remedy: 'Use rocprofv3, whose output Warpline opens.',
+    });
   });
 
   test('its declarations agree with ROCm’s headers', ({ skip }) => {

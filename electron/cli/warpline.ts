@@ -13,7 +13,7 @@ import {
   parseLimit,
   splitNames,
 } from '../protocol/recording.ts';
-import { parseOffset } from '../protocol/sources.ts';
+import { ALIGN_METHODS, parseOffset } from '../protocol/sources.ts';
 import { parseDuration, TIME_HELP } from '../protocol/units.ts';
 import { printable } from './terminal.ts';
 
@@ -99,7 +99,7 @@ const traceCommand = (name: string) =>
     .argument('<path...>', TRACES)
     .addOption(
       new Option('--align <method>', 'how to line up several traces')
-        .choices(['clock', 'collectives'])
+        .choices(Object.keys(ALIGN_METHODS))
         .default('clock'),
     )
     .option('--offset <rank=time>', "add this to one rank's or one file's times, such as 1=-250us", moreOffsets);

@@ -84,6 +84,12 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
     };
   };
   const still = <Result>(work: () => Promise<Result>) => live?.holdStill(work) ?? work();
+  loaded.onMoved = async () => {
+    for (const result of [callTree, ...Object.values(tables)]) result.value = undefined;
+    await search?.move();
+    const always = { startNs: Number.NEGATIVE_INFINITY, endNs: Number.POSITIVE_INFINITY };
+    events.grew({ overview: overview(), dirty: new Map(trace.tracks.map(({ id }) => [id, always])) });
+  };
   if (live) {
     live.onBatch = async ({ dirty }) => {
       const grown = overview();

@@ -1,3 +1,4 @@
+import { basename, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Progress } from '../protocol/engine.ts';
 import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
@@ -34,12 +35,21 @@ export async function loadTrace(paths: string[], options: LoadOptions = {}): Pro
   const trace = new Trace();
   const loaded = new LoadedTrace(trace, inputs);
   const nameOf = shortNames([...inputs, ...refusals].map(({ path }) => path));
-  for (const { path, format } of inputs) trace.addSource(nameOf(path), format.name, rankIn(nameOf(path)));
+  // One file's name is all that is left of its path, but its rank can be in the folder that was given.
+  const rankOf = (path: string) =>
+    rankIn(inputs.length > 1 ? nameOf(path) : join(basename(paths[0] ?? ''), nameOf(path)));
+  for (const { path, format } of inputs) trace.addSource(nameOf(path), format.name, rankOf(path));
   try {
     const failures = await readAll(loaded, options);
     const unread = [...failures, ...refusals].sort((a, b) => naturalOrder(a.path, b.path));
-    for (const { path, error } of unread) {
-      const isFailure = paths.includes(path) || !(error instanceof NotATrace);
+    // A file that is named like the traces beside it was meant to be one.
+    const patternOf = (path: string) => path.replace(/\d+/g, '0');
+    const patterns = new Set(
+      inputs.filter((_, id) => !trace.sources[id]?.hasFailed).map(({ path }) => patternOf(path)),
+    );
+    for (const { path, error, isRepeat } of unread) {
+      const isFailure =
+        paths.includes(path) || !(error instanceof NotATrace) || (!isRepeat && patterns.has(patternOf(path)));
       trace.skipped.push({ name: nameOf(path), reason: describeError(error), isFailure });
     }
     if (failures.length === inputs.length)

@@ -6,6 +6,9 @@ import type { Trace } from './model/trace.ts';
 
 /** A trace with the files that its args and exports are read from. Close it when done with the trace. */
 export class LoadedTrace {
+  /** For when its sources have been aligned anew. */
+  onMoved: (() => Promise<void>) | undefined;
+
   constructor(
     readonly trace: Trace,
     /** One for each source. */

@@ -1,6 +1,6 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { alignSources } from './analysis/align-sources.ts';
@@ -87,6 +87,22 @@ test('one bad file does not stop the rest, and what is no trace is only listed',
   await expect(openPath(writeFolder({}))).rejects.toThrow('there is no file in it');
 });
 
+test('no rank is lost or counted twice without a word', async () => {
+  const work = Array.from({ length: 8 }, (_, index) => kernel('k', 10 * index + 1, 5, index));
+  const trace = await openPath(
+    writeFolder({
+      'lora_rank16_rank0.json': work,
+      'lora_rank16_rank0.json.gz': gzipSync(JSON.stringify(work)),
+      'lora_rank16_rank1.json': Buffer.alloc(512),
+      'lora_rank16_rank2.json': Buffer.from('\ufeff[]', 'utf16le'),
+      'copy.json': work,
+    }),
+  );
+  expect([trace.totals.deviceOps, trace.problems]).toEqual([16, { 'unreadable-file': 2, 'repeated-file': 1 }]);
+  expect(trace.overview.sources.map((source) => source.rank)).toEqual([0, undefined]);
+  expect(trace.overview.skipped.at(-1).reason).toContain('UTF-16');
+});
+
 test('any files together have the totals of each alone, and so has their export', () =>
   check(
     fc.asyncProperty(fc.array(anyEvents, { minLength: 2, maxLength: 3 }), async (files) => {
@@ -142,7 +158,7 @@ describe('alignment', () => {
       expect([await startOf(one, 'a'), await startOf(one, 'b'), one.problems]).toEqual([
         '1700000000000000001',
         '1700000100000005003',
-        { untimed: 1 },
+        expect.objectContaining({ untimed: 1 }),
       ]);
   });
 
@@ -187,6 +203,19 @@ describe('alignment', () => {
     ]);
   });
 
+  test('by starts is offered for files that are far apart', async () => {
+    const folder = writeFolder({ a: rank('a'), b: rank('b', 1e6) });
+    expect((await openPath(folder)).problems).toEqual({ 'far-apart': 1 });
+    const trace = await openPath(folder, { alignment: { method: 'start', offsets: {} } });
+    expect([offsets(trace)[1], trace.problems]).toEqual([['start', '-1000000000', undefined], {}]);
+  });
+
+  test('passes over the offset of a file that could not be read, or has gone since', async () => {
+    const folder = writeFolder({ rank0: rank('a'), rank1: '[{"ph' });
+    for (const alignment of [{ offsets: { 1: '5' } }, { offsets: { gone: '5' }, isRepeat: true }])
+      expect((await openPath(folder, { alignment: { method: 'clock', ...alignment } })).totals.slices).toBe(3);
+  });
+
   test.each([
     [{ 7: '1' }, '"7", which is no file'],
     [{ b: '9000000000000000' }, 'over 26 days'],
@@ -203,4 +232,16 @@ publicTest('the two real ranks open together, and five of their collectives matc
   });
   expect([deviceTotals(trace), offsets(trace)[1][2]]).toEqual([[2358, 1275374000, 2358], 5]);
   await expectRoundTrip(trace);
+});
+
+publicTest('the real ranks find each other across a skew of many collectives', async () => {
+  const read = (name) => JSON.parse(gunzipSync(readFileSync(join(PUBLIC, 'kineto-cuda/hta-2rank-sampled', name))));
+  const [first, second] = ['rank-0.json.gz', 'rank-1.json.gz'].map(read);
+  for (const skew of [3000, 50_000, 150_000, 600_000, -5e6]) {
+    const traceEvents = second.traceEvents.map((one) => ({ ...one, ts: one.ts + skew }));
+    const trace = await openPath(writeFolder({ first, second: { ...second, traceEvents } }), {
+      alignment: { method: 'collectives', offsets: {} },
+    });
+    expect(Math.abs(Number(offsets(trace)[1][1]) / 1000 + skew), String(skew)).toBeLessThan(100);
+  }
 });

@@ -89,19 +89,21 @@ export class Session {
   }
 
   async reload(): Promise<boolean> {
-    return this.trace !== undefined && this.open(this.paths, this.recording, this.trace.alignment);
+    return (
+      this.trace !== undefined && this.open(this.paths, this.recording, { ...this.trace.alignment, isRepeat: true })
+    );
   }
 
-  /** Gives the cause if it fails. The window then sees the trace as a new one, since every time in it may have changed. */
+  /** Gives the cause if it fails. */
   async align(alignment: AlignmentRequest): Promise<string | undefined> {
     const { engine } = this;
     if (!engine || this.task) return 'other work is still under way';
-    this.update({ task: { kind: 'align', name: this.trace?.name ?? '' } });
+    this.update({ task: { kind: 'align', name: this.trace?.name ?? '' }, notice: undefined });
     const cause = await engine.control.align(alignment).catch((error: Error) => error.message);
     const isDone = !cause && engine === this.engine;
     this.update({
       task: undefined,
-      trace: this.trace && isDone ? { ...this.trace, alignment, id: ++lastTraceId } : this.trace,
+      trace: this.trace && isDone ? { ...this.trace, alignment } : this.trace,
     });
     return cause ?? undefined;
   }

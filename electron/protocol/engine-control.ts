@@ -6,7 +6,7 @@ import type { AlignmentRequest } from './sources.ts';
 export interface EngineControl {
   /** Gives the files that it holds open, too. */
   load(paths: string[], alignment: AlignmentRequest): Promise<{ fingerprint: string; files: string[] }>;
-  /** Windows must connect anew after it. */
+  /** Connected windows are told that every track has changed. */
   align(alignment: AlignmentRequest): Promise<void>;
   /** Opens a recording that is running, and reads on until it stops. */
   follow(path: string): Promise<void>;

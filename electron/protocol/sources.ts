@@ -3,7 +3,7 @@ import { countOf, formatDuration, parseDuration } from './units.ts';
 /** How a source's times were put on the trace's clock. */
 export interface Alignment {
   /**
-   * `start` lines it up with the start of the first source, since their clocks are too far apart to be the same.
+   * `start` lines it up with the start of the first source, on request or since their clocks cannot be the same.
    * The first source is the `clock` that the others are put on.
    */
   method: 'clock' | 'collectives' | 'typed' | 'start';
@@ -11,13 +11,16 @@ export interface Alignment {
   offsetNs: string;
   /** How many collectives it has in common with the sources before it, if that was asked. */
   matched?: number;
+  /** Half of their ends are within this of each other. */
+  spreadNs?: number;
 }
 
-export function describeMethod({ method, matched }: Alignment): string {
+export function describeMethod({ method, matched, spreadNs }: Alignment): string {
   if (method === 'typed') return 'a typed offset';
-  if (method === 'collectives') return `the ends of ${countOf(matched ?? 0, 'collective')}`;
-  const base = method === 'start' ? 'its start, since its clock is far from the others' : 'its own clock';
-  return matched === 0 ? `${base}; no collective matched` : base;
+  if (method === 'collectives')
+    return `the ends of ${countOf(matched ?? 0, 'collective')}${spreadNs ? `, ±${formatDuration(spreadNs, 1)}` : ''}`;
+  const base = method === 'start' ? 'its start' : 'its own clock';
+  return matched === 0 ? `${base}; no collectives end together` : base;
 }
 
 /** In seconds with all their digits where a double would lose some. */
@@ -41,10 +44,14 @@ export function parseOffset(text: string): string | undefined {
 export const describeAlignment = (alignment: Alignment): string =>
   `${alignment.offsetNs === '0' ? 'placed' : `moved ${formatOffset(alignment.offsetNs)}`} by ${describeMethod(alignment)}`;
 
+export const ALIGN_METHODS = { clock: 'Own clocks', collectives: 'Ends of collectives', start: 'Starts' };
+
 export interface AlignmentRequest {
-  method: 'clock' | 'collectives';
+  method: keyof typeof ALIGN_METHODS;
   /** Nanoseconds as decimal strings, by a source's name or its rank. They take the method's place. */
   offsets: Record<string, string>;
+  /** It held for an earlier load, so files that it names may have gone. */
+  isRepeat?: boolean;
 }
 
 export const BY_CLOCK: AlignmentRequest = { method: 'clock', offsets: {} };

@@ -50,7 +50,10 @@ const control: EngineControl = {
     layOutTracks(loaded.trace);
     return { fingerprint: await loaded.fingerprint().catch(explain), files: loaded.paths };
   },
-  align: (alignment) => alignSources(openTrace(), alignment).catch(explain),
+  async align(alignment) {
+    await alignSources(openTrace(), alignment).catch(explain);
+    await openTrace().onMoved?.();
+  },
   async follow(path) {
     live = await LiveTrace.open(path).catch(explain);
     loaded = live.loaded;

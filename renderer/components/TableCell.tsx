@@ -3,7 +3,7 @@ import type { Cell } from '../../electron/protocol/csv.ts';
 import { formatBytes, formatCount, formatDuration, formatPercent } from '../../electron/protocol/units.ts';
 import { describeDuration } from './durations.ts';
 
-const CHARACTER_PX = 6.9;
+const CHARACTER_PX = 7.4;
 const MAX_TEXT_CHARACTERS = 48;
 
 /** Room for the padding and the arrow of a sorted column. */

@@ -1,5 +1,6 @@
 import './Files.css';
 import {
+  ALIGN_METHODS,
   type AlignmentRequest,
   describeMethod,
   formatOffset,
@@ -11,8 +12,6 @@ import { SmallCsvButtons } from '../components/CsvButtons.tsx';
 import { shell, showError } from '../state/shell.ts';
 import type { TraceSession } from '../state/trace.ts';
 
-const METHODS = { clock: 'Own clocks', collectives: 'Ends of collectives' } as const;
-
 async function align(request: AlignmentRequest): Promise<void> {
   const cause = await shell.align(request);
   if (cause) showError('Cannot align', `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.`);
@@ -21,7 +20,6 @@ async function align(request: AlignmentRequest): Promise<void> {
 /** What was opened together, and how it is lined up. */
 export function Files({
   session: {
-    id,
     alignment,
     overview: { sources, skipped },
   },
@@ -32,19 +30,19 @@ export function Files({
     <div className="sheet">
       <header>
         <strong>Align by</strong>
-        {(['clock', 'collectives'] as const).map((method) => (
+        {(Object.keys(ALIGN_METHODS) as AlignmentRequest['method'][]).map((method) => (
           <button
             key={method}
             type="button"
             className="button outlined"
             aria-pressed={method === alignment.method}
             disabled={sources.length < 2}
-            onClick={() => align({ method, offsets: {} })}
+            onClick={() => align({ ...alignment, method })}
           >
-            {METHODS[method]}
+            {ALIGN_METHODS[method]}
           </button>
         ))}
-        <span className="ellipsis muted">or type an offset, such as -250us.</span>
+        <span className="ellipsis muted">or type an offset, such as -250us. An empty field undoes it.</span>
         <SmallCsvButtons
           name="files"
           columns={['File', 'Rank', 'Format', 'Events', 'Offset (ns)', 'Placed by']}
@@ -72,12 +70,7 @@ export function Files({
           </thead>
           <tbody>
             {sources.map((source) => (
-              <SourceRow
-                key={`${id} ${source.name}`}
-                source={source}
-                request={alignment}
-                isAlone={sources.length < 2}
-              />
+              <SourceRow key={source.name} source={source} request={alignment} isAlone={sources.length < 2} />
             ))}
             {skipped.map(({ name, reason, isFailure }) => (
               <tr key={name} className={isFailure ? 'failed' : 'muted'}>
@@ -123,6 +116,7 @@ function SourceRow({
       <td>
         <span className="field">
           <input
+            key={shown}
             aria-label={`Offset of ${name}`}
             defaultValue={shown}
             disabled={isAlone}

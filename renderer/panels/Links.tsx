@@ -72,7 +72,7 @@ export function Links({
         ))}
       </dl>
       {details.launches.total > 1 && slice.role !== Role.Step && (
-        <p className="muted">These are the launches of this thread only.</p>
+        <p className="muted">Launches of other threads count only if it queued them.</p>
       )}
       {isDeviceOp(slice.role) && !launch ? (
         <p className="muted">The call that launched this is not in the trace.</p>

@@ -40,7 +40,7 @@ export function onSessionChange(reset: (session?: TraceSession, before?: TraceSe
   );
 }
 
-/** Calls `update` whenever the open trace has grown or been saved. */
+/** Calls `update` whenever the open trace has grown, or been saved or aligned. */
 export function onSessionUpdate(update: (session: TraceSession, before: TraceSession) => void): () => void {
   return useTrace.subscribe(({ session }, { session: before }) => {
     if (session && before && session.engine === before.engine) update(session, before);
@@ -62,11 +62,9 @@ export function followOpenTrace(searchChanged: EngineEvents['searchChanged'], be
   };
   useShell.subscribe(({ trace }, before) => {
     const { session } = useTrace.getState();
-    if (
-      session &&
-      trace?.id === session.id &&
-      (trace.path !== session.path || trace.fingerprint !== session.fingerprint)
-    )
+    const facts = ({ path, fingerprint, alignment }: Omit<OpenTrace, 'status'>) =>
+      JSON.stringify([path, fingerprint, alignment]);
+    if (session && trace?.id === session.id && facts(trace) !== facts(session))
       useTrace.setState({ session: { ...session, ...trace } });
     if (trace?.id === before.trace?.id) return;
     if (trace) shell.connect(trace.id);

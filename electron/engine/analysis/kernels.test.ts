@@ -24,10 +24,10 @@ test('the CSV has kernels in time order, PyTorch’s figures, and nothing where 
   const path = tempPath('.csv');
   await exportTrace(trace.loaded, path);
   expect(readFileSync(path, 'utf8').split('\r\n')).toEqual([
-    'Name,Track,Start (ns),Duration (ns),Global size,Local size,Grid,Block,Local memory (bytes),Private memory (bytes),' +
+    'Name,Track,Start (ns),Duration (ns),Global size,Local size,Grid,Block,Local memory (bytes),Shared memory (bytes),Private memory (bytes),' +
       'Registers,Scalar registers,Occupancy (%),Limited by,cycles,task-clock,Not profiled',
-    'early,Device 0 › Stream 7,0,1500,,,8x2x1,128x1x1,512,,32,,63,,,,',
-    `"'=late<a, b>",Device 0 › Stream 7,20000,5000,,,,,,,,,,,,0,why`,
+    'early,Device 0 › Stream 7,0,1500,,,8x2x1,128x1x1,,512,,32,,63,,,,',
+    `"'=late<a, b>",Device 0 › Stream 7,20000,5000,,,,,,,,,,,,,0,why`,
     '',
   ]);
   expect((await trace.slice('early')).occupancy).toEqual({ percent: 63, limits: [], isReported: true });
@@ -37,8 +37,8 @@ test.each([true, false])('what is not known comes last (descending: %s)', async 
   const { queries, overview } = await open(EVENTS);
   const { id, columns } = await queries.openTable(
     { kind: 'kernels', selection: overview.bounds },
-    { column: 15, descending },
+    { column: 16, descending },
   );
-  expect(queries.tableRows(id, 0, 2, 'full').map(({ cells }) => cells[15])).toEqual([0, Number.NaN]);
-  expect(columns.slice(14, 16).map(({ isEmpty }) => isEmpty)).toEqual([true, false]);
+  expect(queries.tableRows(id, 0, 2, 'full').map(({ cells }) => cells[16])).toEqual([0, Number.NaN]);
+  expect(columns.slice(15, 17).map(({ isEmpty }) => isEmpty)).toEqual([true, false]);
 });

@@ -33,6 +33,7 @@ const FACTS: [string, Column['type'], Read][] = [
   ['Grid', 'text', size('grid')],
   ['Block', 'text', size('block')],
   ['Local memory', 'bytes', figure('localMemory')],
+  ['Shared memory', 'bytes', figure('sharedMemory')],
   ['Private memory', 'bytes', figure('privateMemory')],
   ['Registers', 'count', figure('registers')],
   ['Scalar registers', 'count', figure('scalarRegisters')],

@@ -16,10 +16,14 @@ export type DispatchFact =
   | 'grid'
   | 'block'
   | 'localMemory'
+  | 'sharedMemory'
   | 'privateMemory'
   | 'registers'
   | 'scalarRegisters'
   | 'occupancy';
+
+/** What a device wait is for: all of its device, its own stream, or what a stream had been given before some call. */
+export type Awaited = 'device' | 'stream' | { stream: string; recordCorrelation: number };
 
 export type ProcessClassifier = (category: string, name: string, thread: string) => Classification | undefined;
 
@@ -38,6 +42,8 @@ export interface Dialect {
   dispatchKeys?: Partial<Record<DispatchFact, string>>;
   /** What a collective has in common with its like on other ranks, and with nothing else. */
   collectiveKey?(name: string, args: Map<string, string>): string | undefined;
+  /** Nothing if the record of a device wait does not tell. */
+  awaitedBy?(name: string, args: Map<string, string>): Awaited | undefined;
   /** For each top-level key that names devices: from its value, their pids and names. */
   deviceNames?: Map<string, (value: unknown) => [pid: string, name: string][]>;
   /** The same for a key that gives the rank. */

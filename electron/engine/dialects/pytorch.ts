@@ -1,5 +1,5 @@
 import { Role } from '../../protocol/roles.ts';
-import type { Classification, Dialect } from './dialect.ts';
+import type { Awaited, Classification, Dialect } from './dialect.ts';
 
 const RUNTIME_CALL = { role: Role.ApiCall, level: -1 };
 const DRIVER_CALL = { role: Role.ApiCall, level: -2 };
@@ -46,6 +46,14 @@ function classify(category: string, name: string): Classification | undefined {
   }
 }
 
+function awaitedBy(name: string, args: Map<string, string>): Awaited | undefined {
+  if (name === 'Context Sync') return 'device';
+  if (name === 'Stream Sync') return 'stream';
+  const stream = args.get('wait_on_stream');
+  const recordCorrelation = Number(args.get('wait_on_cuda_event_record_corr_id'));
+  return stream && recordCorrelation >= 0 ? { stream, recordCorrelation } : undefined;
+}
+
 function readDeviceProperties(devices: unknown): [string, string][] {
   if (!Array.isArray(devices)) return [];
   return devices.flatMap((device) => (typeof device?.name === 'string' ? [[String(device.id), device.name]] : []));
@@ -59,7 +67,7 @@ export const pytorch: Dialect = {
   dispatchKeys: {
     grid: 'grid',
     block: 'block',
-    localMemory: 'shared memory',
+    sharedMemory: 'shared memory',
     registers: 'registers per thread',
     occupancy: 'est. achieved occupancy %',
   },
@@ -67,6 +75,7 @@ export const pytorch: Dialect = {
     args.has('Seq') && args.has('Process Group Name')
       ? `${args.get('Process Group Name')} ${args.get('Seq')}`
       : undefined,
+  awaitedBy,
   deviceNames: new Map([['deviceProperties', readDeviceProperties]]),
   ranks: new Map([['distributedInfo', (info) => (info as { rank?: unknown } | null)?.rank]]),
 };

@@ -1,7 +1,7 @@
 import { Role } from '../../protocol/roles.ts';
 import type { Process } from '../model/tracks.ts';
 import { ascend } from './ascend.ts';
-import type { Classification, Dialect, DispatchFact, ProcessClassifier } from './dialect.ts';
+import type { Awaited, Classification, Dialect, DispatchFact, ProcessClassifier } from './dialect.ts';
 import { pytorch } from './pytorch.ts';
 import { recording } from './recording.ts';
 import { rocprof } from './rocprof.ts';
@@ -17,6 +17,9 @@ export const classifierFor = (process: Process): ProcessClassifier | undefined =
 
 export const collectiveKey = (name: string, args: Map<string, string>): string | undefined =>
   DIALECTS.map((dialect) => dialect.collectiveKey?.(name, args)).find(Boolean);
+
+export const awaitedBy = (name: string, args: Map<string, string>): Awaited | undefined =>
+  DIALECTS.map((dialect) => dialect.awaitedBy?.(name, args)).find(Boolean);
 
 export function dispatchFact(args: Map<string, string>, fact: DispatchFact): string | undefined {
   for (const { dispatchKeys } of DIALECTS) {

@@ -1,10 +1,10 @@
 // From the paths that a user gave to what is read: files by their content, folders by their files.
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { itemAt } from '../model/columns.ts';
 import { MAX_SOURCES } from '../model/source.ts';
 import { NotATrace, TraceError } from '../model/trace-error.ts';
-import { Input, type InputFile } from './format.ts';
+import { type Format, Input, type InputFile } from './format.ts';
 import { FORMATS } from './formats.ts';
 import { findRepeats } from './same-run.ts';
 import { openSource } from './source/open-source.ts';
@@ -19,6 +19,8 @@ export const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
 export interface Refusal {
   path: string;
   error: unknown;
+  /** It is a trace, whose work another file has too. */
+  isRepeat?: boolean;
 }
 
 export async function openFile(path: string): Promise<InputFile> {
@@ -31,14 +33,25 @@ export async function openFile(path: string): Promise<InputFile> {
 export async function findInputs(paths: string[]): Promise<{ inputs: Input[]; refusals: Refusal[] }> {
   const { files, inputs, refusals } = await listEntries(paths);
   const sets = new Map<string, Input>();
+  const listed = new Set(files);
+  const placesTaken = new Map<string, number>();
+  const nextSet = (format: Format, file: InputFile) => {
+    const place = `${format.placeInSet?.(file)} ${dirname(file.path)}`;
+    placesTaken.set(place, (placesTaken.get(place) ?? 0) + 1);
+    return `${placesTaken.get(place)} ${dirname(file.path)}`;
+  };
   for (const path of files.sort(naturalOrder)) {
+    if (path.endsWith('.gz') && listed.has(path.slice(0, -3)) && !paths.includes(path)) {
+      refusals.push({ path, error: new NotATrace(`it is ${basename(path, '.gz')} compressed`), isRepeat: true });
+      continue;
+    }
     let file: InputFile | undefined;
     try {
       const opened = await openFile(path);
       file = opened;
       const format = FORMATS.find(({ recognises }) => recognises?.(opened));
       if (!format) throw new NotATrace('it is of no known format');
-      const key = `${format.name} ${format.setOf?.(opened) ?? path}`;
+      const key = `${format.name} ${format.setOf ? (format.setOf(opened) ?? nextSet(format, opened)) : path}`;
       if (!sets.get(key)?.files.push(opened)) sets.set(key, new Input(format, path, [opened]));
     } catch (error) {
       await file?.bytes.close();
@@ -49,7 +62,7 @@ export async function findInputs(paths: string[]): Promise<{ inputs: Input[]; re
   const repeats = findRepeats(inputs.filter(({ path }) => !paths.includes(path)));
   for (const [input, reason] of repeats) {
     await input.close();
-    refusals.push({ path: input.path, error: new NotATrace(reason) });
+    refusals.push({ path: input.path, error: new NotATrace(reason), isRepeat: true });
   }
   return {
     inputs: inputs.filter((input) => !repeats.has(input)).sort((a, b) => naturalOrder(a.path, b.path)),

@@ -49,8 +49,8 @@ export interface Format {
   recognises?(file: InputFile): boolean;
   /** Given the names in it. */
   recognisesFolder?(path: string, names: string[]): boolean;
-  /** Files with the same key are one source. */
-  setOf?(file: InputFile): string;
+  /** Files with the same key are one source. Those with none join the first set of their folder that lacks their place. */
+  setOf?(file: InputFile): string | undefined;
   /** The file with the lowest comes first in its set, and gives the set its path. */
   placeInSet?(file: InputFile): number;
   /**

@@ -1,4 +1,4 @@
-import { NotATrace } from '../model/trace-error.ts';
+import { NotATrace, TraceError } from '../model/trace-error.ts';
 import type { Format } from './format.ts';
 
 /** Enough for a tar archive's mark. */
@@ -35,6 +35,10 @@ const KINDS: [start: string, description: string][] = [
     'a Tracy capture (.tracy); open it in Tracy, or list its zones with "tracy-csvexport -u FILE"',
   ],
   [hex('PERFILE2'), 'a recording of Linux perf (perf.data); open it with "perf report"'],
+  [
+    `${hex('PK\x03\x04')}.{52}${anyOf('[Content_Types].xml', '_rels/', 'xl/', 'docProps/', 'mimetype')}`,
+    'a workbook or another office document; save its table as CSV and open that',
+  ],
   [anyOf('PK\x03\x04', 'PK\x05\x06'), unpack('a zip archive', 'unzip FILE')],
   [`.{514}${anyOf('ustar\0', 'ustar  \0')}`, unpack('a tar archive', 'tar -xf FILE')],
   ['28b52ffd', unpack('compressed with zstd', 'zstd -d FILE')],
@@ -50,6 +54,8 @@ export const unreadable: Format = {
     const digits = head.toString('hex', 0, SIGNATURE_BYTES);
     const [, description] = KINDS.find(([start]) => new RegExp(`^${start}`).test(digits)) ?? [];
     if (description) throw new NotATrace(`it is ${description}`);
+    // It may well be a trace that a spreadsheet saved, so in a folder it is no harmless stranger.
+    if (/^(fffe|feff)/.test(digits)) throw new TraceError('it is text in UTF-16; save it as UTF-8 and open that');
     return false;
   },
   read() {

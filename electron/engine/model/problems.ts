@@ -203,6 +203,17 @@ export const PROBLEMS = {
     title: 'Device operation before its launch',
     explanation: 'The host and device clocks disagree. The two are linked, and neither was moved.',
   },
+  'repeated-file': {
+    severity: 'doubt',
+    title: 'A file repeats another',
+    explanation:
+      'Its device work is at the same nanoseconds as another file’s, as in a copy or an export. Totals count both.',
+  },
+  'far-apart': {
+    severity: 'doubt',
+    title: 'Files are far apart in time',
+    explanation: 'They are other runs, or have other clocks. Align them by their starts to see them side by side.',
+  },
   'shared-correlation': {
     severity: 'doubt',
     title: 'Correlation id used twice',

@@ -4,6 +4,7 @@ import { itemAt } from '../model/columns.ts';
 import { PROBLEMS, type ProblemKind, type ProblemLog } from '../model/problems.ts';
 import { positionOf, sourceIdOf } from '../model/source.ts';
 import type { Trace } from '../model/trace.ts';
+import { doubtsAbout } from './source-doubts.ts';
 
 /** The problems that all sources had on the way in, and those that a later batch could undo. */
 export class FoundProblems {
@@ -37,7 +38,13 @@ export class FoundProblems {
           return { ...problem, first: first && { ...first, file, byte: hasBytePositions ? first.byte : undefined } };
         }),
     );
-    const all: Problem[] = [...failures, ...found];
+    const doubts = Array.from(doubtsAbout(this.trace), ([doubt, { name }]) => ({
+      kind: doubt,
+      ...PROBLEMS[doubt],
+      count: 1,
+      first: { file: name },
+    }));
+    const all: Problem[] = [...failures, ...found, ...doubts];
     return Object.keys(PROBLEMS).flatMap((wanted) => {
       const same = all.filter((problem) => problem.kind === wanted);
       return same[0] ? { ...same[0], count: same.reduce((sum, { count }) => sum + count, 0) } : [];

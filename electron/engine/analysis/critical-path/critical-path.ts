@@ -1,27 +1,33 @@
-import type { Nanoseconds, SliceId, TimeRange, TrackId } from '../../../protocol/units.ts';
 import type { LoadedTrace } from '../../loaded-trace.ts';
 import type { Job } from '../../query/job.ts';
+import { DeviceEdges } from './device-edges.ts';
+import { findMembers, type PathWindow } from './find-members.ts';
+import { type CriticalPath, followPath } from './follow-path.ts';
+import { Graph, isEnd, memberOf } from './graph.ts';
+import { HostEdges } from './host-edges.ts';
+import { NodeQueue } from './node-queue.ts';
+import { readWaits } from './recorded-waits.ts';
+import { visitRows } from './visit-rows.ts';
 
-/** A gap is the time between consecutive device operations. */
-export type PathPart = 'host' | 'launch' | 'compute' | 'communication' | 'copy' | 'gap';
+export type { CriticalPath, PathPart } from './follow-path.ts';
 
-export interface CriticalPath {
-  /** Distinct, in the order in which the path enters them. */
-  slices: Int32Array;
-  /** For each of them, the time that the path spends in it as the innermost slice. */
-  insideNs: Float64Array;
-  /** For each of them, the launch delay or gap that the path spends just before it. */
-  beforeNs: Float64Array;
-  /** Where the path changes track. */
-  hops: [from: SliceId, to: SliceId][];
-  partsNs: Record<PathPart, Nanoseconds>;
-}
+/** The heaviest path through the starts and ends of a window's slices. docs/critical-path.md gives its edges. */
+export async function findCriticalPath(job: Job, loaded: LoadedTrace, window: PathWindow): Promise<CriticalPath> {
+  const members = await findMembers(job, loaded.trace, window);
+  const graph = new Graph(members);
+  const device = new DeviceEdges(graph, await readWaits(job, loaded, members));
+  const host = new HostEdges(graph);
+  await host.findTeams(job);
 
-export async function findCriticalPath(
-  _job: Job,
-  _loaded: LoadedTrace,
-  _window: TimeRange & { tracks?: TrackId[]; step?: SliceId },
-): Promise<CriticalPath> {
-  const partsNs = { host: 0, launch: 0, compute: 0, communication: 0, copy: 0, gap: 0 };
-  return { slices: new Int32Array(), insideNs: new Float64Array(), beforeNs: new Float64Array(), hops: [], partsNs };
+  const queue = new NodeQueue(graph);
+  await visitRows(job, 2 * members.length, () => {
+    const node = queue.next();
+    const member = memberOf(node);
+    const track = members.track(member);
+    if (isEnd(node) && members.blocks.get(member)) device.release(member);
+    if (track.kind === 'stream') device.enter(node, track);
+    else host.enter(node, track);
+    graph.finish(node);
+  });
+  return followPath(job, graph);
 }

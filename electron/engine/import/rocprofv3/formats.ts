@@ -5,14 +5,16 @@ import { findHeader, type Header, TABLES } from './csv/header.ts';
 /** The part of a file's name that says which table it holds. The rest, but for extensions, is the run's. */
 const TABLE_NAME =
   /(?:(?:[a-z]+_api|kernel|memory_copy|memory_allocation|scratch_memory|regions|graph_launch|hip_event|kfd)_trace|counter_collection|agent_info)(?!.*_trace)/i;
-const EXTENSIONS = /(?:\.(?:csv|tsv|txt|gz))+$/i;
+
+/** With the number that a browser or a file manager gives a second copy. */
+const EXTENSIONS = /(?: \(\d+\))?(?:\.(?:csv|tsv|txt|gz))+$/i;
 
 export const rocprofv3Csv: Format = {
   name: 'rocprofv3 CSV',
   recognises: ({ head }) => findHeader(head) !== undefined,
   setOf({ path }) {
-    const name = basename(path);
-    return resolve(dirname(path), TABLE_NAME.test(name) ? name.replace(EXTENSIONS, '').replace(TABLE_NAME, '*') : name);
+    const name = basename(path).replace(EXTENSIONS, '');
+    return TABLE_NAME.test(name) ? resolve(dirname(path), name.replace(TABLE_NAME, '*')) : undefined;
   },
   placeInSet: ({ head }) => TABLES.indexOf((findHeader(head) as Header).table),
   async *read(input, builder) {

@@ -24,6 +24,7 @@ export class Search {
   private readonly job = new Job(this.stopping.signal);
   private matcher: Matcher | undefined;
   private isOver = false;
+  private ending: Pick<SearchStatus, 'state' | 'error'> = { state: 'stopped' };
   private reportAt = 0;
   private reportIntervalMs = FIRST_REPORT_INTERVAL_MS;
   /** What a growing trace need not have searched again: a 1 for each label that matches, and the slices whose args do. */
@@ -76,6 +77,17 @@ export class Search {
     await this.run();
   }
 
+  /** The same slices match once sources have been aligned anew, but at other times. */
+  async move(): Promise<void> {
+    const matches = new SliceSet(this.loaded.trace, this.query);
+    await this.matches.inSlabs(new Job(new AbortController().signal), (members) => {
+      for (const slice of members) matches.add(slice);
+    });
+    this.matches = matches;
+    this.inLanes = new LaneMatches(matches);
+    if (this.isOver) this.onStatus({ ...this.ending, count: matches.size, bins: matches.bins });
+  }
+
   stop(): void {
     this.end('stopped');
   }
@@ -120,6 +132,7 @@ export class Search {
   }
 
   private end(state: SearchStatus['state'], error?: string): void {
+    if (!this.isOver) this.ending = { state, error };
     this.report(state, { error });
     this.abandon();
   }

@@ -256,3 +256,12 @@ publicTest('the layout of 2024', async () => {
   const trace = await openPath(`${PUBLIC}rocm/rocprofv3-csc/kernel_trace.csv`);
   expect([deviceTotals(trace), trace.problems]).toEqual([[64, 5_631_771_322, 0], {}]);
 });
+
+test.each([
+  [{ 'kernel_trace (1).csv': KERNELS, 'hip_api_trace.csv': CALLS }, 1],
+  [{ 'kernels.csv': KERNELS, 'api.csv': CALLS }, 1],
+  [{ 'after.csv': KERNELS, 'before.csv': KERNELS }, 2],
+])('renamed files are one run, unless they hold the same table (%#)', async (files, runs) => {
+  const { overview, totals } = await openPath(writeFolder(files));
+  expect([overview.sources.length, totals.linkedDeviceOps]).toEqual([runs, 2 - runs]);
+});
