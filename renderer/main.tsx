@@ -2,6 +2,7 @@ import '@fontsource-variable/inter/wght.css';
 import './theme.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './App.tsx';
+import { onWorked } from './state/analysis.ts';
 import { runCommand } from './state/commands.ts';
 import { listenToKeys } from './state/keyboard.ts';
 import { adoptMarkers, keepNotes, saveNotes } from './state/notes.ts';
@@ -10,7 +11,7 @@ import { followShell } from './state/shell.ts';
 import { followOpenTrace } from './state/trace.ts';
 
 keepNotes();
-followOpenTrace(onSearchChanged, saveNotes);
+followOpenTrace({ searchChanged: onSearchChanged, worked: onWorked }, saveNotes);
 followShell({ run: runCommand, markersChanged: adoptMarkers });
 listenToKeys();
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

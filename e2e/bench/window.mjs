@@ -48,6 +48,28 @@ const tour = (page) =>
   }, TOUR);
 
 /**
+ * Zooms in a step at a time until the Overview has its findings, and then out again.
+ * @param {Page} page
+ */
+const awaitOverview = (page) =>
+  page.evaluate(async () => {
+    const canvas = /** @type {HTMLElement} */ (document.querySelector('.timeline canvas'));
+    const frame = () => new Promise(requestAnimationFrame);
+    const startedAt = performance.now();
+    const sharpMs = [];
+    while (!document.querySelector('.overview li')) {
+      const pressedAt = performance.now();
+      dispatchEvent(new KeyboardEvent('keydown', { key: sharpMs.length % 16 < 8 ? '=' : '-' }));
+      do await frame();
+      while (canvas.ariaBusy === 'true');
+      sharpMs.push(performance.now() - pressedAt);
+    }
+    const shownMs = performance.now() - startedAt;
+    dispatchEvent(new KeyboardEvent('keydown', { key: '0' }));
+    return { shownMs, sharpMs };
+  });
+
+/**
  * @param {string} path
  * @param {string} scratch
  * @param {typeof benchQueries} [more]
@@ -66,6 +88,9 @@ async function measure(path, scratch, more) {
         .textContent()}`,
     );
     report('From choosing the file until it is drawn', openSeconds, 's');
+    const { shownMs, sharpMs: meanwhileMs } = await awaitOverview(page);
+    report('  and then until the Overview is', shownMs / 1000, 's', { atMost: 2 });
+    report('  meanwhile sharp after a zoom, slowest', Math.max(0, ...meanwhileMs), 'ms', { atMost: 250 });
 
     // The pointer is the centre of each zoom. A fifth of the way in, every trace here is busy.
     await page.mouse.move(560, 150);

@@ -1,8 +1,9 @@
 import { loadTrace } from '../engine/load-trace.ts';
 import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import { summarize } from '../engine/query/summary.ts';
 import type { AlignmentRequest } from '../protocol/sources.ts';
 import { blaming } from './failure.ts';
-import { withProgress } from './terminal.ts';
+import { printProblems, withProgress } from './terminal.ts';
 
 export interface LoadFlags {
   align: AlignmentRequest['method'];
@@ -17,4 +18,15 @@ export function load(paths: string[], { align: method, offset: offsets = {} }: L
     namePaths(paths),
     withProgress((onProgress) => loadTrace(paths, { onProgress, alignment: { method, offsets } })),
   );
+}
+
+/** Loads, and closes when `work` is over. Its failures name the trace too. */
+export async function withTrace<Result>(
+  paths: string[],
+  flags: LoadFlags,
+  work: (loaded: LoadedTrace) => Promise<Result>,
+): Promise<Result> {
+  const loaded = await load(paths, flags);
+  printProblems(summarize(loaded.trace).problems);
+  return blaming(namePaths(paths), work(loaded)).finally(() => loaded.close());
 }

@@ -80,6 +80,11 @@ function count(text: string): number {
   return Number(text);
 }
 
+function percent(text: string): number {
+  if (!/^(\d+\.?\d*|\.\d+)%?$/.test(text)) throw new InvalidArgumentError('It must be a number, such as 5 or 2.5.');
+  return Number.parseFloat(text);
+}
+
 const moreActivities = (text: string, earlier: Activity[] = []) => [...earlier, ...activities(text)];
 
 // Each command is imported when it runs, so that none waits for another's modules.
@@ -109,16 +114,36 @@ traceCommand('info')
   .option('--json', 'print JSON')
   .action(async (paths, options) => (await import('./info.ts')).info(paths, options));
 
-traceCommand('export')
+const rangeCommand = (name: string) =>
+  traceCommand(name)
+    .option('--from <time>', 'leave out what ends before this time from the start of the trace, such as 1.5s', time)
+    .option('--to <time>', 'leave out what starts after this time', time)
+    .hook('preAction', (command) => {
+      const { from, to } = command.opts();
+      if (from > to) command.error('error: --from is later than --to');
+    });
+
+rangeCommand('export')
   .description('write a trace as strict Chrome Trace Event JSON, or its kernels as CSV')
   .requiredOption('-o, --output <file>', 'a .json or .json.gz file, or a .csv file for the kernels', outputPath)
-  .option('--from <time>', 'leave out what ends before this time from the start of the trace, such as 1.5s', time)
-  .option('--to <time>', 'leave out what starts after this time', time)
-  .hook('preAction', (command) => {
-    const { from, to } = command.opts();
-    if (from > to) command.error('error: --from is later than --to');
-  })
   .action(async (paths, options) => (await import('./export.ts')).exportCommand(paths, options));
+
+rangeCommand('report')
+  .description('say where the devices’ time goes, and why they are idle')
+  .addOption(new Option('--step <number>', 'only this profiler step').conflicts(['from', 'to']))
+  .option('--top <count>', 'rows of each table (default: 10, and all in JSON)', count)
+  .option('--json', 'print JSON')
+  .action(async (paths, options) => (await import('./report.ts')).report(paths, options));
+
+program
+  .command('diff')
+  .description('compare two traces by step, phase, op and input shape')
+  .argument('<before>', 'a trace file or folder')
+  .argument('<after>', 'another')
+  .option('--fail-above <percent>', 'exit with 1 if step time or device time grew by more than this', percent)
+  .option('--top <count>', 'rows of each table of the text (default: 10)', count)
+  .option('--json', 'print JSON')
+  .action(async (before, after, options) => (await import('./diff.ts')).diff(before, after, options));
 
 program
   .command('record')

@@ -3,13 +3,17 @@ import { BUILDS, start } from '../capture/testing/programs.ts';
 import { answerQueries } from './answer-queries.ts';
 import { saveRecording } from './export/save-recording.ts';
 import { LiveTrace } from './live-trace.ts';
-import { describeTrace, examine, openPath, tempPath } from './testing/traces.ts';
+import { describeTrace, examine, openPath, sumDeviceTime, tempPath } from './testing/traces.ts';
 
 async function follow(command) {
   const { capture, path } = await start(command);
   const live = await LiveTrace.open(path);
   const [growths, statuses] = [[], []];
-  const events = { grew: (growth) => growths.push(growth), searchChanged: (status) => statuses.push(status) };
+  const events = {
+    grew: (growth) => growths.push(growth),
+    searchChanged: (status) => statuses.push(status),
+    worked() {},
+  };
   const queries = answerQueries(live.loaded, events, live);
   return { capture, path, live, queries, growths, statuses, done: live.follow() };
 }
@@ -55,6 +59,23 @@ describe.skipIf(!BUILDS.length)('a live recording', () => {
     await queries.search({ text: 'kernel', isRegex: false, inArgs: false });
     const table = await queries.openTable({ kind: 'slices', of: 'matches' }, sort, 'Queue 1');
     expect(rowCount).toBe(table.rowCount);
+  });
+
+  test('has an Overview that agrees with sums over its events, while it runs and when it has ended', async () => {
+    const { capture, live, queries, growths, done } = await follow('opencl steps 100000');
+    await expect.poll(() => growths.at(-1)?.overview.totals.deviceOps, { timeout: 60_000 }).toBeGreaterThan(20);
+    const expectAgreement = async () => {
+      const trace = await examine(live.loaded);
+      const direct = await sumDeviceTime(trace);
+      expect([(await queries.assess(trace.overview.bounds)).devices, direct[0].computeNs > 0]).toMatchObject([
+        direct,
+        true,
+      ]);
+    };
+    await live.holdStill(expectAgreement);
+    await capture.terminate();
+    await done;
+    await expectAgreement();
   });
 
   test('stops following at a clear', async () => {

@@ -2,6 +2,7 @@ import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Selection } from '../protocol/analysis.ts';
+import type { Profile } from '../protocol/comparison.ts';
 import type { Notice, OpenTrace, Task } from '../protocol/shell.ts';
 import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
 import { EngineProcess } from './engine-process.ts';
@@ -12,6 +13,9 @@ import type { Recording } from './recording.ts';
 const RESTART_INTERVAL_MS = 60_000;
 
 let lastTraceId = 0;
+
+const nameOf = ([path = '', ...others]: string[]) =>
+  basename(path) + (others.length ? ` and ${others.length} more` : '');
 
 /** One window's trace and the work on it. Each load gets its own engine, so a failed one disturbs nothing. */
 export class Session {
@@ -36,15 +40,9 @@ export class Session {
 
   /** Resolves to whether the trace is now open. If it is, an earlier recording is discarded. */
   async open(paths: string[], recording?: Recording, alignment = BY_CLOCK): Promise<boolean> {
-    await this.cancelTask();
-    const [path = '', ...others] = paths;
-    const name = basename(path) + (others.length ? ` and ${others.length} more` : '');
+    const [path = '', name] = [paths[0], nameOf(paths)];
+    const engine = await this.startLoading(name);
     const startedAt = performance.now();
-    const engine = this.spare ?? this.startEngine();
-    this.spare = undefined;
-    this.loading?.stop();
-    this.loading = engine;
-    this.update({ task: { kind: 'open', name }, notice: undefined });
     try {
       const isUnsaved = recording?.state.isSaved === false;
       const clearedNs = recording?.state.status?.clearedNs;
@@ -75,11 +73,23 @@ export class Session {
       if (clearedNs !== recording?.state.status?.clearedNs) this.reload();
       return true;
     } catch (error) {
-      if (engine !== this.loading) return false;
-      engine.stop();
-      this.loading = undefined;
-      this.update({ task: undefined, notice: failure(`Cannot open ${name}`, (error as Error).message) });
+      this.stopLoading(engine, failure(`Cannot open ${name}`, (error as Error).message));
       return false;
+    }
+  }
+
+  /** Loads another trace only to sum it up. The open one stays. */
+  async profile(paths: string[]): Promise<{ name: string; profile: Profile } | undefined> {
+    const name = nameOf(paths);
+    const engine = await this.startLoading(name);
+    try {
+      await engine.control.load(paths, BY_CLOCK);
+      const profile = await engine.control.profile();
+      this.stopLoading(engine);
+      return { name, profile };
+    } catch (error) {
+      this.stopLoading(engine, failure(`Cannot compare with ${name}`, (error as Error).message));
+      return undefined;
     }
   }
 
@@ -138,9 +148,7 @@ export class Session {
     if (this.task?.kind === 'export') {
       await this.engine?.control.cancelExport().catch(() => {});
     } else if (this.loading) {
-      this.loading.stop();
-      this.loading = undefined;
-      this.update({ task: undefined });
+      this.stopLoading(this.loading);
     }
   }
 
@@ -156,6 +164,24 @@ export class Session {
     const discarding = this.keep(undefined);
     this.update({ trace: undefined, notice: undefined });
     await discarding;
+  }
+
+  private async startLoading(name: string): Promise<EngineProcess> {
+    await this.cancelTask();
+    const engine = this.spare ?? this.startEngine();
+    this.spare = undefined;
+    this.loading?.stop();
+    this.loading = engine;
+    this.update({ task: { kind: 'open', name }, notice: undefined });
+    return engine;
+  }
+
+  /** Unless it was cancelled or overtaken already. */
+  private stopLoading(engine: EngineProcess, notice = this.notice): void {
+    if (engine !== this.loading) return;
+    engine.stop();
+    this.loading = undefined;
+    this.update({ task: undefined, notice });
   }
 
   private startEngine(): EngineProcess {

@@ -131,6 +131,10 @@ export class TraceWindow {
         const paths = await askToOpen(this.window, what, userData.recentPaths()[0]);
         if (paths.length) (where === 'new-window' ? host.create() : this).open(paths);
       },
+      chooseToCompare: async (what) => {
+        const paths = await askToOpen(this.window, what, session.trace?.path);
+        return paths.length ? session.profile(paths) : undefined;
+      },
       openSample: () => void this.open([SAMPLE]),
       openRecent: (path) => void (userData.recentPaths().includes(path) && this.open([path])),
       align: (alignment) => session.align(alignment),

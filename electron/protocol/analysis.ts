@@ -1,9 +1,12 @@
+import type { StackKind } from './insights.ts';
 import type { Role } from './roles.ts';
 import type { Nanoseconds, SliceId, TimeRange, TrackId } from './units.ts';
 
 /** A time range on some tracks, or on all. */
 export interface Selection extends TimeRange {
   tracks?: TrackId[];
+  /** The step whose times these are. Device work then counts by when it was launched. */
+  step?: SliceId;
 }
 
 /** Stands for the slices that share a name and a role. An annotation and its copy on a GPU thus stay apart. */
@@ -29,7 +32,13 @@ export interface SearchStatus {
   bins: Uint8Array;
 }
 
+/** Tables whose rows each stand for a group of slices. */
+export type GroupedKind =
+  'by-kernel' | 'by-op' | 'by-annotation' | 'launches' | 'blocking-calls' | 'critical-path' | 'collectives';
+
 export type TableSpec =
+  | { kind: GroupedKind; selection: Selection }
+  | { kind: 'steps' }
   | { kind: 'statistics'; selection: Selection }
   | { kind: 'slices'; of: { name: NameId; selection: Selection } | 'matches' }
   | { kind: 'kernels'; selection: Selection }
@@ -79,12 +88,14 @@ export interface Sort {
 }
 
 export interface TableRow {
-  /** A name's id in the statistics, and a slice's in other tables. */
+  /** A name's id in the statistics, a slice's in tables of slices, and otherwise a number for its evidence. */
   key: number;
   cells: (string | number)[];
 }
 
 export interface FlameRequest {
+  /** The default is self time. */
+  of?: StackKind;
   selection: Selection;
   direction: 'top-down' | 'bottom-up';
   /** The path to the node that fills the width. */

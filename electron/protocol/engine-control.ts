@@ -1,4 +1,5 @@
 import type { Selection } from './analysis.ts';
+import type { Profile } from './comparison.ts';
 import type { Progress } from './engine.ts';
 import type { AlignmentRequest } from './sources.ts';
 
@@ -8,6 +9,8 @@ export interface EngineControl {
   load(paths: string[], alignment: AlignmentRequest): Promise<{ fingerprint: string; files: string[] }>;
   /** Connected windows are told that every track has changed. */
   align(alignment: AlignmentRequest): Promise<void>;
+  /** For another engine to compare its trace with. */
+  profile(): Promise<Profile>;
   /** Opens a recording that is running, and reads on until it stops. */
   follow(path: string): Promise<void>;
   /** Writes the open recording, which must have stopped, and gives the new file's fingerprint. */

@@ -12,6 +12,8 @@ import type {
   TableRow,
   TableSpec,
 } from './analysis.ts';
+import type { Comparison, Profile } from './comparison.ts';
+import type { Assessment, Evidence, Part, PathSummary, RankSummary, Step } from './insights.ts';
 import type { ProgramExit } from './recording.ts';
 import type { Role } from './roles.ts';
 import type { SkippedFile, SourceInfo } from './sources.ts';
@@ -24,14 +26,19 @@ import type { Nanoseconds, SliceId, TimeRange, TrackId } from './units.ts';
  */
 export interface EngineQueries {
   overview(): Overview;
-  tile(key: TileKey): Tile;
+  tile(key: TileKey): Tile | Promise<Tile>;
   minimap(): Minimap;
   /** What is drawn at a time in a lane, or else nearest to it within `slackNs`. */
-  probe(track: TrackId, lane: number | 'innermost', timeNs: number, slackNs: number): Probe | undefined;
+  probe(
+    track: TrackId,
+    lane: number | 'innermost',
+    timeNs: number,
+    slackNs: number,
+  ): Probe | undefined | Promise<Probe | undefined>;
   details(slice: SliceId): Promise<SliceDetails>;
   relative(slice: SliceId, relation: Relation): Promise<SliceId | undefined>;
   /** Launches and flows with an end in the selection. If there are too many, an even sample. */
-  arrows(selection: Required<Selection>): { arrows: Arrow[]; isSample: boolean };
+  arrows(selection: Selection & { tracks: TrackId[] }): { arrows: Arrow[]; isSample: boolean };
   histogram(slice: SliceId): Promise<Histogram | undefined>;
 
   /** Starts a search, or ends the last one. Its progress comes as events, and tiles show its matches. */
@@ -56,14 +63,36 @@ export interface EngineQueries {
   memoryLinks(slice: SliceId): Promise<MemoryLinks | undefined>;
   /** One of the parts that a kernel's details list. */
   kernelCode(slice: SliceId, part: string): Promise<Uint8Array>;
+
+  assess(selection: Selection): Promise<Assessment | undefined>;
+  /** In the order of the keys of their table. */
+  steps(): Promise<Step[] | undefined>;
+  adjacentStep(timeNs: number, direction: 1 | -1, near?: SliceId): SliceRef | undefined;
+  criticalPath(selection: Selection): Promise<PathSummary | undefined>;
+  ranks(selection: Selection): Promise<RankSummary | undefined>;
+  compare(other: Profile, otherIs: 'before' | 'after'): Promise<Comparison | undefined>;
+  /** Makes the slices behind a figure the matches, in place of a search. */
+  highlight(evidence: Evidence): Promise<Highlight | undefined>;
+  /** Adds or removes the tracks of queue depth and copy bandwidth, and gives how many there are. */
+  showLaunchCounters(areShown: boolean): Promise<number | undefined>;
 }
 
 export interface EngineEvents {
   searchChanged(status: SearchStatus): void;
   grew(growth: Growth): void;
+  /** How far the present pass of an analysis has come. */
+  worked(fraction: number): void;
 }
 
-/** What a batch of a live recording changed. Tiles that touch none of the dirty ranges are still right. */
+export interface Highlight {
+  /** Where the figure is largest, and what to bring into view there if that is more than the slice. */
+  slice?: SliceId;
+  range?: TimeRange;
+  /** Where a critical path changes track. If there are too many, an even sample. */
+  arrows: Arrow[];
+}
+
+/** What a batch of a live recording, or a new alignment, changed. Tiles that touch none of the dirty ranges are still right. */
 export interface Growth {
   overview: Overview;
   dirty: Map<TrackId, TimeRange>;
@@ -117,6 +146,8 @@ export interface TrackGroup {
   name: string;
   detail: string;
   isDevice: boolean;
+  /** The strip that shows when it is busy and why it is not. */
+  busyTrack?: TrackId;
   tracks: TrackInfo[];
 }
 
@@ -135,6 +166,8 @@ export interface TrackInfo {
   values?: { min: number; max: number };
   life?: ThreadLife;
   holdsMemory?: boolean;
+  /** By an analysis. */
+  isComputed?: boolean;
 }
 
 /** A recorded thread's ids and lifetime. Its end is infinite while it lives. */
@@ -181,7 +214,11 @@ export interface SliceRef {
   durNs: Nanoseconds;
 }
 
-export type Probe = { kind: 'slice'; slice: SliceRef } | { kind: 'counter'; sinceNs: Nanoseconds; value: number };
+export type Probe =
+  | { kind: 'slice'; slice: SliceRef }
+  | { kind: 'counter'; sinceNs: Nanoseconds; value: number }
+  /** Its slice is the operation that runs, or the launch that is waited for, or else the next operation. */
+  | ({ kind: 'stretch'; part: Part; slice: SliceRef } & TimeRange);
 
 /** The first few of a list that can be long. */
 export interface SliceList {

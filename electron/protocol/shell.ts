@@ -1,5 +1,6 @@
 import type { Selection } from './analysis.ts';
 import type { CommandId } from './commands.ts';
+import type { Profile } from './comparison.ts';
 import type { Progress } from './engine.ts';
 import type { Activity, RecordingStatus } from './recording.ts';
 import type { AlignmentRequest } from './sources.ts';
@@ -87,6 +88,8 @@ export interface ShellActions extends RecordingActions {
   /** Asks for a port to the open trace's engine. It arrives as a window message. */
   connect(traceId: number): void;
   chooseFile(where: 'here' | 'new-window', what: 'files' | 'folder'): Promise<void>;
+  /** Asks for another trace, which an engine of its own sums up. Nothing if that is cancelled or fails. */
+  chooseToCompare(what: 'files' | 'folder'): Promise<{ name: string; profile: Profile } | undefined>;
   openSample(): void;
   openRecent(path: string): void;
   reload(): void;

@@ -50,4 +50,10 @@ export interface CounterTile {
   last: Float64Array;
 }
 
-export type Tile = SliceTile | CounterTile;
+/** One bucket after another, the share of each part in the order of `PARTS`, from 0 to 255. */
+export interface BusyTile {
+  kind: 'busy';
+  shares: Uint8Array;
+}
+
+export type Tile = SliceTile | CounterTile | BusyTile;

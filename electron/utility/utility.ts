@@ -2,6 +2,7 @@
 import { createBirpc } from 'birpc';
 import type { MessagePortMain } from 'electron';
 import { alignSources } from '../engine/analysis/align-sources.ts';
+import { profileOf } from '../engine/analysis/compare/profile.ts';
 import { answerQueries } from '../engine/answer-queries.ts';
 import { exportTrace } from '../engine/export/export-trace.ts';
 import { saveRecording } from '../engine/export/save-recording.ts';
@@ -12,6 +13,7 @@ import { loadTrace } from '../engine/load-trace.ts';
 import type { LoadedTrace } from '../engine/loaded-trace.ts';
 import { itemAt } from '../engine/model/columns.ts';
 import { describeError } from '../engine/model/trace-error.ts';
+import { Job } from '../engine/query/job.ts';
 import { layOutTracks } from '../engine/query/layout.ts';
 import { summarize } from '../engine/query/summary.ts';
 import type { EngineEvents, EngineQueries, Progress } from '../protocol/engine.ts';
@@ -54,6 +56,7 @@ const control: EngineControl = {
     await alignSources(openTrace(), alignment).catch(explain);
     await openTrace().onMoved?.();
   },
+  profile: () => profileOf(new Job(), openTrace()).then(({ profile }) => profile, explain),
   async follow(path) {
     live = await LiveTrace.open(path).catch(explain);
     loaded = live.loaded;
@@ -88,9 +91,10 @@ function serve(port: MessagePortMain): void {
   const events: EngineEvents = {
     searchChanged: (status) => renderer.searchChanged(status),
     grew: (growth) => renderer.grew(growth),
+    worked: (fraction) => renderer.worked(fraction),
   };
   const renderer = createBirpc<EngineEvents, EngineQueries>(answerQueries(openTrace(), events, live), {
-    eventNames: ['searchChanged', 'grew'],
+    eventNames: ['searchChanged', 'grew', 'worked'],
     post: (message) => port.postMessage(message),
     on: (listener) => port.on('message', ({ data }) => listener(data)),
   });

@@ -17,6 +17,7 @@ import type { Engine } from '../state/trace.ts';
 import { CsvButtons } from './CsvButtons.tsx';
 import { CellView, widthOf } from './TableCell.tsx';
 import { useAnswer } from './use-answer.ts';
+import { Working } from './Working.tsx';
 
 const ROW_PX = 22;
 const PAGE_ROWS = 100;
@@ -42,16 +43,24 @@ interface Props {
   /** Whether the arrow keys choose the row that they move to. */
   choosesOnMove?: boolean;
   drawing?: Drawing;
+  /** Goes above the rows, or beside them. */
+  above?: ReactNode;
+  beside?: ReactNode;
+  /** In place of no rows. */
+  whenEmpty?: string;
 }
 
 /** A sortable table whose rows stay in the engine. */
-export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, choosesOnMove, drawing }: Props) {
+export function EngineTable(props: Props) {
+  const { engine, spec, firstSort, title, noun, onChoose, choosesOnMove, drawing, above, beside, whenEmpty } = props;
   const [sort, setSort] = useState(firstSort);
   const [active, setActive] = useState(-1);
   const [filter, setFilter] = useState('');
-  const { answer: table, isStale } = useAnswer(
-    useCallback(() => engine.openTable(spec, sort, filter), [engine, spec, sort, filter]),
-  );
+  const {
+    answer: table,
+    error,
+    isStale,
+  } = useAnswer(useCallback(() => engine.openTable(spec, sort, filter), [engine, spec, sort, filter]));
   const { rowCount = 0, columns = [] } = table ?? {};
   const shown = [...columns.entries()].filter(([, { isEmpty }]) => !isEmpty);
   const drawnAt = drawing ? columns.length - 1 : -1;
@@ -113,7 +122,7 @@ export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, ch
       <header>
         {title}
         <span className="muted number">
-          {isStale ? 'Working…' : countOf(rowCount, noun)}
+          {isStale ? <Working /> : !error && countOf(rowCount, noun)}
           {rowCount > MAX_SCROLLED_ROWS && `; the first ${formatCount(MAX_SCROLLED_ROWS)} are shown`}
         </span>
         <label className="field table-filter">
@@ -127,62 +136,69 @@ export function EngineTable({ engine, spec, firstSort, title, noun, onChoose, ch
         </label>
         <CsvButtons name={spec.kind} columns={columns} rowCount={isStale ? 0 : rowCount} rows={csvRows} />
       </header>
-      {/* biome-ignore lint/a11y/useSemanticElements: the table inside it scrolls, and this takes its keys. */}
-      <div
-        className="engine-table"
-        role="grid"
-        tabIndex={0}
-        aria-busy={isStale}
-        ref={scroller}
-        onKeyDown={onKeyDown}
-        style={layout}
-      >
-        <table role="presentation">
-          <thead>
-            <tr>
-              {shown.map(([index, column]) => (
-                <th
-                  key={index}
-                  className={index === drawnAt ? 'drawing' : holdsText(column) ? 'ellipsis' : 'number'}
-                  aria-sort={index === sort.column ? (sort.descending ? 'descending' : 'ascending') : undefined}
-                >
-                  <button type="button" onClick={() => sortBy(index)}>
-                    {index === drawnAt ? drawing?.heading : column.title}
-                    {index === sort.column && index !== drawnAt && (sort.descending ? ' ↓' : ' ↑')}
-                  </button>
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody style={{ height: virtualizer.getTotalSize() }}>
-            {items.map(({ index, start }) => {
-              const cells = page?.rows[index - page.from]?.cells;
-              const onClick = () => {
-                setActive(index);
-                choose(index);
-              };
-              return (
-                <tr key={index} aria-selected={index === active} style={{ top: start }} onClick={onClick}>
-                  {cells &&
-                    shown.map(([at, column]) =>
-                      at === drawnAt ? (
-                        <td key={at} className="drawing">
-                          {drawing?.cell(cells)}
-                        </td>
-                      ) : (
-                        <CellView
-                          key={at}
-                          column={column}
-                          cell={cells[at] ?? ''}
-                          isExact={spec.kind === 'slices' || spec.kind === 'kernels'}
-                        />
-                      ),
-                    )}
-                </tr>
-              );
-            })}
-          </tbody>
-        </table>
+      {above}
+      <div className="side-by-side">
+        {beside}
+        {/* biome-ignore lint/a11y/useSemanticElements: the table inside it scrolls, and this takes its keys. */}
+        <div
+          className="engine-table"
+          role="grid"
+          tabIndex={0}
+          aria-busy={isStale}
+          ref={scroller}
+          onKeyDown={onKeyDown}
+          style={layout}
+        >
+          <table role="presentation">
+            <thead>
+              <tr>
+                {shown.map(([index, column]) => (
+                  <th
+                    key={index}
+                    className={index === drawnAt ? 'drawing' : holdsText(column) ? 'ellipsis' : 'number'}
+                    aria-sort={index === sort.column ? (sort.descending ? 'descending' : 'ascending') : undefined}
+                  >
+                    <button type="button" onClick={() => sortBy(index)}>
+                      {index === drawnAt ? drawing?.heading : column.title}
+                      {index === sort.column && index !== drawnAt && (sort.descending ? ' ↓' : ' ↑')}
+                    </button>
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody style={{ height: virtualizer.getTotalSize() }}>
+              {items.map(({ index, start }) => {
+                const cells = page?.rows[index - page.from]?.cells;
+                const onClick = () => {
+                  setActive(index);
+                  choose(index);
+                };
+                return (
+                  <tr key={index} aria-selected={index === active} style={{ top: start }} onClick={onClick}>
+                    {cells &&
+                      shown.map(([at, column]) =>
+                        at === drawnAt ? (
+                          <td key={at} className="drawing">
+                            {drawing?.cell(cells)}
+                          </td>
+                        ) : (
+                          <CellView
+                            key={at}
+                            column={column}
+                            cell={cells[at] ?? ''}
+                            isExact={spec.kind === 'slices' || spec.kind === 'kernels'}
+                          />
+                        ),
+                      )}
+                  </tr>
+                );
+              })}
+            </tbody>
+          </table>
+          {!rowCount && !isStale && (error ?? whenEmpty) && !filter && (
+            <p className="muted empty">{error ?? whenEmpty}</p>
+          )}
+        </div>
       </div>
     </div>
   );

@@ -1,3 +1,4 @@
+import type { Part } from '../../electron/protocol/insights.ts';
 import { Role } from '../../electron/protocol/roles.ts';
 import type { Settings } from '../../electron/protocol/stored.ts';
 import type { TrackId } from '../../electron/protocol/units.ts';
@@ -40,3 +41,12 @@ const ROLE_TONES: Record<Role, number> = {
 export function toneOf(colorBy: Settings['colorBy'], colorKey: number, role: Role, track: TrackId): number {
   return colorBy === 'role' ? ROLE_TONES[role] : (colorBy === 'name' ? colorKey : Math.abs(track)) % TONES;
 }
+
+export const PART_COLORS: Record<Part, string> = {
+  computeNs: 'var(--compute)',
+  exposedCommunicationNs: 'var(--communication)',
+  exposedCopyNs: 'var(--copy)',
+  waitingForHostNs: 'var(--waiting)',
+  queuedNs: 'var(--queued)',
+  unexplainedIdleNs: 'var(--unexplained)',
+};

@@ -6,6 +6,7 @@ import { useMarkers } from '../state/markers.ts';
 import { showTab, type Tab, usePanels } from '../state/panels.ts';
 import { useShell } from '../state/shell.ts';
 import { problemCount, type TraceSession } from '../state/trace.ts';
+import { Analysis } from './analysis/Analysis.tsx';
 import { Details } from './Details.tsx';
 import { Files } from './Files.tsx';
 import { FlameGraph } from './FlameGraph.tsx';
@@ -16,6 +17,7 @@ import { Problems } from './Problems.tsx';
 import { Kernels, Slices, Statistics } from './Tables.tsx';
 
 const TABS: Record<Tab, [title: string, content: ComponentType<{ session: TraceSession }>]> = {
+  analysis: ['Analysis', Analysis],
   details: ['Details', Details],
   statistics: ['Statistics', Statistics],
   flame: ['Flame graph', FlameGraph],

@@ -1,11 +1,11 @@
-import { ChevronDown, ChevronUp, Regex, Search, Square } from 'lucide-react';
+import { ChevronDown, ChevronUp, Regex, Search, Square, X } from 'lucide-react';
 import type { KeyboardEvent } from 'react';
 import type { SearchStatus } from '../../electron/protocol/analysis.ts';
 import { formatCount, parseDuration } from '../../electron/protocol/units.ts';
 import { CommandButton } from '../components/CommandButton.tsx';
 import { IconButton } from '../components/IconButton.tsx';
 import { listSlices } from '../state/panels.ts';
-import { editSearch, stepMatch, useSearch } from '../state/search.ts';
+import { clearHighlight, editSearch, stepMatch, useSearch } from '../state/search.ts';
 import { useSelection } from '../state/selection.ts';
 import type { TraceSession } from '../state/trace.ts';
 
@@ -17,7 +17,7 @@ function onKeyDown({ key, shiftKey, currentTarget }: KeyboardEvent<HTMLInputElem
 }
 
 export function SearchBar({ session }: { session: TraceSession }) {
-  const { form, status } = useSearch();
+  const { form, status, highlight } = useSearch();
   const durationField = (field: 'minDuration' | 'maxDuration', sign: string, label: string, example: string) => (
     <label className="field duration" title={`${label}, such as ${example}`}>
       <span className="muted">{sign}</span>
@@ -33,8 +33,16 @@ export function SearchBar({ session }: { session: TraceSession }) {
   );
   return (
     <search className="search-bar" aria-busy={status?.state === 'running'}>
+      {highlight && (
+        <span className="highlight">
+          <span className="ellipsis" title={highlight.title}>
+            {highlight.title}
+          </span>
+          <IconButton icon={X} label="Clear the highlight" onClick={() => clearHighlight()} />
+        </span>
+      )}
       {status && <Status status={status} canTryArgs={!form.inArgs && form.text !== ''} />}
-      {status?.state === 'running' && (
+      {status?.state === 'running' && !highlight && (
         <IconButton icon={Square} label="Stop searching" onClick={() => session.engine.stopSearch()} />
       )}
       <div className="field query">
@@ -112,7 +120,7 @@ function Status({
         type="button"
         className="link"
         title={error ? `Args cannot be read: ${error}` : 'List the matches'}
-        onClick={() => listSlices({ title: 'Matches', of: 'matches' })}
+        onClick={() => listSlices({ title: useSearch.getState().highlight?.title ?? 'Matches', of: 'matches' })}
       >
         {isOnMatch && current
           ? `${formatCount(current.place)} of ${formatCount(count)}`

@@ -22,15 +22,17 @@ export function describeRange({ startNs, endNs, tracks }: Selection, { overview:
   return `${formatDuration(endNs - startNs, 3)} from ${formatDuration(startNs - bounds.startNs, 6)}, on ${where}`;
 }
 
-export function RangeTitle({ session }: { session: TraceSession }) {
+export function RangeTitle({ session, hasHint = true }: { session: TraceSession; hasHint?: boolean }) {
   const range = useSelection((state) => state.range);
+  const stepName = useSelection((state) => state.stepName);
+  const description = describeRange(useRange(session), session);
   return (
     <>
-      <strong className="ellipsis">{describeRange(useRange(session), session)}</strong>
+      <strong className="ellipsis">{stepName ?? description}</strong>
       {range ? (
         <IconButton icon={X} label="Clear the selection" onClick={clearSelection} />
       ) : (
-        <span className="ellipsis muted">Drag on the timeline to narrow it.</span>
+        hasHint && <span className="ellipsis muted">Drag on the timeline to narrow it.</span>
       )}
     </>
   );

@@ -1,10 +1,11 @@
 import { COMMANDS, type CommandId, isEnabled } from '../../electron/protocol/commands.ts';
 import { arrange } from '../timeline/arrange.ts';
+import { chooseOther, moveToStep, showAnalysis, toggleLaunchCounters } from './analysis.ts';
 import { jump, travel } from './history.ts';
 import { useMarkers } from './markers.ts';
 import { showDialog, showTab } from './panels.ts';
 import { pointer } from './pointer.ts';
-import { stepMatch } from './search.ts';
+import { clearHighlight, stepMatch, useSearch } from './search.ts';
 import { clearSelection, selectedTime, selectRange, selectRelative, stepSelection, useSelection } from './selection.ts';
 import { shell, showError, useShell } from './shell.ts';
 import { useTrace } from './trace.ts';
@@ -109,7 +110,7 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'next-match': () => stepMatch(1),
   'previous-match': () => stepMatch(-1),
   'select-all': () => selectRange(useView.getState().bounds),
-  'clear-selection': clearSelection,
+  'clear-selection': () => (useSearch.getState().highlight ? clearHighlight() : clearSelection()),
   'add-marker': addMarker,
   'zoom-in': () => zoomBy(2),
   'zoom-out': () => zoomBy(1 / 2),
@@ -124,6 +125,18 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'next-sibling': () => selectSibling('next-sibling'),
   'previous-namesake': () => selectRelative('previous-namesake'),
   'next-namesake': () => selectRelative('next-namesake'),
+  'previous-step': () => moveToStep(-1),
+  'next-step': () => moveToStep(1),
+  'show-overview': () => showAnalysis('overview'),
+  'show-steps': () => showAnalysis('steps'),
+  'show-idle': () => showAnalysis('idle'),
+  'show-blocking': () => showAnalysis('blocking'),
+  'show-device-time': () => showAnalysis('device-time'),
+  'show-launches': () => showAnalysis('launches'),
+  'show-critical-path': () => showAnalysis('critical-path'),
+  'show-ranks': () => showAnalysis('ranks'),
+  compare: () => chooseOther('files'),
+  'toggle-launch-counters': toggleLaunchCounters,
   'filter-tracks': () => focusField('track-filter'),
   'pin-track': pinSelectedTrack,
   'collapse-all': () => collapseAll(true),

@@ -5,7 +5,17 @@ import type { Marker, RecordForm } from '../../electron/protocol/stored.ts';
 import { onSessionChange } from './trace.ts';
 
 export type Tab =
-  'details' | 'statistics' | 'flame' | 'slices' | 'kernels' | 'memory' | 'files' | 'markers' | 'problems' | 'output';
+  | 'analysis'
+  | 'details'
+  | 'statistics'
+  | 'flame'
+  | 'slices'
+  | 'kernels'
+  | 'memory'
+  | 'files'
+  | 'markers'
+  | 'problems'
+  | 'output';
 
 export type Dialog =
   | { kind: 'palette' | 'shortcuts' | 'go-to-time' }

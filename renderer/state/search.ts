@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import type { SearchQuery, SearchStatus } from '../../electron/protocol/analysis.ts';
+import type { Arrow } from '../../electron/protocol/engine.ts';
 import { parseDuration, type SliceId, TIME_HELP } from '../../electron/protocol/units.ts';
 import { usePanels } from './panels.ts';
 import { stepSelection } from './selection.ts';
@@ -25,6 +26,8 @@ interface Search {
   version: number;
   /** The match that was stepped to. */
   current?: { slice: SliceId; place: number };
+  /** If the matches are the slices behind a figure, and not the form's. */
+  highlight?: { title: string; arrows: Arrow[] };
 }
 
 export const useSearch = create<Search>(() => ({
@@ -47,7 +50,7 @@ export function onSearchChanged(status: SearchStatus | undefined): void {
 /** Each keystroke starts a search, which abandons the last. */
 export function editSearch(change: Partial<SearchForm>): void {
   const form = { ...useSearch.getState().form, ...change };
-  useSearch.setState({ form, current: undefined });
+  useSearch.setState({ form, current: undefined, highlight: undefined });
   const { text, isRegex, inArgs, minDuration, maxDuration } = form;
   const [minDurNs, maxDurNs] = [minDuration, maxDuration].map((typed) =>
     typed.trim() ? Number(parseDuration(typed)) : undefined,
@@ -62,6 +65,24 @@ export function editSearch(change: Partial<SearchForm>): void {
   if (isEmpty && usePanels.getState().listing?.of === 'matches') usePanels.setState({ listing: undefined });
   if (!query)
     onSearchChanged(isUnreadable ? { ...nothing, state: 'failed', error: `A duration is ${TIME_HELP}.` } : undefined);
+}
+
+export function startHighlight(title: string): Search['highlight'] {
+  const form = { ...useSearch.getState().form, text: '', minDuration: '', maxDuration: '' };
+  const highlight = { title, arrows: [] };
+  useSearch.setState({
+    form,
+    highlight,
+    current: undefined,
+    status: { state: 'running', count: 0, bins: new Uint8Array(0) },
+  });
+  return highlight;
+}
+
+/** Any, or only one with this title. */
+export function clearHighlight(title?: string): void {
+  const { highlight } = useSearch.getState();
+  if (highlight && (title ?? highlight.title) === highlight.title) editSearch({});
 }
 
 /** Without a selection, the first step starts from the edge of the view. */

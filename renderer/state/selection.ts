@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { Selection } from '../../electron/protocol/analysis.ts';
 import type { Relation, SliceDetails, SliceRef } from '../../electron/protocol/engine.ts';
+import { Role } from '../../electron/protocol/roles.ts';
 import type { SliceId, TimeRange } from '../../electron/protocol/units.ts';
 import { jump } from './history.ts';
 import { showTab, usePanels } from './panels.ts';
@@ -12,6 +13,8 @@ interface Selected {
   details?: SliceDetails;
   /** It stays while slices are picked from its tables. */
   range?: Selection;
+  /** If the range is a step's. */
+  stepName?: string;
   /** The range while it is being dragged out. Only the timeline shows it. */
   draft?: Selection;
   /** Which of the two was chosen last. */
@@ -33,19 +36,26 @@ onSessionChange((session, before) => {
   const { range } = useSelection.getState();
   clearSelection();
   if (range && session?.fingerprint && session.fingerprint === before?.fingerprint)
-    selectRange(range, { showStatistics: false });
+    selectRange({ ...range, step: undefined }, { showStatistics: false });
 });
 
 export function selectRange(range: Selection, { showStatistics = true } = {}): void {
   lastRequest++;
   useSelection.setState({ range, latest: 'range' }, true);
-  if (showStatistics && !['flame', 'kernels'].includes(usePanels.getState().tab)) showTab('statistics');
+  if (showStatistics && !['flame', 'kernels', 'analysis'].includes(usePanels.getState().tab)) showTab('statistics');
+}
+
+export function selectStep(step: SliceRef): void {
+  lastRequest++;
+  useSelection.setState({ range: { ...rangeOf(step), step: step.id }, stepName: step.name, latest: 'range' }, true);
 }
 
 export async function selectSlice(slice: SliceId, { reveal = true, showDetails = true } = {}): Promise<void> {
   const request = ++lastRequest;
   const details = await currentEngine()?.details(slice);
   if (request !== lastRequest || !details) return;
+  if (showDetails && details.slice.role === Role.Step && !Number.isNaN(details.slice.startNs))
+    selectStep(details.slice);
   useSelection.setState({ details, latest: 'slice' });
   if (showDetails) showTab('details');
   if (reveal) revealSlice(details.slice);

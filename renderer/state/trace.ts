@@ -55,7 +55,7 @@ const withOverview = (overview: Overview) => ({
 });
 
 /** Connects to the engine of each trace that the main process opens. `beforeChange` runs while the old one is still shown. */
-export function followOpenTrace(searchChanged: EngineEvents['searchChanged'], beforeChange: () => void): void {
+export function followOpenTrace(listeners: Omit<EngineEvents, 'grew'>, beforeChange: () => void): void {
   const show = (session?: TraceSession) => {
     beforeChange();
     useTrace.setState({ session });
@@ -80,7 +80,7 @@ export function followOpenTrace(searchChanged: EngineEvents['searchChanged'], be
     };
     // A call to an engine that has gone stays unanswered. The main process says why.
     const engine: Engine = createBirpc<EngineQueries, EngineEvents>(
-      { searchChanged, grew },
+      { ...listeners, grew },
       {
         post: (message) => port.postMessage(message),
         on: (listener) => port.addEventListener('message', (event) => listener(event.data)),

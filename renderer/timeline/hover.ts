@@ -1,11 +1,12 @@
 import { create } from 'zustand';
-import type { Probe, SliceRef, TrackInfo } from '../../electron/protocol/engine.ts';
+import type { Probe, SliceRef } from '../../electron/protocol/engine.ts';
 import { onSessionChange } from '../state/trace.ts';
 import { useView } from '../state/view.ts';
 
 export interface Hit {
   probe: Probe;
-  track: TrackInfo;
+  /** That of its track. */
+  name: string;
   clientX: number;
   clientY: number;
 }
@@ -21,4 +22,4 @@ onSessionChange(clearHover);
 useView.subscribe(clearHover);
 
 export const hoveredSlice = ({ hit }: { hit?: Hit }): SliceRef | undefined =>
-  hit?.probe.kind === 'slice' ? hit.probe.slice : undefined;
+  hit && hit.probe.kind !== 'counter' ? hit.probe.slice : undefined;

@@ -1,7 +1,8 @@
+import { showAnalysis } from '../state/analysis.ts';
 import { runCommand } from '../state/commands.ts';
 import { goToMarker, rangeOfMarker, useMarkers } from '../state/markers.ts';
 import { pointer } from '../state/pointer.ts';
-import { clearSelection, selectSlice, useSelection } from '../state/selection.ts';
+import { clearSelection, selectRange, selectSlice, useSelection } from '../state/selection.ts';
 import { useShell } from '../state/shell.ts';
 import type { Engine } from '../state/trace.ts';
 import { panBy, useView, zoomBy } from '../state/view.ts';
@@ -187,11 +188,15 @@ export class Mouse {
     }
   }
 
-  /** Returns whether there was a slice. */
+  /** Returns whether there was a slice, or a stretch of a device's strip. */
   private async selectAt(event: MouseEvent): Promise<boolean> {
     const probe = (await this.hit(event))?.probe;
     if (probe?.kind === 'slice') await selectSlice(probe.slice.id, { reveal: false });
-    return probe?.kind === 'slice';
+    if (probe?.kind === 'stretch') {
+      selectRange({ startNs: probe.startNs, endNs: probe.endNs }, { showStatistics: false });
+      showAnalysis(probe.part === 'waitingForHostNs' ? 'idle' : 'overview');
+    }
+    return probe !== undefined && probe.kind !== 'counter';
   }
 
   private leave(): void {
@@ -221,14 +226,12 @@ export class Mouse {
     const [row] = pane?.rows.between(inRowsPx, inRowsPx) ?? [];
     const timeNs = timeAt(xPx, this.widthPx);
     const slackNs = timeAt(xPx + SLACK_PX, this.widthPx) - timeNs;
-    if (!this.isOnPlot(event) || row?.kind !== 'track' || timeNs > useView.getState().bounds.endNs + slackNs)
+    const track = row?.kind === 'track' ? row.drawn.id : row?.group.busyTrack;
+    if (!row || track === undefined || !this.isOnPlot(event) || timeNs > useView.getState().bounds.endNs + slackNs)
       return undefined;
-    const probe = await this.engine.probe(
-      row.drawn.id,
-      row.isCollapsed ? 'innermost' : laneAt(row, inRowsPx),
-      timeNs,
-      slackNs,
-    );
-    return probe && { probe, track: row.track, clientX: event.clientX, clientY: event.clientY };
+    const lane = row.kind === 'group' || row.isCollapsed ? 'innermost' : laneAt(row, inRowsPx);
+    const probe = await this.engine.probe(track, lane, timeNs, slackNs);
+    const { name } = row.kind === 'track' ? row.track : row.group;
+    return probe && { probe, name, clientX: event.clientX, clientY: event.clientY };
   }
 }

@@ -122,6 +122,8 @@ export class Painter {
     tiles.endFrame();
     surface.clip(panes[0]?.topPx ?? 0, surface.heightPx);
     const hasFlows = !settings.allFlows || this.drawFlows(frame, panes);
+    if (search.highlight)
+      drawArrows(frame, panes, search.highlight.arrows, { faint: search.highlight.arrows.length > 12 });
     drawSelectedSlice(frame, panes);
     // A view that follows has just moved onto tiles that are about to come, and would flicker without them.
     if (followedNs && !tiles.isSharp && !isResized && performance.now() < this.presentedAt + FOLLOW_PATIENCE_MS) {

@@ -1,4 +1,5 @@
-import { sliceColor, TONES, thinSliceColor } from '../components/slice-colors.ts';
+import { PART_KEYS } from '../../electron/protocol/insights.ts';
+import { PART_COLORS, sliceColor, TONES, thinSliceColor } from '../components/slice-colors.ts';
 import type { Color } from './surface/instances.ts';
 
 export interface Palette {
@@ -20,6 +21,8 @@ export interface Palette {
   dimmed: Color;
   thinDimmed: Color;
   dimmedLabel: Color;
+  /** In the order of `PARTS`. */
+  parts: Color[];
   /** By tone. */
   slices: Color[];
   /** The same hues with more contrast, for slices of a pixel or less. */
@@ -67,6 +70,7 @@ export function readPalette(): Palette {
     dimmed: resolve('color-mix(in srgb, var(--muted) 17%, var(--surface))'),
     thinDimmed: resolve('color-mix(in srgb, var(--muted) 30%, var(--surface))'),
     dimmedLabel: resolve('color-mix(in srgb, var(--muted) 85%, var(--surface))'),
+    parts: PART_KEYS.map((part) => resolve(PART_COLORS[part])),
     slices: tones.map((tone) => resolve(sliceColor(tone))),
     thinSlices: tones.map((tone) => resolve(thinSliceColor(tone))),
   };

@@ -166,6 +166,7 @@ export class TileCache {
 }
 
 function sizeOf(tile: Tile): number {
+  if (tile.kind === 'busy') return 1024 + tile.shares.length;
   const nameBytes = tile.kind === 'slices' ? tile.names.reduce((sum, name) => sum + name.length, 0) : 0;
   return 1024 + tile.left.length * 28 + nameBytes;
 }

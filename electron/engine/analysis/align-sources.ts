@@ -29,10 +29,7 @@ export async function alignSources(loaded: LoadedTrace, request: AlignmentReques
   const shiftFor = (source: Source, offsetNs: bigint): Nanoseconds =>
     Number(source.originNs + offsetNs - reference.originNs);
 
-  const collectives =
-    request.method === 'collectives'
-      ? await collectivesBySource(new Job(new AbortController().signal), loaded)
-      : undefined;
+  const collectives = request.method === 'collectives' ? await collectivesBySource(new Job(), loaded) : undefined;
   const shifts = new Map<Source, Nanoseconds>();
   const alignments = new Map<Source, Alignment>();
   for (const source of sources) {

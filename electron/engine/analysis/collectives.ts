@@ -2,8 +2,9 @@ import { Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId, TimeRange } from '../../protocol/units.ts';
 import { collectiveKey } from '../dialects/registry.ts';
 import type { LoadedTrace } from '../loaded-trace.ts';
+import { RowList } from '../model/row-list.ts';
 import type { Source } from '../model/source.ts';
-import type { Thread } from '../model/tracks.ts';
+import type { Thread, Track } from '../model/tracks.ts';
 import type { Job } from '../query/job.ts';
 import { visitArgs } from '../query/slice-args.ts';
 
@@ -21,25 +22,28 @@ export interface Side {
 }
 
 export async function collectivesBySource(job: Job, loaded: LoadedTrace): Promise<Map<Source, Collective[]>> {
+  const found = new Map<Source, Collective[]>();
+  for (const source of loaded.trace.sources) {
+    const streams = loaded.trace.tracks.filter(({ kind, process }) => kind === 'stream' && process.source === source);
+    found.set(source, await collectivesOn(job, loaded, streams));
+  }
+  return found;
+}
+
+/** In time order. */
+export async function collectivesOn(job: Job, loaded: LoadedTrace, streams: Track[]): Promise<Collective[]> {
   const { trace } = loaded;
   const { slices } = trace;
-  const ids = Int32Array.from(
-    trace.tracks.flatMap(({ kind, order }) =>
-      kind === 'stream'
-        ? [
-            ...order.sorted
-              .view()
-              .filter(
-                (slice) => trace.labelOf(slice).role === Role.Communication && Number.isFinite(slices.endNs(slice)),
-              ),
-          ]
-        : [],
-    ),
-  );
-  const found = new Map(trace.sources.map((source): [Source, Collective[]] => [source, []]));
-  await visitArgs(job, loaded, ids, (args, index) => {
-    const slice = ids[index] ?? 0;
-    found.get(trace.sourceOf(slice))?.push({
+  const ids = new RowList();
+  for (const { order } of streams) {
+    await job.forEach(order.sorted.view(), (slice) => {
+      if (trace.labelOf(slice).role === Role.Communication && Number.isFinite(slices.endNs(slice))) ids.push(slice);
+    });
+  }
+  const found: Collective[] = [];
+  await visitArgs(job, loaded, ids.view(), (args, index) => {
+    const slice = ids.at(index);
+    found.push({
       slice,
       key: collectiveKey(trace.labelOf(slice).name, args),
       stream: (trace.trackOf(slice).owner as Thread).tid,
@@ -47,8 +51,7 @@ export async function collectivesBySource(job: Job, loaded: LoadedTrace): Promis
       endNs: slices.endNs(slice),
     });
   });
-  for (const list of found.values()) list.sort((a, b) => a.startNs - b.startNs);
-  return found;
+  return found.sort((a, b) => a.startNs - b.startNs);
 }
 
 /**

@@ -1,133 +1,22 @@
-import type { FlameGraph, FlameNode, FlameRequest, NameId } from '../../protocol/analysis.ts';
-import type { Nanoseconds } from '../../protocol/units.ts';
-import { itemAt, NONE } from '../model/columns.ts';
-import { RowList } from '../model/row-list.ts';
+import type { NameId } from '../../protocol/analysis.ts';
 import type { Job } from '../query/job.ts';
-import { colorKeyOf, groupName } from '../query/names.ts';
 import { SelfTimeWalk } from './self-time-walk.ts';
+import { StackTree } from './stack-tree.ts';
 
-/** What is narrower or deeper than this shows when a node above it gets the focus. */
-const MIN_SHARE = 1 / 500;
-const MAX_DEPTH = 64;
-const MAX_NODES = 2500;
+/** The selection's stacks, each with its self time. */
+export class CallTreeWalk extends SelfTimeWalk {
+  private readonly tree = new StackTree(this.trace);
 
-/** Stacks of the call tree that share a path so far, and the time of each. */
-interface Branch {
-  name: NameId;
-  widthNs: Nanoseconds;
-  nodes: number[];
-  weightsNs: Nanoseconds[];
-}
-
-/** The selection's stacks, merged by name. Both directions are views of it. A node is as wide as the self time in it. */
-export class CallTree extends SelfTimeWalk {
-  protected selfNs = new Float64Array(1024);
-  private readonly names = new RowList();
-  private readonly parents = new RowList();
-  /** For each name, its node under each parent. */
-  private readonly nodesByName: (Map<number, number> | undefined)[] = new Array(this.trace.labels.length).fill(
-    undefined,
-  );
-  private readonly children = new Map<number, number[]>();
-  private totalsNs = new Float64Array(0);
-
-  async build(job: Job): Promise<this> {
-    await this.walk(job);
-    this.totalsNs = this.selfNs.slice(0, this.names.length);
-    // A node comes after its parent.
-    for (let node = this.names.length - 1; node >= 0; node--) {
-      const parent = this.parents.at(node);
-      if (parent !== NONE) this.totalsNs[parent] = itemAt(this.totalsNs, parent) + itemAt(this.totalsNs, node);
-      if (!this.children.get(parent)?.push(node)) this.children.set(parent, [node]);
-    }
-    return this;
+  protected get selfNs(): Float64Array {
+    return this.tree.selfNs;
   }
 
-  view({ direction, focus }: FlameRequest): FlameGraph {
-    const isTopDown = direction === 'top-down';
-    const below = (branch?: Branch) => (isTopDown ? this.callees(branch) : this.callers(branch));
-    const nodes: FlameNode[] = [];
-    const emit = ({ name: nameId, widthNs }: Branch, parent: number, offsetNs: Nanoseconds) => {
-      const label = itemAt(this.trace.labels, nameId);
-      const depth = (nodes[parent]?.depth ?? -1) + 1;
-      const name = groupName(this.trace, label);
-      return (
-        nodes.push({ nameId, name, role: label.role, colorKey: colorKeyOf(label), parent, depth, offsetNs, widthNs }) -
-        1
-      );
-    };
-
-    let branches = below();
-    const totalNs = branches.reduce((sum, { widthNs }) => sum + widthNs, 0);
-    for (const name of focus) {
-      const branch = branches.find((candidate) => candidate.name === name);
-      if (!branch) break;
-      emit(branch, nodes.length - 1, 0);
-      branches = below(branch);
-    }
-
-    const focusDepth = nodes.length;
-    const focusNs = nodes.at(-1)?.widthNs ?? totalNs;
-    const queue = [{ branches, parent: nodes.length - 1, offsetNs: 0, levels: 1 }];
-    for (const { branches, parent, levels, offsetNs: firstNs } of queue) {
-      let offsetNs = firstNs;
-      for (const branch of branches) {
-        if (branch.widthNs < focusNs * MIN_SHARE || nodes.length >= MAX_NODES + focus.length) break;
-        const index = emit(branch, parent, offsetNs);
-        if (levels < MAX_DEPTH) queue.push({ branches: below(branch), parent: index, offsetNs, levels: levels + 1 });
-        offsetNs += branch.widthNs;
-      }
-    }
-    return { totalNs, focusNs, focusDepth, nodes };
+  async build(job: Job): Promise<StackTree> {
+    await this.walk(job);
+    return this.tree.finish();
   }
 
   protected add(name: NameId, parentKey: number): number {
-    return this.nodesByName[name]?.get(parentKey) ?? this.addNode(name, parentKey);
-  }
-
-  private addNode(name: NameId, parent: number): number {
-    const node = this.names.length;
-    this.names.push(name);
-    this.parents.push(parent);
-    this.nodesByName[name] = (this.nodesByName[name] ?? new Map()).set(parent, node);
-    if (node === this.selfNs.length) {
-      const selfNs = new Float64Array(2 * node);
-      selfNs.set(this.selfNs);
-      this.selfNs = selfNs;
-    }
-    return node;
-  }
-
-  private callees(branch?: Branch): Branch[] {
-    const nodes = this.children.get(branch?.nodes[0] ?? NONE) ?? [];
-    return this.group(
-      nodes,
-      nodes.map((node) => itemAt(this.totalsNs, node)),
-    );
-  }
-
-  private callers(branch?: Branch): Branch[] {
-    if (branch)
-      return this.group(
-        branch.nodes.map((node) => this.parents.at(node)),
-        branch.weightsNs,
-      );
-    return this.group([...this.names.view().keys()], this.selfNs);
-  }
-
-  /** Widest first. */
-  private group(nodes: number[], weightsNs: ArrayLike<Nanoseconds>): Branch[] {
-    const branches = new Map<NameId, Branch>();
-    nodes.forEach((node, index) => {
-      const weightNs = itemAt(weightsNs, index);
-      if (node === NONE || !weightNs) return;
-      const name = this.names.at(node);
-      const branch = branches.get(name) ?? { name, widthNs: 0, nodes: [], weightsNs: [] };
-      branches.set(name, branch);
-      branch.widthNs += weightNs;
-      branch.nodes.push(node);
-      branch.weightsNs.push(weightNs);
-    });
-    return [...branches.values()].sort((a, b) => b.widthNs - a.widthNs || a.name - b.name);
+    return this.tree.node(name, parentKey);
   }
 }

@@ -21,7 +21,7 @@ export const timedNameIds = derived((trace) =>
  * Unfinished slices are left out.
  */
 export abstract class SelfTimeWalk {
-  protected abstract selfNs: Float64Array;
+  protected abstract readonly selfNs: Float64Array;
   /** The slices of a thread that are open, innermost last. The first entry stands for none. */
   private open = newStack(0);
   /** Self time has been handed out up to here. */

@@ -2,12 +2,11 @@ import type { Selection, TableSpec } from '../../protocol/analysis.ts';
 import { ROLE_NAMES } from '../../protocol/roles.ts';
 import { itemAt } from '../model/columns.ts';
 import { RowList } from '../model/row-list.ts';
-import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Job } from '../query/job.ts';
-import { groupName, nameIds, sharedName } from '../query/names.ts';
-import { visitSelected } from '../query/selected.ts';
+import { groupName, sharedName } from '../query/names.ts';
 import type { SliceSet } from '../query/slice-set.ts';
+import { slicesNamed } from './labelled.ts';
 import { sliceColumns } from './slice-columns.ts';
 import { statisticsOf } from './statistics.ts';
 import { Table, type TableColumn } from './table.ts';
@@ -44,18 +43,8 @@ export async function sliceTable(job: Job, trace: Trace, of: Listed, matches?: S
 }
 
 async function listSlices(job: Job, trace: Trace, of: Listed, matches?: SliceSet): Promise<Int32Array> {
+  if (of !== 'matches') return (await slicesNamed(job, trace, of.selection, of.name)).members.view();
   const list = new RowList();
-  if (of === 'matches') {
-    await matches?.inSlabs(job, (members) => list.replace(list.length, list.length, members.slice()));
-    return list.view();
-  }
-  const { label, durNs } = trace.slices;
-  const names = nameIds(trace);
-  await visitSelected(job, trace, of.selection, (rows) => {
-    for (let i = 0; i < rows.length; i++) {
-      const slice = rows[i] ?? 0;
-      if (names[label.get(slice)] === of.name && durNs.get(slice) !== UNFINISHED) list.push(slice);
-    }
-  });
+  await matches?.inSlabs(job, (members) => list.replace(list.length, list.length, members.slice()));
   return list.view();
 }

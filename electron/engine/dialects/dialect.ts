@@ -27,6 +27,16 @@ export type Awaited = 'device' | 'stream' | { stream: string; recordCorrelation:
 
 export type ProcessClassifier = (category: string, name: string, thread: string) => Classification | undefined;
 
+/** A stretch of host work that no slice names, but that users know by name. */
+export interface Idiom {
+  title: string;
+  advice: string;
+  /** It starts with a slice of this name, and lasts until the first op after the last `marker` that is no `trailer`. */
+  within: string;
+  marker: string;
+  trailer: string;
+}
+
 /** What one profiler means by its categories, names and args. */
 export interface Dialect {
   /** Nothing for a slice that this profiler would not have written. */
@@ -44,8 +54,19 @@ export interface Dialect {
   collectiveKey?(name: string, args: Map<string, string>): string | undefined;
   /** Nothing if the record of a device wait does not tell. */
   awaitedBy?(name: string, args: Map<string, string>): Awaited | undefined;
+  /** Whether a call of this name always leaves device work behind. */
+  isLaunch?(name: string): boolean;
+  /** The args that hold an op's input shapes, a copy's size, and the rank that a part of a collective waits for. */
+  shapeKey?: string;
+  bytesKeys?: string[];
+  awaitedRank?(name: string, args: Map<string, string>): string | undefined;
+  /** The phase of a step that the work under an op belongs to, where its name tells. */
+  phaseOf?(name: string): string | undefined;
+  idioms?: Idiom[];
   /** For each top-level key that names devices: from its value, their pids and names. */
   deviceNames?: Map<string, (value: unknown) => [pid: string, name: string][]>;
   /** The same for a key that gives the rank. */
   ranks?: Map<string, (value: unknown) => unknown>;
+  /** The same for keys that tell how the run was set up: titles and values. */
+  setUp?: Map<string, (value: unknown) => [title: string, value: unknown][]>;
 }

@@ -30,6 +30,7 @@ const CATEGORIES = new Map<string, Classification>([
 const STEP = /^ProfilerStep#\d+$/;
 const COLLECTIVE = /[nr]ccl/i;
 const BLOCKING = /^(cuda|cu|hip)((Device|Stream|Event|Ctx|Thread)Synchronize|Memcpy(?!.*Async))/;
+const LAUNCH = /^(cuda|cu|hip)(Ext)?(Module)?(Launch(Cooperative)?Kernel|GraphLaunch)/;
 
 function classify(category: string, name: string): Classification | undefined {
   const found = CATEGORIES.get(category.toLowerCase());
@@ -59,6 +60,15 @@ function readDeviceProperties(devices: unknown): [string, string][] {
   return devices.flatMap((device) => (typeof device?.name === 'string' ? [[String(device.id), device.name]] : []));
 }
 
+function readJob(value: unknown): [string, unknown][] {
+  const info = (value ?? {}) as Record<string, unknown>;
+  return [
+    ['World size', info.world_size],
+    ['Backend', info.backend],
+    ['NCCL version', info.nccl_version],
+  ];
+}
+
 /** PyTorch's profiler, Kineto. */
 export const pytorch: Dialect = {
   classify,
@@ -76,6 +86,25 @@ export const pytorch: Dialect = {
       ? `${args.get('Process Group Name')} ${args.get('Seq')}`
       : undefined,
   awaitedBy,
+  isLaunch: (name) => LAUNCH.test(name),
+  shapeKey: 'Input Dims',
+  bytesKeys: ['bytes'],
+  phaseOf: (name) => (name.startsWith('autograd::engine::') ? 'backward' : undefined),
+  idioms: [
+    {
+      title: 'DistributedDataParallel’s buffer broadcast',
+      advice: 'broadcast_buffers=False turns it off, if the buffers need not agree.',
+      within: 'DistributedDataParallel.forward',
+      marker: 'aten::unflatten_dense_tensors',
+      trailer: 'aten::copy_',
+    },
+  ],
+  setUp: new Map([
+    ['distributedInfo', readJob],
+    ['cuda_runtime_version', (version) => [['CUDA runtime', version]]],
+    ['cuda_driver_version', (version) => [['CUDA driver', version]]],
+    ['hip_runtime_version', (version) => [['HIP runtime', version]]],
+  ]),
   deviceNames: new Map([['deviceProperties', readDeviceProperties]]),
   ranks: new Map([['distributedInfo', (info) => (info as { rank?: unknown } | null)?.rank]]),
 };

@@ -12,6 +12,7 @@ function classify(category: string, name: string): Classification | undefined {
 /** Warpline's own recordings and their exports. In all else they follow PyTorch. */
 export const recording: Dialect = {
   classify,
+  isLaunch: (name) => /^clEnqueue(NDRangeKernel|Task)$/.test(name),
   dispatchKeys: {
     globalSize: 'global size',
     localSize: 'local size',

@@ -21,6 +21,27 @@ export const collectiveKey = (name: string, args: Map<string, string>): string |
 export const awaitedBy = (name: string, args: Map<string, string>): Awaited | undefined =>
   DIALECTS.map((dialect) => dialect.awaitedBy?.(name, args)).find(Boolean);
 
+export const IDIOMS = DIALECTS.flatMap(({ idioms }) => idioms ?? []);
+
+export const isLaunch = (name: string): boolean => DIALECTS.some((dialect) => dialect.isLaunch?.(name));
+
+export const phaseOf = (name: string): string | undefined =>
+  DIALECTS.map((dialect) => dialect.phaseOf?.(name)).find(Boolean);
+
+export const awaitedRank = (name: string, args: Map<string, string>): string | undefined =>
+  DIALECTS.map((dialect) => dialect.awaitedRank?.(name, args)).find(Boolean);
+
+const SHAPE_KEYS = DIALECTS.flatMap(({ shapeKey }) => shapeKey ?? []);
+const BYTES_KEYS = DIALECTS.flatMap(({ bytesKeys }) => bytesKeys ?? []);
+
+const firstOf = (args: Map<string, string>, keys: string[]) => args.get(keys.find((key) => args.has(key)) ?? '');
+
+/** Without white space, which writers differ in. */
+export const shapeOf = (args: Map<string, string>): string => firstOf(args, SHAPE_KEYS)?.replace(/\s/g, '') ?? '';
+
+/** NaN if the args do not tell. */
+export const bytesOf = (args: Map<string, string>): number => Number(firstOf(args, BYTES_KEYS));
+
 export function dispatchFact(args: Map<string, string>, fact: DispatchFact): string | undefined {
   for (const { dispatchKeys } of DIALECTS) {
     const key = dispatchKeys?.[fact];

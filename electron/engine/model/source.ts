@@ -28,6 +28,8 @@ export class Source {
   readonly problems = new ProblemLog();
   /** What `info` shows besides the totals: by a title, then by row and column. */
   readonly counts = new Map<string, Record<string, Record<string, number>>>();
+  /** What it says about its run, such as the world size. */
+  readonly setUp = new Map<string, string>();
 
   /** Its times are offsets from this second of its own clock, until they are shifted. */
   originSeconds = 0;

@@ -128,10 +128,10 @@ export class CounterTrack {
     readonly id: TrackId,
     readonly process: Process,
     readonly owner: string,
-    table: SampleTable,
+    readonly samples: SampleTable,
   ) {
-    this.order = new TimeOrder(table);
-    this.values = new RangeSummary(this.order.sorted, table.value);
+    this.order = new TimeOrder(samples);
+    this.values = new RangeSummary(this.order.sorted, samples.value);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Selection } from '../../protocol/analysis.ts';
 import type { EngineQueries } from '../../protocol/engine.ts';
 import { isApiCall } from '../../protocol/roles.ts';
-import type { SliceId } from '../../protocol/units.ts';
+import type { SliceId, TrackId } from '../../protocol/units.ts';
 import { NONE } from '../model/columns.ts';
 import type { TimeOrder } from '../model/time-order.ts';
 import type { Trace } from '../model/trace.ts';
@@ -17,7 +17,7 @@ const MAX_CANDIDATES = 3000;
 
 export function arrowsIn(
   trace: Trace,
-  { startNs, endNs, tracks: ids }: Required<Selection>,
+  { startNs, endNs, tracks: ids }: Selection & { tracks: TrackId[] },
 ): ReturnType<EngineQueries['arrows']> {
   const tracks = ids
     .filter((id) => id >= 0)

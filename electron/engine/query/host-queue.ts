@@ -22,7 +22,7 @@ const layeredSources = derived((trace) => new Set(Array.from(layersByWhole(trace
 /** A profiler that records in layers also joins them with flows, which can skip a layer that it did not record. */
 export const isLayered = (trace: Trace, slice: SliceId): boolean => layeredSources(trace).has(trace.sourceOf(slice));
 
-const sameThreadIn = (process: Process | undefined, { owner, kind }: SliceTrack) =>
+export const sameThreadIn = (process: Process | undefined, { owner, kind }: SliceTrack) =>
   kind === 'thread' && typeof owner !== 'string' ? process?.threads.get(owner.tid)?.tracks.thread : undefined;
 
 /** A thread's tracks in the layers of its process. */

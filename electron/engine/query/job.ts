@@ -7,14 +7,22 @@ const TURN_MS = 8;
 /** About a millisecond of work in a simple loop. */
 const SLAB_ROWS = CHUNK_ROWS;
 
+/** About a millisecond of work that looks things up for each item. */
+const ITEMS_A_LOOK = 256;
+
 /** Long work that takes turns with other requests, and can be abandoned. */
 export class Job {
   private turnEndsAt = performance.now() + TURN_MS;
 
-  constructor(readonly signal: AbortSignal) {}
+  constructor(
+    readonly signal = new AbortController().signal,
+    /** Told how far the present pass has come, at each turn. */
+    private readonly onProgress?: (fraction: number) => void,
+  ) {}
 
-  async takeTurns(): Promise<void> {
+  async takeTurns(fraction?: number): Promise<void> {
     if (performance.now() > this.turnEndsAt) {
+      if (fraction !== undefined) this.onProgress?.(fraction);
       await setImmediate();
       this.turnEndsAt = performance.now() + TURN_MS;
     }
@@ -28,6 +36,18 @@ export class Job {
       await this.takeTurns();
     }
   }
+
+  /** For work on each item that is too slow for slabs. */
+  async forEach(items: Int32Array, work: (item: number, index: number) => void): Promise<void> {
+    const slab = (from: number, to: number) => {
+      for (let index = from; index < to; index++) work(items[index] ?? 0, index);
+    };
+    for (let from = 0; from < items.length; from += ITEMS_A_LOOK) {
+      slab(from, Math.min(items.length, from + ITEMS_A_LOOK));
+      if (performance.now() > this.turnEndsAt) await this.takeTurns(from / items.length);
+    }
+    this.signal.throwIfAborted();
+  }
 }
 
 /** Runs one job at a time: a new one abandons the last, which then gives nothing. */
@@ -35,13 +55,16 @@ export class LatestJob {
   private running = new AbortController();
 
   /** A trace that grows must hold still for a job. */
-  constructor(private readonly live?: { holdStill<Result>(work: () => Promise<Result>): Promise<Result> }) {}
+  constructor(
+    private readonly live?: { holdStill<Result>(work: () => Promise<Result>): Promise<Result> },
+    private readonly onProgress?: (fraction: number) => void,
+  ) {}
 
   async run<Result>(work: (job: Job) => Promise<Result>): Promise<Result | undefined> {
     this.cancel();
     const { signal } = this.running;
     try {
-      const start = () => work(new Job(signal));
+      const start = () => work(new Job(signal, this.onProgress));
       return await (this.live?.holdStill(start) ?? start());
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -71,7 +71,7 @@ function findHandoffs(trace: Trace, around: SliceId[]): SliceId[] {
 }
 
 /** Innermost first. At a dequeue they go on around its enqueue. */
-function callersOf(trace: Trace, call: SliceId): SliceId[] {
+export function callersOf(trace: Trace, call: SliceId): SliceId[] {
   const around = slicesAround(trace, call);
   if (trace.trackOf(call).process.whole) around.push(...slicesAbove(trace, call));
   const [enqueue, dequeue] = findHandoffs(trace, isHandoff(trace, call) ? [call] : around);

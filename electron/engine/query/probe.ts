@@ -2,6 +2,7 @@ import type { Probe } from '../../protocol/engine.ts';
 import { LANES_PER_BAND } from '../../protocol/tiles.ts';
 import type { SliceId, TrackId } from '../../protocol/units.ts';
 import type { Trace } from '../model/trace.ts';
+import type { CounterTrack } from '../model/tracks.ts';
 import { drawnTrack } from './mirrors.ts';
 import { sliceRef } from './slice-ref.ts';
 
@@ -13,12 +14,7 @@ export function probe(
   slackNs: number,
 ): Probe | undefined {
   const track = drawnTrack(trace, id);
-  if (track.kind === 'counter') {
-    const position = track.order.firstAfter(timeNs) - 1;
-    if (position < 0) return undefined;
-    const value = trace.samples.value.get(track.order.sorted.at(position));
-    return { kind: 'counter', sinceNs: track.order.timeAt(position), value };
-  }
+  if (track.kind === 'counter') return probeCounter(track, timeNs);
 
   if (lane === 'innermost') {
     for (let inner = Math.min(track.lanes.length, LANES_PER_BAND) - 1; inner >= 0; inner--) {
@@ -37,4 +33,10 @@ export function probe(
   return nearest !== undefined && distanceNs(nearest) <= slackNs
     ? { kind: 'slice', slice: sliceRef(trace, nearest) }
     : undefined;
+}
+
+export function probeCounter({ order, samples }: CounterTrack, timeNs: number): Probe | undefined {
+  const position = order.firstAfter(timeNs) - 1;
+  if (position < 0) return undefined;
+  return { kind: 'counter', sinceNs: order.timeAt(position), value: samples.value.get(order.sorted.at(position)) };
 }

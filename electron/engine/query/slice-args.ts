@@ -60,7 +60,7 @@ export async function visitArgs(
       last = { input, read: argsReaderOf(loaded.trace, input) };
     }
     visit(await last.read(slice), index);
-    if (done % SLICES_A_TURN === 0) await job.takeTurns();
+    if (done % SLICES_A_TURN === 0) await job.takeTurns(done / rows.length);
   }
 }
 

@@ -24,9 +24,8 @@ const MIN_LABEL_BUCKETS = 12;
 
 export function buildTile(trace: Trace, key: TileKey, search?: Search): Tile {
   const track = drawnTrack(trace, key.track);
-  const grid = new Grid(key);
-  if (track.kind === 'counter') return buildCounterTile(trace, track, grid);
-  const spans = new Spans(trace, grid, search);
+  if (track.kind === 'counter') return buildCounterTile(track, key);
+  const spans = new Spans(trace, new Grid(key), search);
   for (const lane of track.lanes.slice(key.band * LANES_PER_BAND, (key.band + 1) * LANES_PER_BAND)) spans.addLane(lane);
   return spans.toTile();
 }
@@ -146,7 +145,8 @@ class Spans {
   }
 }
 
-function buildCounterTile({ samples }: Trace, { order, values }: CounterTrack, grid: Grid): CounterTile {
+export function buildCounterTile({ order, values, samples }: CounterTrack, key: TileKey): CounterTile {
+  const grid = new Grid(key);
   const steps: Record<'left' | 'min' | 'max' | 'last', number[]> = { left: [], min: [], max: [], last: [] };
   const aggregate = new Aggregate();
   const addStep = (from: number, to: number) => {

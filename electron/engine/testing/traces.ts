@@ -27,7 +27,7 @@ export const openPath = async (path, options) => examine(await loadTrace([path].
 export async function examine(loaded) {
   opened.push(loaded);
   const statuses = [];
-  const queries = answerQueries(loaded, { searchChanged: (status) => statuses.push(status) });
+  const queries = answerQueries(loaded, { searchChanged: (status) => statuses.push(status), grew() {}, worked() {} });
   const overview = await queries.overview();
   const tracks = new Map(
     overview.groups.flatMap((group) => group.tracks.map((track) => [track.id, { ...track, group }])),
@@ -64,6 +64,25 @@ export async function tableOf({ queries, overview }, spec, column) {
 
 export const kernelsOf = (trace) => tableOf(trace, { kind: 'kernels' }, 2);
 export const memoryOf = (trace, onlyUnfreed = false) => tableOf(trace, { kind: 'memory', onlyUnfreed }, 6);
+
+/** Each device's breakdown, from nothing but its slices' times: every stretch between two edges is looked at. */
+export async function sumDeviceTime({ all, overview }) {
+  const work = (await all()).map(({ slice }) => slice).filter(({ startNs, durNs }) => Number.isFinite(startNs + durNs));
+  return overview.groups.flatMap(({ tracks }) => {
+    const ops = work.filter((slice) => tracks.some(({ id, kind }) => id === slice.track && kind === 'stream'));
+    const edges = [...new Set(ops.flatMap(({ startNs, durNs }) => [startNs, startNs + durNs]))].sort((a, b) => a - b);
+    const sums = { spanNs: 0, idleNs: 0, computeNs: 0, communicationNs: 0, exposedCommunicationNs: 0 };
+    for (const [index, toNs] of edges.slice(1).entries()) {
+      const roles = ops
+        .filter(({ startNs, durNs }) => startNs < toNs && startNs + durNs >= toNs)
+        .map(({ role }) => role);
+      const [computes, communicates] = [roles.includes(Role.Kernel), roles.includes(Role.Communication)];
+      const applies = [true, !roles.length, computes, communicates, communicates && !computes];
+      for (const [at, key] of Object.keys(sums).entries()) sums[key] += applies[at] ? toNs - edges[index] : 0;
+    }
+    return ops.length ? sums : [];
+  });
+}
 
 export const argsOf = (details) => Object.fromEntries(details.args.map(({ key, value }) => [key, value]));
 

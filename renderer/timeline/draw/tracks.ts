@@ -1,7 +1,9 @@
+import type { TrackGroup } from '../../../electron/protocol/engine.ts';
 import { LANES_PER_BAND } from '../../../electron/protocol/tiles.ts';
 import type { TimeRange } from '../../../electron/protocol/units.ts';
 import { laneAt, laneExtent, type Pane, shiftOf, type TrackRow } from '../rows.ts';
 import { type TileCache, zoomFor } from '../tile-cache.ts';
+import { drawBusyStrip } from './busy.ts';
 import { drawCounter } from './counter.ts';
 import type { Frame } from './frame.ts';
 import { LanePainter } from './lane.ts';
@@ -15,12 +17,18 @@ export function drawTracks(frame: Frame, pane: Pane, tiles: TileCache): void {
     const topPx = row.topPx + shiftOf(pane);
     const bottomPx = topPx + row.heightPx;
     if (row.kind === 'track' && row.track.life) drawLifetime(frame, row.track.life, topPx, bottomPx);
-    if (row.kind === 'group') surface.backdrop(0, topPx, surface.widthPx, bottomPx, palette.band);
+    if (row.kind === 'group') drawGroup(frame, row.group, tiles, topPx, bottomPx);
     else if (row.track.kind === 'counter')
       drawCounter(frame, piecesOf(frame, tiles, row, 0), row.track, topPx, bottomPx);
     else drawLanes(frame, pane, row, tiles);
     surface.backdrop(0, bottomPx - 1, surface.widthPx, bottomPx, palette.line);
   }
+}
+
+function drawGroup(frame: Frame, { busyTrack }: TrackGroup, tiles: TileCache, topPx: number, bottomPx: number): void {
+  frame.surface.backdrop(0, topPx, frame.surface.widthPx, bottomPx, frame.palette.band);
+  if (busyTrack)
+    drawBusyStrip(frame, tiles.pieces(busyTrack, 0, zoomFor(1 / frame.pxPerNs), frame.view), topPx, bottomPx);
 }
 
 /** The time in which a thread did not exist is shaded, and a line runs below the time in which it did. */

@@ -135,7 +135,9 @@ class ChromeFile {
       if (baseNs === undefined) reportAt(builder.source, 'bad-base-time', block, note.begin);
       else builder.source.clockOffsetNs = baseNs;
     }
-    for (const { deviceNames, ranks } of DIALECTS) {
+    for (const { deviceNames, ranks, setUp } of DIALECTS) {
+      for (const [title, value] of setUp?.get(key)?.(JSON.parse(json)) ?? [])
+        if (typeof value === 'string' || typeof value === 'number') builder.source.setUp.set(title, String(value));
       const rank = ranks?.get(key)?.(JSON.parse(json));
       if (Number.isSafeInteger(rank)) builder.source.rank = rank as number;
       for (const [pid, name] of deviceNames?.get(key)?.(JSON.parse(json)) ?? []) builder.process(pid).deviceName = name;

@@ -79,13 +79,16 @@ export class Search {
 
   /** The same slices match once sources have been aligned anew, but at other times. */
   async move(): Promise<void> {
-    const matches = new SliceSet(this.loaded.trace, this.query);
-    await this.matches.inSlabs(new Job(new AbortController().signal), (members) => {
-      for (const slice of members) matches.add(slice);
-    });
-    this.matches = matches;
-    this.inLanes = new LaneMatches(matches);
-    if (this.isOver) this.onStatus({ ...this.ending, count: matches.size, bins: matches.bins });
+    const members = new RowList();
+    await this.matches.inSlabs(new Job(), (slab) => members.replace(members.length, members.length, slab.slice()));
+    await this.take(members.view());
+    if (this.isOver) this.onStatus({ ...this.ending, count: this.matches.size, bins: this.matches.bins });
+  }
+
+  /** In place of running it. */
+  async show(slices: Int32Array): Promise<void> {
+    await this.take(slices);
+    this.end('done');
   }
 
   stop(): void {
@@ -115,6 +118,13 @@ export class Search {
     const matches = new SliceSet(trace, this.query);
     await matches.addLabelled(this.job, wanted);
     for (const slice of this.byArgs.view()) matches.add(slice);
+    this.matches = matches;
+    this.inLanes = new LaneMatches(matches);
+  }
+
+  private async take(slices: Int32Array): Promise<void> {
+    const matches = new SliceSet(this.loaded.trace, this.query);
+    await new Job().forEach(slices, (slice) => matches.add(slice));
     this.matches = matches;
     this.inLanes = new LaneMatches(matches);
   }

@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, ROOT, test } from './app.ts';
+import { STEPS, TRAINING } from './traces.ts';
+
+const NCCL = join(ROOT, '../shared/traces/kineto-cuda/hta-nccl-metadata.json.gz');
+
+const show = (app, name) => app.page.getByRole('tab', { name, exact: true }).click();
+const highlight = ({ page }) => page.locator('.search-bar');
+const windowOf = ({ page }) => page.locator('.analysis header strong').first();
+
+test('a new user is told of the buffer broadcast, and one click shows it', async ({ launch }) => {
+  test.skip(!existsSync(NCCL), 'There are no public traces.');
+  const app = await launch(NCCL);
+  await expect(app.page.getByRole('region', { name: 'Devices' })).toContainText('GPU 0 is 76.2% idle');
+  await app.page
+    .getByRole('listitem')
+    .first()
+    .getByRole('button', { name: /buffer broadcast/ })
+    .click();
+  await expect.poll(async () => (await app.view()).spanNs).toBeLessThan(60e6);
+  const { startNs, endNs } = await app.view();
+  await show(app, 'Details');
+  await expect(app.selectedName).toHaveText('aten::unflatten_dense_tensors');
+  const selectedMs = Number.parseFloat(await app.field('Start').textContent());
+  expect([selectedMs > startNs / 1e6, selectedMs < endNs / 1e6]).toEqual([true, true]);
+});
+
+test('the Overview follows steps and the strip, and figures lead to their slices', async ({ launch, writeTrace }) => {
+  const app = await launch(writeTrace('steps.json', STEPS));
+  const { page } = app;
+  const devices = page.getByRole('region', { name: 'Devices' });
+  await expect(devices).toContainText('Compute 700 µs');
+  await expect(page.getByRole('region', { name: 'Findings' })).toContainText(
+    '8 of 12 device operations have no launch',
+  );
+  await devices.getByRole('button', { name: /^Compute/ }).click();
+  await expect(highlight(app)).toContainText(/GPU 0: Compute.*4 matches/);
+  await page.keyboard.press('Escape');
+  await expect(highlight(app)).not.toContainText('matches');
+
+  for (const key of '0]]]') await page.keyboard.press(key);
+  await expect(windowOf(app)).toHaveText('ProfilerStep#2');
+  await expect(devices).toContainText('Compute 400 µs');
+  await show(app, 'Steps');
+  await page.getByRole('row', { name: /ProfilerStep#0/ }).click();
+  await expect(windowOf(app)).toHaveText('ProfilerStep#0');
+
+  // Between the copy's end at 80 µs and the launch at 150 µs, the strip says that the GPU waits for the host.
+  const [x] = await app.pointAt('main', 120);
+  const { y } = await page.locator('.group-header', { hasText: 'GPU 0' }).boundingBox();
+  await page.mouse.move(x, y + 12);
+  await expect(page.getByRole('tooltip')).toContainText(/waiting for the host.*70 µs/);
+  await page.mouse.click(x, y + 12);
+  await expect.poll(() => app.rows()).toEqual(['ProfilerStep#N | 70 µs | 100% | ', 'aten::mm | 50 µs | 71.4% | ']);
+
+  await app.button('Clear the selection').click();
+  await show(app, 'Launches');
+  await app.button('Queue depth and copy bandwidth').click();
+  await page.getByLabel('Filter tracks').fill('queue');
+  await expect(app.trackNames).toHaveText(['compute · queue depth']);
+  await app.drawn();
+});
+
+test('the critical path is highlighted and split, for as long as it is shown', async ({ launch, writeTrace }) => {
+  const app = await launch(writeTrace('training.json', TRAINING));
+  const colorAt = async (...where) => (await app.pixels())(...(await app.pointAt(...where)));
+  const [gemm, forward] = [await colorAt('stream 7', 560), await colorAt('main', 900)];
+  await show(app, 'Critical path');
+  await expect(highlight(app)).toContainText(/Critical path.*matches/);
+  await expect(app.page.getByRole('region', { name: 'Parts of the path' })).toContainText(
+    /Host 50 µs.*Launch 270 µs.*Compute 150 µs/,
+  );
+  expect(await colorAt('stream 7', 560)).toBe(gemm);
+  expect(await colorAt('main', 900)).not.toBe(forward);
+  await show(app, 'Overview');
+  await expect.poll(() => colorAt('main', 900)).toBe(forward);
+});
+
+test('two traces are compared, and a failure leaves the open one alone', async ({ launch, writeTrace }) => {
+  const faster = TRAINING.traceEvents.map((event) => (event.name === 'gemm' ? { ...event, dur: 100 } : event));
+  const app = await launch(writeTrace('after.json', TRAINING));
+  const { page } = app;
+  await show(app, 'Compare');
+  await app.choose(writeTrace('broken.json', 'no trace'));
+  await app.button('Compare with a trace…').click();
+  await expect(page.getByRole('alert')).toContainText('Cannot compare with broken.json');
+  await app.choose(writeTrace('before.json', { traceEvents: faster }));
+  await app.button('Compare with a trace…').click();
+  const mm = page.getByRole('table', { name: 'Changes' }).getByRole('row', { name: /aten::mm/ });
+  await expect(mm).toContainText(/100 µs.*150 µs.*\+50 µs.*\+50%/);
+  await expect(page.getByRole('tabpanel')).toContainText('Device: unknown → Test GPU');
+  await expect.poll(() => app.engines()).toHaveLength(1);
+  await app.button('aten::mm', mm).click();
+  await expect(highlight(app)).toContainText('1 match');
+  await app.button('Swap before and after').click();
+  await expect(mm).toContainText('−33.3%');
+});

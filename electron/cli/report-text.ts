@@ -1,0 +1,110 @@
+import type { Listing } from '../engine/analysis/groups.ts';
+import type { Column } from '../protocol/analysis.ts';
+import { describeRanks, PATH_PARTS, type PathPart } from '../protocol/insights.ts';
+import { formatCount, formatDuration, formatPercent } from '../protocol/units.ts';
+import type { Blame, Report } from './report.ts';
+import { printable } from './terminal.ts';
+import { printSections, sentences, textTable } from './text-table.ts';
+
+/** Of all waiting, the least that a line of the tree shows. */
+const MIN_BLAME_SHARE = 0.02;
+
+const columns = (name: string, type: Column['type'], ...titles: string[]): Column[] => [
+  { title: name, type: 'name' },
+  ...titles.map((title) => ({ title, type })),
+];
+
+const time = (ns: number) => formatDuration(ns, 3);
+
+export function printReport(
+  { window, devices, threads, listings, criticalPath, ranks, ...report }: Report,
+  top: number,
+): void {
+  const table = (listing?: Listing<object>) => {
+    if (!listing) return [];
+    const rows = listing.rows
+      .slice(0, top)
+      .map((row) => listing.columns.map((_, at) => listing.cell(row, at, 'short')));
+    const more = listing.rows.length - rows.length;
+    const lines = textTable(
+      listing.columns.map(([, title, type]) => ({ title, type })),
+      rows,
+    );
+    return more ? [...lines, `  and ${formatCount(more)} more`] : lines;
+  };
+  const parts = Object.entries(criticalPath?.partsNs ?? {}).flatMap(([part, ns]) =>
+    ns ? `${PATH_PARTS[part as PathPart]} ${time(ns)}` : [],
+  );
+  const hasRanks = ranks.ranks.length > 1;
+  printSections([
+    ['Window', sentences([`${window.name}, from ${time(window.startNs)} to ${time(window.endNs)}`])],
+    ['Findings', sentences(report.findings.map(({ text }, index) => `${index + 1}. ${text}`))],
+    ['Warnings', sentences(report.warnings.map(({ text }) => text))],
+    [
+      'Devices',
+      textTable(
+        columns(
+          'Device',
+          'duration',
+          'Span',
+          'Compute',
+          'Exposed comm.',
+          'Copies',
+          'Idle',
+          'Idle share',
+          'Waiting for host',
+          'Queued',
+        ),
+        devices.map((one) => [
+          ...[one.name, one.spanNs, one.computeNs, one.exposedCommunicationNs, one.exposedCopyNs, one.idleNs],
+          ...[formatPercent((100 * one.idleNs) / (one.spanNs || 1)), one.waitingForHostNs, one.queuedNs],
+        ]),
+      ),
+    ],
+    [
+      'There is no device work. The busiest threads',
+      textTable(
+        columns('Thread', 'duration', 'Busy', 'Slices'),
+        threads.map(({ name, busyNs, slices }) => [name, busyNs, formatCount(slices)]),
+      ),
+    ],
+    ['Steps', table(listings.steps)],
+    ['Host stacks that devices waited for', blameLines(report.idleBlame)],
+    ['Blocking calls', table(listings.blockingCalls)],
+    ['Device time by kernel', table(listings.kernels)],
+    ['Device time by op and input shapes', table(listings.ops)],
+    ['Device time by annotation', table(listings.annotations)],
+    ['Launches', table(listings.launches)],
+    [
+      `Critical path of ${criticalPath?.window.name}: ${time(criticalPath?.totalNs ?? 0)}`,
+      parts.length ? [...sentences([parts.join(', ')]), ...table(listings.path)] : [],
+    ],
+    [
+      `Ranks: ${describeRanks(ranks)}`,
+      textTable(
+        columns('Rank', 'duration', 'Waits', 'Transfers', 'Makes others wait', 'Times last', 'Unmatched'),
+        (hasRanks ? ranks.ranks : []).map((one) => [
+          one.name,
+          one.waitNs,
+          one.transferNs,
+          one.causedWaitNs,
+          formatCount(one.timesLast),
+          formatCount(one.unmatched),
+        ]),
+      ),
+    ],
+    ['Collectives', hasRanks ? table(listings.collectives) : []],
+  ]);
+}
+
+function blameLines(roots: Blame[]): string[] {
+  const allNs = roots.reduce((sum, { timeNs }) => sum + timeNs, 0);
+  const lines = (nodes: Blame[], depth: number): string[] =>
+    nodes
+      .filter(({ timeNs }) => timeNs >= allNs * MIN_BLAME_SHARE)
+      .flatMap(({ name, timeNs, children }) => [
+        `  ${time(timeNs).padStart(11)} ${formatPercent((100 * timeNs) / allNs).padStart(6)}  ${' '.repeat(depth)}${printable(name)}`,
+        ...lines(children, depth + 1),
+      ]);
+  return lines(roots, 0);
+}

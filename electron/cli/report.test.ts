@@ -1,0 +1,63 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
+import { call, kernel, op, writeTemp, X } from '../engine/testing/traces.ts';
+
+const warpline = (...args) => spawnSync(process.execPath, [manifest.bin.warpline, ...args], { encoding: 'utf8' });
+
+const training = (kernelUs, name = 'gemm') =>
+  writeTemp(
+    [1, 2].flatMap((step) => [
+      X(`ProfilerStep#${step}`, 100 * step, 100, { cat: 'user_annotation' }),
+      op('load\x1b[2J', 100 * step, 40),
+      op('mm', 100 * step + 40, 10),
+      call('cudaLaunchKernel', 100 * step + 45, 1, step),
+      kernel(name, 100 * step + 50, kernelUs, step),
+    ]),
+  );
+
+test('report gives the same as text and as JSON, for the whole trace, a range or a step', () => {
+  const path = training(20);
+  const json = (...flags) => JSON.parse(warpline('report', path, '--json', ...flags).stdout);
+  expect(json()).toMatchObject({
+    window: { name: 'whole trace', startNs: 0, endNs: 200_000 },
+    devices: [{ spanNs: 120_000, idleNs: 80_000, computeNs: 40_000, communicationNs: 0, exposedCommunicationNs: 0 }],
+    findings: [{ kind: 'waiting-for-host', timeNs: 40_000 }, { kind: 'largest-kernel' }, { timeNs: 30_000 }],
+    steps: [{ name: 'ProfilerStep#1' }, { name: 'ProfilerStep#2', computeNs: 20_000 }],
+    idleBlame: [{ name: 'ProfilerStep#N', timeNs: 75_000 }],
+    ops: [{ name: 'mm', totalNs: 40_000 }],
+    criticalPath: { partsNs: { compute: 20_000 } },
+  });
+  expect(json('--step', '2')).toMatchObject({
+    window: { name: 'ProfilerStep#2' },
+    devices: [{ spanNs: 20_000 }],
+    steps: [{}],
+  });
+  expect(json('--from', '60us', '--to', '100us').devices).toMatchObject([{ spanNs: 40_000, idleNs: 30_000 }]);
+  expect(warpline('report', path).stdout).toContain(
+    '1. Device 0 waits 40 µs (33.3%) for the host in 1 call of load\\u{1b}[2J.',
+  );
+  expect(warpline('report', path, '--step', '9')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('no step "9"'),
+  });
+  expect(warpline('report', path, '--step', '1', '--to', '1ms').status).toBe(2);
+});
+
+test('diff fails only above its limit, and when one side has no device work', () => {
+  const [before, after] = [training(20), training(22, 'other')];
+  const diff = (...args) => warpline('diff', ...args);
+  expect(JSON.parse(diff(before, after, '--json').stdout).ops).toMatchObject([{ name: 'mm', changeNs: 2000 }]);
+  expect(diff(before, after, '--fail-above', '9.5')).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/mm +20 µs +22 µs +\+2 µs +\+10%/),
+    stderr: `warpline: ${after}: slower by more than 9.5%: device time +10%\n`,
+  });
+  const statuses = [
+    [before, after, '10%'],
+    [after, before, '0'],
+    [before, writeTemp([op('a', 1, 1)]), '5'],
+    [before, after, 'x'],
+  ];
+  expect(statuses.map(([a, b, limit]) => diff(a, b, '--fail-above', limit).status)).toEqual([0, 0, 1, 2]);
+});

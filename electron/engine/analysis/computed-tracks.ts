@@ -1,0 +1,86 @@
+import type { Probe, TrackGroup, TrackInfo } from '../../protocol/engine.ts';
+import type { Tile, TileKey } from '../../protocol/tiles.ts';
+import type { Nanoseconds, TrackId } from '../../protocol/units.ts';
+import type { LoadedTrace } from '../loaded-trace.ts';
+import { itemAt } from '../model/columns.ts';
+import { derived } from '../model/derived.ts';
+import { Job } from '../query/job.ts';
+import { probeCounter } from '../query/probe.ts';
+import { buildCounterTile } from '../query/tiles.ts';
+import { BusyStrip } from './devices/busy-strip.ts';
+import { wholeWork } from './devices/device-work.ts';
+import { devicesOf } from './devices/devices.ts';
+import { type LaunchCounter, launchCounters } from './devices/launch-counters.ts';
+
+/** Their ids count down from these, clear of the mirrors. */
+const FIRST_STRIP = -(2 ** 24);
+const FIRST_COUNTER = -(2 ** 25);
+
+export const isComputed = (track: TrackId): boolean => track <= FIRST_STRIP;
+
+const stripsOf = derived((): Promise<BusyStrip>[] => []);
+
+/** What the analyses draw on the timeline. A recording gets them when it ends, since each batch would undo them. */
+export class ComputedTracks {
+  private counters: LaunchCounter[] = [];
+  private areCountersShown = false;
+
+  constructor(private readonly loaded: LoadedTrace) {}
+
+  /** Returns how many there are. */
+  async showCounters(job: Job, areShown = this.areCountersShown): Promise<number> {
+    if (areShown) this.counters = await launchCounters(job, this.loaded, FIRST_COUNTER);
+    this.areCountersShown = areShown;
+    return areShown ? this.counters.length : 0;
+  }
+
+  /** A stream's queue goes below it. */
+  addTo(groups: TrackGroup[]): TrackGroup[] {
+    const { trace } = this.loaded;
+    const devices = new Map(trace.isLive ? [] : devicesOf(trace).map((device) => [device.key, device]));
+    return groups.map((group) => {
+      const device = devices.get(group.key);
+      if (!device) return group;
+      const own = this.areCountersShown ? this.counters.filter((counter) => counter.device.key === group.key) : [];
+      const after = (info?: TrackInfo) =>
+        own
+          .filter(({ stream }) => stream?.id === info?.id)
+          .map(
+            ({ track: { id, owner, values, order } }): TrackInfo => ({
+              id,
+              key: `${(info ?? group).key} ${owner}`,
+              kind: 'counter',
+              name: info ? `${info.name} · ${owner}` : owner,
+              lanes: 1,
+              values: { min: 0, max: values.over(0, order.sorted.length).max },
+              isComputed: true,
+            }),
+          );
+      const tracks = [...group.tracks.flatMap((info) => [info, ...after(info)]), ...after()];
+      return { ...group, tracks, busyTrack: FIRST_STRIP - device.id };
+    });
+  }
+
+  async tile(key: TileKey): Promise<Tile> {
+    return key.track > FIRST_COUNTER
+      ? (await this.strip(key.track)).tile(key)
+      : buildCounterTile(this.counter(key.track), key);
+  }
+
+  async probe(track: TrackId, timeNs: Nanoseconds): Promise<Probe | undefined> {
+    return track > FIRST_COUNTER ? (await this.strip(track)).probe(timeNs) : probeCounter(this.counter(track), timeNs);
+  }
+
+  private counter(track: TrackId) {
+    return itemAt(this.counters, FIRST_COUNTER - track).track;
+  }
+
+  private strip(track: TrackId): Promise<BusyStrip> {
+    const { trace } = this.loaded;
+    const [strips, id] = [stripsOf(trace), FIRST_STRIP - track];
+    strips[id] ??= wholeWork(trace, itemAt(devicesOf(trace), id)).then((work) =>
+      new BusyStrip(trace, work).build(new Job()),
+    );
+    return strips[id];
+  }
+}

@@ -1,0 +1,117 @@
+// Device time by kernel, by op and by annotation. These are sums, so streams that overlap count in full.
+import type { NameId } from '../../../protocol/analysis.ts';
+import { ROLE_NAMES } from '../../../protocol/roles.ts';
+import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
+import { shapeOf } from '../../dialects/registry.ts';
+import type { LoadedTrace } from '../../loaded-trace.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
+import { RowList } from '../../model/row-list.ts';
+import type { Trace } from '../../model/trace.ts';
+import type { Job } from '../../query/job.ts';
+import { opOf } from '../../query/links.ts';
+import { clipName, groupName, nameIds, sharedName } from '../../query/names.ts';
+import { visitArgs } from '../../query/slice-args.ts';
+import { type Columns, type Group, Groups, Listing, type Row } from '../groups.ts';
+import { annotationsFinder } from './attribution.ts';
+import { type DeviceWork, visitOps } from './device-work.ts';
+
+export const UNATTRIBUTED = '(unattributed)';
+
+interface Figures {
+  name: string;
+  count: number;
+  totalNs: Nanoseconds;
+  percent: number;
+  meanNs: Nanoseconds;
+  maxNs: Nanoseconds;
+}
+
+const FIGURES: Columns<Figures> = [
+  ['count', 'Operations', 'count'],
+  ['totalNs', 'Device time', 'duration'],
+  ['percent', 'Share', 'percent'],
+  ['meanNs', 'Mean', 'duration'],
+  ['maxNs', 'Max', 'duration'],
+];
+
+function rowOf<More>(name: string, more: More, group: Group, allNs: Nanoseconds): Row<Figures & More> {
+  const { count, totalNs, maxNs } = group;
+  const percent = allNs ? Math.round((1e4 * totalNs) / allNs) / 100 : 0;
+  return { fields: { name, ...more, count, totalNs, percent, meanNs: Math.round(totalNs / count), maxNs }, group };
+}
+
+const sumOf = (groups: Groups<unknown>) => [...groups.values()].reduce((sum, { totalNs }) => sum + totalNs, 0);
+
+export async function timeByKernel(job: Job, trace: Trace, works: DeviceWork[]) {
+  const groups = new Groups<NameId>();
+  const names = nameIds(trace);
+  await visitOps(job, trace, works, (op, ns) => groups.of(names[trace.slices.label.get(op)] ?? 0).add(op, ns));
+  const allNs = sumOf(groups);
+  const rows = groups.largestFirst.map(([name, group]) => {
+    const label = itemAt(trace.labels, name);
+    return { ...rowOf(label.name, { role: ROLE_NAMES[label.role] }, group, allNs), shortName: groupName(trace, label) };
+  });
+  return new Listing([['name', 'Kernel', 'name'], ['role', 'Role', 'text'], ...FIGURES], rows);
+}
+
+export interface OpAndShape {
+  op: string;
+  shape: string;
+}
+
+/** Gives equal ops and shapes as the same object. Each op's args are read once. */
+export async function visitOpsAndShapes(
+  job: Job,
+  loaded: LoadedTrace,
+  works: DeviceWork[],
+  visit: (op: SliceId, ns: Nanoseconds, cause: OpAndShape) => void,
+): Promise<void> {
+  const { trace } = loaded;
+  const [hosts, places] = [new RowList(), new RowList()];
+  await visitOps(job, trace, works, (op) => {
+    const host = opOf(trace, op);
+    if (host !== NONE && host !== hosts.last()) hosts.push(host);
+    places.push(host === NONE ? NONE : hosts.length - 1);
+  });
+  const known = new Map<string, OpAndShape>();
+  const causes: OpAndShape[] = new Array(hosts.length);
+  await visitArgs(job, loaded, hosts.view(), (args, place) => {
+    const [op, shape] = [sharedName(trace.labelOf(hosts.at(place))), shapeOf(args)];
+    const key = `${op}\n${shape}`;
+    const cause = known.get(key) ?? { op, shape };
+    known.set(key, cause);
+    causes[place] = cause;
+  });
+  const none = { op: UNATTRIBUTED, shape: '' };
+  let index = 0;
+  await visitOps(job, trace, works, (op, ns) => visit(op, ns, causes[places.at(index++)] ?? none));
+}
+
+export async function timeByOp(job: Job, loaded: LoadedTrace, works: DeviceWork[]) {
+  const groups = new Groups<OpAndShape>();
+  await visitOpsAndShapes(job, loaded, works, (op, ns, cause) => groups.of(cause).add(op, ns));
+  const allNs = sumOf(groups);
+  const rows = groups.largestFirst.map(([{ op, shape }, group]) => ({
+    ...rowOf(op, { shape }, group, allNs),
+    shortName: clipName(op),
+  }));
+  return new Listing([['name', 'Op', 'name'], ['shape', 'Input shapes', 'name'], ...FIGURES], rows);
+}
+
+/** An operation counts for each annotation around its launch, so these rows overlap. */
+export async function timeByAnnotation(job: Job, trace: Trace, works: DeviceWork[]) {
+  const groups = new Groups<NameId>();
+  const names = nameIds(trace);
+  const annotationsOf = annotationsFinder(trace);
+  let allNs = 0;
+  await visitOps(job, trace, works, (op, ns) => {
+    const around = annotationsOf(op).map((annotation) => names[trace.slices.label.get(annotation)] ?? 0);
+    for (const name of around.length ? new Set(around) : [NONE]) groups.of(name).add(op, ns);
+    allNs += ns;
+  });
+  const rows = groups.largestFirst.map(([id, group]) => {
+    const name = trace.labels[id]?.name ?? '(no annotation)';
+    return { ...rowOf(name, {}, group, allNs), shortName: clipName(name) };
+  });
+  return new Listing([['name', 'Annotation', 'name'], ...FIGURES], rows);
+}

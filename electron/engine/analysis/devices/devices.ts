@@ -1,0 +1,61 @@
+import type { Selection } from '../../../protocol/analysis.ts';
+import type { DeviceId } from '../../../protocol/insights.ts';
+import type { TimeRange } from '../../../protocol/units.ts';
+import { derived } from '../../model/derived.ts';
+import { UNFINISHED } from '../../model/tables.ts';
+import type { Trace } from '../../model/trace.ts';
+import type { Process, SliceTrack } from '../../model/tracks.ts';
+import { layOutTracks } from '../../query/layout.ts';
+import { clipName } from '../../query/names.ts';
+import { rankOf } from '../../query/ranks.ts';
+
+export interface Device {
+  id: DeviceId;
+  name: string;
+  model: string;
+  rank?: number;
+  /** That of its group of tracks. */
+  key: string;
+  process: Process;
+  streams: SliceTrack[];
+  /** From its first operation's start to its last one's end. */
+  span: TimeRange;
+}
+
+/** Those with work, in the order of their tracks. */
+export const devicesOf = derived((trace): Device[] => {
+  const devices: Device[] = [];
+  for (const { key, name, tracks } of layOutTracks(trace)) {
+    const streams = tracks.filter(({ kind }) => kind === 'stream').map(({ id }) => trace.track(id) as SliceTrack);
+    if (!streams[0]) continue;
+    const process = streams[0].process.whole ?? streams[0].process;
+    const rank = rankOf(trace, process)?.rank ?? process.source.rank;
+    // ROCm numbers its devices differently in the events and in the list of their names.
+    const models = new Set(
+      trace.processes.flatMap(({ source, deviceName }) => (source === process.source && deviceName) || []),
+    );
+    const model = clipName(process.deviceName || (models.size === 1 ? [...models].join() : ''));
+    const span = spanOf(trace, streams);
+    devices.push({ id: devices.length, name, model, rank, key, process, streams, span });
+  }
+  return devices;
+});
+
+function spanOf({ slices }: Trace, streams: SliceTrack[]): TimeRange {
+  const span = { startNs: Number.POSITIVE_INFINITY, endNs: Number.NEGATIVE_INFINITY };
+  for (const { slices: rows } of streams.flatMap(({ lanes }) => lanes)) {
+    // An unfinished slice is the last of its lane.
+    const finished = rows.length - Number(rows.length > 0 && slices.durNs.get(rows.last()) === UNFINISHED);
+    if (!finished) continue;
+    span.startNs = Math.min(span.startNs, slices.timeNs.get(rows.at(0)));
+    span.endNs = Math.max(span.endNs, slices.endNs(rows.at(finished - 1)));
+  }
+  return span;
+}
+
+/** A selection with any of a device's streams is about that whole device. One with no stream is about all. */
+export function devicesIn(trace: Trace, { tracks }: Selection): Device[] {
+  const selected = new Set(tracks);
+  const chosen = devicesOf(trace).filter(({ streams }) => streams.some(({ id }) => selected.has(id)));
+  return chosen.length ? chosen : devicesOf(trace);
+}

@@ -1,0 +1,63 @@
+import type { NameId } from '../../../protocol/analysis.ts';
+import type { SliceId } from '../../../protocol/units.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
+import type { Trace } from '../../model/trace.ts';
+import type { Job } from '../../query/job.ts';
+import { launchOf } from '../../query/links.ts';
+import { groupName, nameIds } from '../../query/names.ts';
+import { Group, Listing } from '../groups.ts';
+import { type DeviceWork, visitOps } from './device-work.ts';
+
+/** A graph's kernels share the cost of one launch, so none is compared with it. */
+function hasOwnLaunch(trace: Trace, op: SliceId): boolean {
+  const id = trace.slices.correlation.get(op);
+  const { deviceWorkByCorrelation: index } = trace.sourceOf(op);
+  return id === NONE || index.after(index.first(id)) === NONE;
+}
+
+/** By name, with the most launches that outlast their work first. The largest of a row has the longest delay. */
+export async function launchesByName(job: Job, trace: Trace, works: DeviceWork[]) {
+  const { slices } = trace;
+  const names = nameIds(trace);
+  const byName = new Map<NameId, { delays: Group; shorter: number; callsNs: number; runsNs: number }>();
+  await visitOps(job, trace, works, (op) => {
+    const launch = launchOf(trace, op);
+    if (launch === NONE || !Number.isFinite(slices.endNs(launch))) return;
+    const name = names[slices.label.get(op)] ?? 0;
+    const sums = byName.get(name) ?? { delays: new Group(), shorter: 0, callsNs: 0, runsNs: 0 };
+    byName.set(name, sums);
+    if (sums.delays.add(op, Math.max(0, slices.timeNs.get(op) - slices.endNs(launch)))) {
+      const startNs = Math.min(slices.timeNs.get(launch), slices.timeNs.get(op));
+      sums.delays.range = { startNs, endNs: slices.endNs(op) };
+    }
+    sums.callsNs += slices.durNs.get(launch);
+    sums.runsNs += slices.durNs.get(op);
+    if (slices.durNs.get(op) < slices.durNs.get(launch) && hasOwnLaunch(trace, op)) sums.shorter++;
+  });
+  const rows = Array.from(byName, ([name, { delays, shorter, callsNs, runsNs }]) => {
+    const label = itemAt(trace.labels, name);
+    const mean = (ns: number) => Math.round(ns / delays.count);
+    const fields = {
+      name: label.name,
+      count: delays.count,
+      shorterThanLaunch: shorter,
+      meanNs: mean(runsNs),
+      meanLaunchNs: mean(callsNs),
+      meanDelayNs: mean(delays.totalNs),
+      maxDelayNs: delays.maxNs,
+    };
+    return { fields, shortName: groupName(trace, label), group: delays };
+  });
+  return new Listing(
+    [
+      ['name', 'Kernel', 'name'],
+      ['count', 'Launched', 'count'],
+      ['shorterThanLaunch', 'Shorter than launch', 'count'],
+      ['meanNs', 'Mean run', 'duration'],
+      ['meanLaunchNs', 'Mean launch call', 'duration'],
+      ['meanDelayNs', 'Mean delay', 'duration'],
+      ['maxDelayNs', 'Max delay', 'duration'],
+    ],
+    rows.sort(({ fields: a }, { fields: b }) => b.shorterThanLaunch - a.shorterThanLaunch || b.count - a.count),
+  );
+}

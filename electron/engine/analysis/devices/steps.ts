@@ -1,0 +1,75 @@
+import type { Breakdown, Step } from '../../../protocol/insights.ts';
+import type { SliceId } from '../../../protocol/units.ts';
+import type { Trace } from '../../model/trace.ts';
+import type { Job } from '../../query/job.ts';
+import { mirrorsOf } from '../../query/mirrors.ts';
+import { clipName } from '../../query/names.ts';
+import { inRank } from '../../query/ranks.ts';
+import { boundsOf } from '../../query/summary.ts';
+import { Listing } from '../groups.ts';
+import { breakDown } from './breakdown.ts';
+import { workOfStep } from './device-work.ts';
+import { devicesOf } from './devices.ts';
+
+export const NO_TIME: Breakdown = {
+  spanNs: 0,
+  computeNs: 0,
+  communicationNs: 0,
+  exposedCommunicationNs: 0,
+  exposedCopyNs: 0,
+  idleNs: 0,
+  waitingForHostNs: 0,
+  queuedNs: 0,
+  unexplainedIdleNs: 0,
+};
+
+/** The finished steps of each process that has any, in time order. */
+export const stepsByProcess = (trace: Trace): SliceId[][] =>
+  Array.from(mirrorsOf(trace).steps.values(), ({ order }) =>
+    [...order.sorted.view()].filter((step) => Number.isFinite(trace.slices.endNs(step))),
+  ).filter(({ length }) => length > 0);
+
+/** A step has a row for each device that it launched work on. */
+export async function listSteps(job: Job, trace: Trace): Promise<Listing<Step>> {
+  const { timeNs, durNs } = trace.slices;
+  const rows = [];
+  for (const slice of stepsByProcess(trace).flat()) {
+    const step = {
+      slice,
+      name: inRank(trace, trace.trackOf(slice).process, clipName(trace.labelOf(slice).name)),
+      startNs: timeNs.get(slice) - (boundsOf(trace)?.startNs ?? 0),
+      durationNs: durNs.get(slice),
+    };
+    const own: Step[] = [];
+    for (const device of devicesOf(trace)) {
+      const work = await workOfStep(job, trace, device, slice);
+      if (work)
+        own.push({ ...step, device: device.name, operations: work.ops.length, ...(await breakDown(job, trace, work)) });
+    }
+    rows.push(...(own.length ? own : [{ ...step, operations: 0, ...NO_TIME }]).map((fields) => ({ fields })));
+  }
+  return new Listing<Step>(
+    [
+      ['name', 'Step', 'text'],
+      ['device', 'Device', 'text'],
+      ['startNs', 'Start', 'time'],
+      ['durationNs', 'On the host', 'duration'],
+      ['spanNs', 'On the device', 'duration'],
+      ['computeNs', 'Compute', 'duration'],
+      ['exposedCommunicationNs', 'Exposed comm.', 'duration'],
+      ['exposedCopyNs', 'Copies', 'duration'],
+      ['idleNs', 'Idle', 'duration'],
+    ],
+    rows.sort((a, b) => a.fields.startNs - b.fields.startNs),
+  );
+}
+
+/** The step before or after a time, in the process of `near` if that has steps. */
+export function adjacentStep(trace: Trace, timeNs: number, direction: 1 | -1, near?: SliceId): SliceId | undefined {
+  const all = stepsByProcess(trace);
+  const isNear = ([first = 0]: SliceId[]) =>
+    near !== undefined && trace.trackOf(first).process === trace.trackOf(near).process;
+  const steps = all.find(isNear) ?? all[0] ?? [];
+  const isBeyond = (step: SliceId) => (trace.slices.timeNs.get(step) - timeNs) * direction > 0;
+  return direction > 0 ? steps.find(isBeyond) : steps.findLast(isBeyond);
+}

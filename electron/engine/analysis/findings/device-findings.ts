@@ -1,0 +1,134 @@
+import type { NameId } from '../../../protocol/analysis.ts';
+import type { DeviceBreakdown, Part } from '../../../protocol/insights.ts';
+import { Role } from '../../../protocol/roles.ts';
+import { formatDuration, type SliceId } from '../../../protocol/units.ts';
+import { awaitedRank } from '../../dialects/registry.ts';
+import type { LoadedTrace } from '../../loaded-trace.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
+import type { Trace } from '../../model/trace.ts';
+import { layersOf } from '../../query/host-queue.ts';
+import { Job } from '../../query/job.ts';
+import { deviceWorkOf, launchOf } from '../../query/links.ts';
+import { clipName, nameIds } from '../../query/names.ts';
+import { slicesIn } from '../../query/selected.ts';
+import { argsOf } from '../../query/slice-args.ts';
+import { innermostAt } from '../devices/attribution.ts';
+import { breakDown, State, slicesOfPart } from '../devices/breakdown.ts';
+import { type DeviceWork, visitOps } from '../devices/device-work.ts';
+import type { Device } from '../devices/devices.ts';
+import { followWaits } from '../devices/host-waits.ts';
+import { Group } from '../groups.ts';
+import { nameIn, time, timeAndShare } from './finding.ts';
+import { HostCulprits } from './host-culprits.ts';
+import type { Episode } from './idioms.ts';
+
+/** One sweep gives a device's breakdown and all that there is to say about it. */
+export async function assessDevice(job: Job, loaded: LoadedTrace, work: DeviceWork, episodes: Map<number, Episode[]>) {
+  const { trace } = loaded;
+  const { label } = trace.slices;
+  const names = nameIds(trace);
+  const culprits = new HostCulprits(trace, episodes);
+  const blame = followWaits(trace, culprits.add);
+  const computeNs = new Float64Array(trace.labels.length);
+  const longest = { ns: new Float64Array(State.Unexplained + 1), slices: new Int32Array(State.Unexplained + 1) };
+  const figures = await breakDown(job, trace, work, (state, startNs, endNs, slice) => {
+    const ns = endNs - startNs;
+    if (state === State.Computing) {
+      const name = names[label.get(slice)] ?? 0;
+      computeNs[name] = (computeNs[name] ?? 0) + ns;
+    } else if (state === State.WaitingForHost) {
+      blame(state, startNs, endNs, slice);
+    } else if (ns > (longest.ns[state] ?? 0)) {
+      longest.ns[state] = ns;
+      longest.slices[state] = slice;
+    }
+  });
+
+  const { id: device, name, model, rank } = work.device;
+  const breakdown: DeviceBreakdown = { device, name, model, rank, operations: work.ops.length, ...figures };
+  const candidates = culprits.candidates(name, figures.spanNs);
+  const tell = async (
+    kind: string,
+    part: Part,
+    state: State,
+    say: (amount: string, slice: SliceId, ns: number) => string | Promise<string>,
+  ) => {
+    const timeNs = figures[part];
+    if (!timeNs) return;
+    const text = await say(timeAndShare(timeNs, figures.spanNs), longest.slices[state] ?? NONE, longest.ns[state] ?? 0);
+    candidates.push({ kind, timeNs, text, evidence: () => slicesOfPart(new Job(), trace, work, part) });
+  };
+  const nameOf = (slice: SliceId) => nameIn(trace, trace.labelOf(slice));
+  const lasts = (slice: SliceId) => `${nameOf(slice)}, lasts ${time(trace.slices.durNs.get(slice))}`;
+  await tell(
+    'exposed-communication',
+    'exposedCommunicationNs',
+    State.Communicating,
+    async (amount, slice) =>
+      `${name} communicates for ${amount} with no compute to hide it. The worst, ${lasts(slice)}${await describeWait(loaded, work.device, slice)}.`,
+  );
+  await tell(
+    'copies',
+    'exposedCopyNs',
+    State.Copying,
+    (amount, slice) => `${name} only copies or fills memory for ${amount}. The worst, ${lasts(slice)}.`,
+  );
+  await tell(
+    'queued',
+    'queuedNs',
+    State.Queued,
+    (amount, slice, ns) =>
+      `${name} is idle for ${amount} although its next operation has been launched. ${describeQueued(trace, slice, ns)}`,
+  );
+  await tell(
+    'unexplained-idle',
+    'unexplainedIdleNs',
+    State.Unexplained,
+    (amount, _, ns) =>
+      `${name} is idle for ${amount} before operations whose launch is not in the trace. The longest gap is ${time(ns)}.`,
+  );
+
+  const top = computeNs.reduce((best, ns, id) => (ns > (computeNs[best] ?? 0) ? id : best), 0);
+  const topNs = computeNs[top] ?? 0;
+  if (topNs) {
+    const text = `${name} computes for ${timeAndShare(figures.computeNs, figures.spanNs)}. Its largest kernel is ${nameIn(trace, itemAt(trace.labels, top))}, with ${time(topNs)}.`;
+    candidates.push({ kind: 'largest-kernel', timeNs: topNs, text, evidence: () => opsNamed(trace, work, top) });
+  }
+  return { breakdown, candidates };
+}
+
+async function opsNamed(trace: Trace, work: DeviceWork, name: NameId): Promise<Group> {
+  const [group, names] = [new Group(), nameIds(trace)];
+  await visitOps(new Job(), trace, [work], (op, ns) => names[trace.slices.label.get(op)] === name && group.add(op, ns));
+  return group;
+}
+
+/** What the host did in the middle of the gap often tells what the device waited for. */
+function describeQueued(trace: Trace, op: SliceId, gapNs: number): string {
+  const { timeNs, durNs, parent } = trace.slices;
+  const isBlocking = (slice: SliceId) =>
+    trace.labelOf(slice).role === Role.BlockingCall && Number.isFinite(durNs.get(slice));
+  let call = innermostAt(trace, trace.trackOf(launchOf(trace, op)), timeNs.get(op) - gapNs / 2);
+  while (call !== NONE && !isBlocking(call)) call = parent.get(call);
+  const gap = `The longest gap, ${time(gapNs)}, is before ${nameIn(trace, trace.labelOf(op))}`;
+  if (call === NONE) return `${gap}.`;
+  const copy = deviceWorkOf(trace, call).find((work) => trace.labelOf(work).role === Role.Copy);
+  const cause = copy === undefined ? '' : ` on a ${time(durNs.get(copy))} copy`;
+  return `${gap}, while ${nameIn(trace, trace.labelOf(call))} blocks for ${formatDuration(durNs.get(call), 3)}${cause}.`;
+}
+
+/** Some profilers record what a collective did, and for whom it waited. */
+async function describeWait(loaded: LoadedTrace, { process }: Device, collective: SliceId): Promise<string> {
+  const { trace } = loaded;
+  const { slices } = trace;
+  const range = { startNs: slices.timeNs.get(collective), endNs: slices.endNs(collective) };
+  const parts = [process, ...layersOf(trace, process)]
+    .flatMap(({ threads }) => [...threads.values()].flatMap(({ tracks }) => tracks.derived ?? []))
+    .flatMap((track) => [...(slicesIn(trace, track, range)[1] ?? [])])
+    .filter((part) => slices.endNs(part) <= range.endNs && slices.durNs.get(part) > slices.durNs.get(collective) / 2);
+  for (const part of parts) {
+    const rank = awaitedRank(trace.labelOf(part).name, await argsOf(loaded, part).catch(() => new Map()));
+    if (rank) return `, and waits ${formatDuration(slices.durNs.get(part), 3)} of that for rank ${clipName(rank)}`;
+  }
+  return '';
+}

@@ -1,0 +1,92 @@
+import type { NameId } from '../../../protocol/analysis.ts';
+import { isApiCall, Role } from '../../../protocol/roles.ts';
+import { countOf, type Nanoseconds, type SliceId } from '../../../protocol/units.ts';
+import type { Idiom } from '../../dialects/dialect.ts';
+import { NONE } from '../../model/columns.ts';
+import type { Trace } from '../../model/trace.ts';
+import { nameIds } from '../../query/names.ts';
+import { alongStack } from '../devices/along-stack.ts';
+import type { WaitVisitor } from '../devices/host-waits.ts';
+import { Group, Groups } from '../groups.ts';
+import { type Candidate, nameIn, time, timeAndShare } from './finding.ts';
+import type { Episode } from './idioms.ts';
+
+/** More could not make the list. */
+const MAX_CULPRITS = 5;
+
+const isOp = (role = Role.Other) => role === Role.FrameworkOp || isApiCall(role);
+
+/** Sorts one device's waits by what to name for each: an idiom, else the outermost op or call, else the innermost slice. */
+export class HostCulprits {
+  private readonly byName = new Groups<NameId>();
+  private readonly byIdiom = new Map<Idiom, { all: Group; byName: Groups<NameId>; episodesNs: Map<Episode, number> }>();
+  private readonly names: Int32Array;
+  private readonly outermostOp: (slice: SliceId) => SliceId;
+  private readonly nextEpisodes = new Map<Episode[], number>();
+
+  constructor(
+    private readonly trace: Trace,
+    private readonly episodes: Map<number, Episode[]>,
+  ) {
+    this.names = nameIds(trace);
+    this.outermostOp = alongStack(trace, (op, slice) => (op === NONE && isOp(trace.labelOf(slice).role) ? slice : op));
+  }
+
+  readonly add: WaitVisitor = (slice, startNs, endNs, launch) => {
+    if (slice === NONE) return this.byName.of(NONE).addDuring(launch, startNs, endNs);
+    const outermost = this.outermostOp(slice);
+    const culprit = outermost === NONE ? slice : outermost;
+    const name = this.names[this.trace.slices.label.get(culprit)] ?? 0;
+    const episode = this.episodes.size ? this.episodeAt(slice, startNs) : undefined;
+    if (!episode) return this.byName.of(name).addDuring(culprit, startNs, endNs);
+    const sums = this.byIdiom.get(episode.idiom) ?? { all: new Group(), byName: new Groups(), episodesNs: new Map() };
+    this.byIdiom.set(episode.idiom, sums);
+    sums.all.add(culprit, endNs - startNs);
+    sums.byName.of(name).add(culprit, endNs - startNs);
+    sums.episodesNs.set(episode, (sums.episodesNs.get(episode) ?? 0) + endNs - startNs);
+  };
+
+  candidates(device: string, spanNs: Nanoseconds): Candidate[] {
+    const { slices } = this.trace;
+    const waits = (ns: Nanoseconds) => `${device} waits ${timeAndShare(ns, spanNs)} for the host`;
+    const idioms = Array.from(this.byIdiom, ([{ title, advice }, { all, byName, episodesNs }]): Candidate => {
+      const [[name, most] = [NONE, all]] = byName.largestFirst;
+      const [[worst] = []] = [...episodesNs].sort(([, a], [, b]) => b - a);
+      const inWorst = [...most.members.view()].filter(
+        (slice) => slices.endNs(slice) <= (worst?.endNs ?? 0) && slices.timeNs.get(slice) >= (worst?.startNs ?? 0),
+      );
+      all.largest = inWorst.sort((a, b) => slices.durNs.get(b) - slices.durNs.get(a))[0] ?? most.largest;
+      all.range = worst && { startNs: worst.startNs, endNs: worst.endNs };
+      const text = `${waits(all.totalNs)} during ${title}, of which ${time(most.totalNs)} in ${this.nameOf(name)}. ${advice}`;
+      return { kind: 'waiting-for-host', subject: title, timeNs: all.totalNs, text, evidence: () => all };
+    });
+    const named = this.byName.largestFirst.slice(0, MAX_CULPRITS).map(([name, group]): Candidate => {
+      const role = this.trace.labels[name]?.role;
+      // An op's example is the op itself, not one of the pieces between its children.
+      if (isOp(role)) group.range = undefined;
+      const where = isOp(role)
+        ? `in ${countOf(new Set(group.members.view()).size, 'call')} of ${this.nameOf(name)}`
+        : role === undefined
+          ? 'while the launching thread is in no recorded slice'
+          : `in ${this.nameOf(name)}, outside any op or call`;
+      const text = `${waits(group.totalNs)} ${where}.`;
+      return { kind: 'waiting-for-host', subject: String(name), timeNs: group.totalNs, text, evidence: () => group };
+    });
+    return [...idioms, ...named];
+  }
+
+  private nameOf(name: NameId): string {
+    const label = this.trace.labels[name];
+    return label ? nameIn(this.trace, label) : '';
+  }
+
+  /** Waits come in time order, and are cut where slices start and end, as episodes are. */
+  private episodeAt(slice: SliceId, timeNs: Nanoseconds): Episode | undefined {
+    const episodes = this.episodes.get(this.trace.slices.track.get(slice));
+    if (!episodes) return undefined;
+    let next = this.nextEpisodes.get(episodes) ?? 0;
+    while ((episodes[next]?.endNs ?? Number.NaN) <= timeNs) this.nextEpisodes.set(episodes, ++next);
+    const episode = episodes[next];
+    return episode && episode.startNs <= timeNs ? episode : undefined;
+  }
+}

@@ -1,0 +1,155 @@
+import type { FlameGraph, FlameNode, FlameRequest, NameId } from '../../protocol/analysis.ts';
+import { Role } from '../../protocol/roles.ts';
+import type { Nanoseconds } from '../../protocol/units.ts';
+import { itemAt, NONE } from '../model/columns.ts';
+import { RowList } from '../model/row-list.ts';
+import type { Trace } from '../model/trace.ts';
+import { colorKeyOf, groupName } from '../query/names.ts';
+
+/** What is narrower or deeper than this shows when a node above it gets the focus. */
+const MIN_SHARE = 1 / 500;
+const MAX_DEPTH = 64;
+const MAX_NODES = 2500;
+
+/** Stands in a stack where there is no slice to name. */
+export const Placeholder = { Untraced: -2, Unlaunched: -3 } as const;
+
+const PLACEHOLDER_NAMES: Record<number, string> = {
+  [Placeholder.Untraced]: '(no slice on the launching thread)',
+  [Placeholder.Unlaunched]: '(launch not in the trace)',
+};
+
+/** Stacks of the tree that share a path so far, and the time of each. */
+interface Branch {
+  name: NameId;
+  widthNs: Nanoseconds;
+  nodes: number[];
+  weightsNs: Nanoseconds[];
+}
+
+/** Stacks merged by name. Both directions are views of it. A node is as wide as the time in it and below it. */
+export class StackTree {
+  /** By node. It is replaced as the tree grows. */
+  selfNs = new Float64Array(1024);
+  private readonly names = new RowList();
+  private readonly parents = new RowList();
+  /** For each name, its node under each parent. */
+  private readonly nodesByName: (Map<number, number> | undefined)[];
+  private readonly children = new Map<number, number[]>();
+  private totalsNs = new Float64Array(0);
+
+  constructor(private readonly trace: Trace) {
+    this.nodesByName = new Array(trace.labels.length - Placeholder.Unlaunched).fill(undefined);
+  }
+
+  /** `parent` is NONE at the top. */
+  node(name: NameId, parent: number): number {
+    return this.nodesByName[name - Placeholder.Unlaunched]?.get(parent) ?? this.addNode(name, parent);
+  }
+
+  charge(node: number, ns: Nanoseconds): void {
+    this.selfNs[node] = (this.selfNs[node] ?? 0) + ns;
+  }
+
+  /** For when all time is charged. */
+  finish(): this {
+    this.totalsNs = this.selfNs.slice(0, this.names.length);
+    // A node comes after its parent.
+    for (let node = this.names.length - 1; node >= 0; node--) {
+      const parent = this.parents.at(node);
+      if (parent !== NONE) this.totalsNs[parent] = itemAt(this.totalsNs, parent) + itemAt(this.totalsNs, node);
+      if (!this.children.get(parent)?.push(node)) this.children.set(parent, [node]);
+    }
+    return this;
+  }
+
+  view({ direction, focus }: Pick<FlameRequest, 'direction' | 'focus'>): FlameGraph {
+    const isTopDown = direction === 'top-down';
+    const below = (branch?: Branch) => (isTopDown ? this.callees(branch) : this.callers(branch));
+    const nodes: FlameNode[] = [];
+    const emit = ({ name: nameId, widthNs }: Branch, parent: number, offsetNs: Nanoseconds) => {
+      const label = this.trace.labels[nameId];
+      const depth = (nodes[parent]?.depth ?? -1) + 1;
+      const name = label ? groupName(this.trace, label) : (PLACEHOLDER_NAMES[nameId] ?? '');
+      const [role, colorKey] = label ? [label.role, colorKeyOf(label)] : [Role.Other, 0];
+      return nodes.push({ nameId, name, role, colorKey, parent, depth, offsetNs, widthNs }) - 1;
+    };
+
+    let branches = below();
+    const totalNs = branches.reduce((sum, { widthNs }) => sum + widthNs, 0);
+    for (const name of focus) {
+      const branch = branches.find((candidate) => candidate.name === name);
+      if (!branch) break;
+      emit(branch, nodes.length - 1, 0);
+      branches = below(branch);
+    }
+
+    const focusDepth = nodes.length;
+    const focusNs = nodes.at(-1)?.widthNs ?? totalNs;
+    const queue = [{ branches, parent: nodes.length - 1, offsetNs: 0, levels: 1 }];
+    for (const { branches, parent, levels, offsetNs: firstNs } of queue) {
+      let offsetNs = firstNs;
+      for (const branch of branches) {
+        if (branch.widthNs < focusNs * MIN_SHARE || nodes.length >= MAX_NODES + focus.length) break;
+        const index = emit(branch, parent, offsetNs);
+        if (levels < MAX_DEPTH) queue.push({ branches: below(branch), parent: index, offsetNs, levels: levels + 1 });
+        offsetNs += branch.widthNs;
+      }
+    }
+    return { totalNs, focusNs, focusDepth, nodes };
+  }
+
+  /** Every node is within NONE. */
+  isWithin(node: number, outer: number): boolean {
+    let at = node;
+    while (at > outer) at = this.parents.at(at);
+    return at === outer;
+  }
+
+  private addNode(name: NameId, parent: number): number {
+    const node = this.names.length;
+    this.names.push(name);
+    this.parents.push(parent);
+    const at = name - Placeholder.Unlaunched;
+    this.nodesByName[at] = (this.nodesByName[at] ?? new Map()).set(parent, node);
+    if (node === this.selfNs.length) {
+      const selfNs = new Float64Array(2 * node);
+      selfNs.set(this.selfNs);
+      this.selfNs = selfNs;
+    }
+    return node;
+  }
+
+  private callees(branch?: Branch): Branch[] {
+    const nodes = this.children.get(branch?.nodes[0] ?? NONE) ?? [];
+    return this.group(
+      nodes,
+      nodes.map((node) => itemAt(this.totalsNs, node)),
+    );
+  }
+
+  private callers(branch?: Branch): Branch[] {
+    if (branch)
+      return this.group(
+        branch.nodes.map((node) => this.parents.at(node)),
+        branch.weightsNs,
+      );
+    return this.group([...this.names.view().keys()], this.selfNs);
+  }
+
+  /** Widest first. */
+  private group(nodes: number[], weightsNs: ArrayLike<Nanoseconds>): Branch[] {
+    const branches = new Map<NameId, Branch>();
+    nodes.forEach((node, index) => {
+      const weightNs = itemAt(weightsNs, index);
+      if (node === NONE || !weightNs) return;
+      const name = this.names.at(node);
+      const branch = branches.get(name) ?? { name, widthNs: 0, nodes: [], weightsNs: [] };
+      branches.set(name, branch);
+      branch.widthNs += weightNs;
+      branch.nodes.push(node);
+      branch.weightsNs.push(weightNs);
+    });
+    return [...branches.values()].sort((a, b) => b.widthNs - a.widthNs || a.name - b.name);
+  }
+}

@@ -1,0 +1,127 @@
+// What the analyses of device time give. `docs/analyses.md` defines each figure.
+import type { GroupedKind, NameId, Selection } from './analysis.ts';
+import { countOf, formatCount, type Nanoseconds, type SliceId } from './units.ts';
+
+/** A device's place among all of its trace. */
+export type DeviceId = number;
+
+/** Compute, exposed communication, exposed copies and idle time add up to the span. The last three add up to idle. */
+export interface Breakdown {
+  spanNs: Nanoseconds;
+  computeNs: Nanoseconds;
+  communicationNs: Nanoseconds;
+  exposedCommunicationNs: Nanoseconds;
+  exposedCopyNs: Nanoseconds;
+  idleNs: Nanoseconds;
+  waitingForHostNs: Nanoseconds;
+  queuedNs: Nanoseconds;
+  unexplainedIdleNs: Nanoseconds;
+}
+
+/** The parts that a span is drawn in. */
+export const PARTS = {
+  computeNs: 'Compute',
+  exposedCommunicationNs: 'Exposed communication',
+  exposedCopyNs: 'Copies',
+  waitingForHostNs: 'Idle, waiting for the host',
+  queuedNs: 'Idle, queued',
+  unexplainedIdleNs: 'Idle, launch unknown',
+} as const satisfies Partial<Record<keyof Breakdown, string>>;
+
+export type Part = keyof typeof PARTS;
+
+export const PART_KEYS = Object.keys(PARTS) as Part[];
+
+export interface DeviceBreakdown extends Breakdown {
+  device: DeviceId;
+  name: string;
+  model: string;
+  rank?: number;
+  operations: number;
+}
+
+export type StackKind = 'self-time' | 'idle' | 'device-time';
+
+export const PATH_PARTS = {
+  host: 'Host',
+  launch: 'Launch',
+  compute: 'Compute',
+  communication: 'Communication',
+  copy: 'Copies',
+  gap: 'Between kernels',
+} as const;
+
+export type PathPart = keyof typeof PATH_PARTS;
+
+/** The slices behind a figure. */
+export type Evidence =
+  | { kind: 'part'; selection: Selection; device: DeviceId; part: Part }
+  | { kind: 'finding'; selection: Selection; index: number }
+  | { kind: 'row'; table: GroupedKind; selection: Selection; key: number }
+  | { kind: 'change'; path: string[]; byPhase: boolean }
+  | { kind: 'stack'; of: StackKind; selection: Selection; path: NameId[] }
+  | { kind: 'critical-path'; selection: Selection; part?: PathPart };
+
+export interface Finding {
+  /** Stays the same from release to release. */
+  kind: string;
+  text: string;
+  /** The time that it is about. 0 for a warning. */
+  timeNs: Nanoseconds;
+  /** For its evidence. Missing if it has none. */
+  index?: number;
+}
+
+export interface HostThread {
+  name: string;
+  /** The time in which any of its slices ran. */
+  busyNs: Nanoseconds;
+  slices: number;
+}
+
+export interface Assessment {
+  devices: DeviceBreakdown[];
+  /** The largest first. */
+  findings: Finding[];
+  warnings: Finding[];
+  /** The busiest, if there is no device work. */
+  threads: HostThread[];
+}
+
+export interface Step extends Breakdown {
+  slice: SliceId;
+  name: string;
+  /** Missing if it launched nothing. */
+  device?: string;
+  /** From the start of the trace. */
+  startNs: Nanoseconds;
+  durationNs: Nanoseconds;
+  operations: number;
+}
+
+export interface PathSummary {
+  totalNs: Nanoseconds;
+  slices: number;
+  partsNs: Record<PathPart, Nanoseconds>;
+}
+
+export interface RankWait {
+  name: string;
+  matched: number;
+  unmatched: number;
+  waitNs: Nanoseconds;
+  transferNs: Nanoseconds;
+  /** How often it started last, and how long the others waited then. */
+  timesLast: number;
+  causedWaitNs: Nanoseconds;
+}
+
+export interface RankSummary {
+  ranks: RankWait[];
+  straggler?: string;
+  matched: number;
+  unmatched: number;
+}
+
+export const describeRanks = ({ matched, unmatched, straggler }: RankSummary): string =>
+  `${countOf(matched, 'collective')} matched and ${formatCount(unmatched)} did not.${straggler ? ` The straggler is ${straggler}.` : ''}`;

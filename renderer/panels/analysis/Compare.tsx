@@ -1,0 +1,179 @@
+import './Compare.css';
+import { ArrowLeftRight } from 'lucide-react';
+import { useCallback, useState } from 'react';
+import {
+  type Change,
+  type ChangeNode,
+  type Comparison,
+  describeCoverage,
+  formatChange,
+  formatGrowth,
+} from '../../../electron/protocol/comparison.ts';
+import { formatDuration } from '../../../electron/protocol/units.ts';
+import { SmallCsvButtons } from '../../components/CsvButtons.tsx';
+import { IconButton } from '../../components/IconButton.tsx';
+import { Tree, type TreeNode } from '../../components/Tree.tsx';
+import { useAnswer } from '../../components/use-answer.ts';
+import { chooseOther, showEvidence, useAnalysis } from '../../state/analysis.ts';
+import type { TraceSession } from '../../state/trace.ts';
+import { Answered } from './WindowBar.tsx';
+
+const MAX_STEPS = 100;
+
+export function Compare({ session: { engine, name, overview } }: { session: TraceSession }) {
+  const other = useAnalysis((state) => state.other);
+  const [byPhase, setByPhase] = useState(true);
+  const asked = useAnswer(useCallback(async () => other && engine.compare(other.profile, other.is), [engine, other]));
+  const choices = (
+    <span className="choices">
+      <button
+        type="button"
+        className={other ? 'button outlined' : 'button primary'}
+        disabled={overview.isLive}
+        onClick={() => chooseOther('files')}
+      >
+        {other ? 'Another trace…' : 'Compare with a trace…'}
+      </button>
+      <button
+        type="button"
+        className="button outlined"
+        disabled={overview.isLive}
+        onClick={() => chooseOther('folder')}
+      >
+        A folder…
+      </button>
+    </span>
+  );
+  if (!other) {
+    return (
+      <div className="placeholder compare-start">
+        <p>See what changed from another run: for each step, by phase, op and input shape.</p>
+        {choices}
+      </div>
+    );
+  }
+  const [before, after] = other.is === 'before' ? [other.name, name] : [name, other.name];
+  const hasPhases = (asked.answer?.phases.length ?? 0) > 1;
+  const isByPhase = byPhase && hasPhases;
+  const roots = (isByPhase ? asked.answer?.phases : asked.answer?.ops) ?? [];
+  const leaves = (nodes: ChangeNode[], path: string[]): (string | number)[][] =>
+    nodes.flatMap((node) =>
+      node.children.length
+        ? leaves(node.children, [...path, node.name])
+        : [[[...path, node.name].join(' › '), node.beforeNs, node.afterNs, node.changeNs]],
+    );
+  return (
+    <div className="sheet">
+      <header>
+        <span className="muted">Before</span>
+        <strong className="ellipsis">{before}</strong>
+        <IconButton
+          icon={ArrowLeftRight}
+          label="Swap before and after"
+          onClick={() => useAnalysis.setState({ other: { ...other, is: other.is === 'before' ? 'after' : 'before' } })}
+        />
+        <span className="muted">After</span>
+        <strong className="ellipsis">{after}</strong>
+        {choices}
+        {hasPhases && (
+          <button type="button" className="button outlined" aria-pressed={byPhase} onClick={() => setByPhase(!byPhase)}>
+            By phase
+          </button>
+        )}
+        <SmallCsvButtons
+          name="comparison"
+          columns={['Name', ...['Before', 'After', 'Change'].map((title) => ({ title, type: 'duration' as const }))]}
+          cells={leaves(roots, [])}
+        />
+      </header>
+      <Answered asked={asked}>
+        {(comparison) => (
+          <div className="side-by-side comparison">
+            <Totals comparison={comparison} />
+            <div>
+              <Tree
+                label="Changes"
+                roots={treeOf(roots, [], isByPhase)}
+                headings={
+                  <>
+                    <th>{isByPhase ? 'Phase, op' : 'Op'}, input shapes and kernel</th>
+                    {['Before', 'After', 'Change', ''].map((title) => (
+                      <th key={title} className="number">
+                        {title}
+                      </th>
+                    ))}
+                  </>
+                }
+              />
+            </div>
+          </div>
+        )}
+      </Answered>
+    </div>
+  );
+}
+
+function Cells({ change }: { change: Change }) {
+  const tone = `number ${change.changeNs > 0 ? 'worse' : change.changeNs < 0 ? 'better' : 'muted'}`;
+  return (
+    <>
+      <td className="number">{formatDuration(change.beforeNs, 1)}</td>
+      <td className="number">{formatDuration(change.afterNs, 1)}</td>
+      <td className={tone}>{formatChange(change.changeNs)}</td>
+      <td className={tone}>{formatGrowth(change)}</td>
+    </>
+  );
+}
+
+const treeOf = (nodes: ChangeNode[], above: string[], byPhase: boolean): TreeNode[] =>
+  nodes.map((node, place) => {
+    const path = [...above, node.name];
+    const name = (node.shortName ?? node.name) || '(none)';
+    return {
+      key: node.name,
+      name,
+      title: `${node.name}\nOperations: ${node.beforeCount} before, ${node.afterCount} after`,
+      cells: <Cells change={node} />,
+      startsOpen: byPhase && !place && !above.length,
+      children: () => treeOf(node.children, path, byPhase),
+      choose: () => showEvidence(name, { kind: 'change', path, byPhase }),
+    };
+  });
+
+function Totals({ comparison: { totals, steps, setUp, coverage } }: { comparison: Comparison }) {
+  const rows = (changes: Change[]) =>
+    changes.map((change) => (
+      <tr key={change.name}>
+        <td>{change.name}</td>
+        <Cells change={change} />
+      </tr>
+    ));
+  return (
+    <aside>
+      <table className="figures" aria-label="Totals">
+        <thead>
+          <tr>
+            <th>For one step and device</th>
+            <th>Before</th>
+            <th>After</th>
+            <th>Change</th>
+            <th />
+          </tr>
+        </thead>
+        <tbody>{rows(totals.slice(0, 2))}</tbody>
+      </table>
+      {setUp.map(({ name, before, after }) => (
+        <p key={name} className="warning">
+          {name}: {before || 'unknown'} → {after || 'unknown'}
+        </p>
+      ))}
+      <p className="muted">
+        {describeCoverage('pairs of op and shape', coverage.opsAndShapes)}{' '}
+        {coverage.kernels.before + coverage.kernels.after > 0 && describeCoverage('kernel names', coverage.kernels)}
+      </p>
+      <table className="figures" aria-label="Parts and steps">
+        <tbody>{rows([...totals.slice(2), ...(steps.length > 1 ? steps.slice(0, MAX_STEPS) : [])])}</tbody>
+      </table>
+    </aside>
+  );
+}

@@ -1,0 +1,81 @@
+import { type ReactNode, useCallback, useState } from 'react';
+import type { NameId } from '../../../electron/protocol/analysis.ts';
+import { FlameNodes } from '../../components/FlameNodes.tsx';
+import { useAnswer } from '../../components/use-answer.ts';
+import { showEvidence } from '../../state/analysis.ts';
+import { clearHighlight } from '../../state/search.ts';
+import type { TraceSession } from '../../state/trace.ts';
+import { useRange } from '../range.tsx';
+import { Listing, largestFirst } from './Listings.tsx';
+import { Answered, WindowBar } from './WindowBar.tsx';
+
+const GROUPINGS = {
+  'by-kernel': 'Kernels',
+  'by-op': 'Ops and shapes',
+  'by-annotation': 'Annotations',
+  stacks: 'Flame graph',
+};
+
+type Grouping = keyof typeof GROUPINGS;
+
+const NOTHING = 'There is no device work here.';
+
+export function DeviceTime({ session }: { session: TraceSession }) {
+  const [grouping, setGrouping] = useState<Grouping>('by-kernel');
+  const buttons = (
+    <span className="choices">
+      {(Object.keys(GROUPINGS) as Grouping[]).map((one) => (
+        <button
+          key={one}
+          type="button"
+          className="button"
+          aria-pressed={one === grouping}
+          onClick={() => setGrouping(one)}
+        >
+          {GROUPINGS[one]}
+        </button>
+      ))}
+    </span>
+  );
+  if (grouping === 'stacks') return <Stacks session={session}>{buttons}</Stacks>;
+  return (
+    <Listing
+      session={session}
+      kind={grouping}
+      noun="row"
+      firstSort={largestFirst(grouping === 'by-annotation' ? 2 : 3)}
+      whenEmpty={NOTHING}
+    >
+      {buttons}
+    </Listing>
+  );
+}
+
+function Stacks({ session, children }: { session: TraceSession; children: ReactNode }) {
+  const selection = useRange(session);
+  const [focus, setFocus] = useState<NameId[]>([]);
+  const asked = useAnswer(
+    useCallback(
+      () => session.engine.flameGraph({ of: 'device-time', selection, direction: 'top-down', focus }),
+      [session.engine, selection, focus],
+    ),
+  );
+  const choose = (path: NameId[], name?: string) => {
+    setFocus(path);
+    if (name === undefined) clearHighlight();
+    else showEvidence(`Launched in ${name}`, { kind: 'stack', of: 'device-time', selection, path });
+  };
+  return (
+    <div className="sheet">
+      <header>
+        <WindowBar session={session} />
+        {children}
+      </header>
+      <Answered asked={asked}>
+        {(graph) =>
+          graph.totalNs ? <FlameNodes graph={graph} onFocus={choose} /> : <p className="placeholder">{NOTHING}</p>
+        }
+      </Answered>
+    </div>
+  );
+}

@@ -1,0 +1,98 @@
+import { create } from 'zustand';
+import type { Profile } from '../../electron/protocol/comparison.ts';
+import type { SliceRef } from '../../electron/protocol/engine.ts';
+import type { Evidence } from '../../electron/protocol/insights.ts';
+import { jump } from './history.ts';
+import { showTab } from './panels.ts';
+import { startHighlight, useSearch } from './search.ts';
+import { selectSlice, selectStep, stepSelection, useSelection } from './selection.ts';
+import { shell, showError } from './shell.ts';
+import { currentEngine, onSessionChange } from './trace.ts';
+import { revealLane } from './tracks.ts';
+import { fitRange, rangeOf, useView } from './view.ts';
+
+export type AnalysisView =
+  'overview' | 'steps' | 'idle' | 'blocking' | 'device-time' | 'launches' | 'critical-path' | 'ranks' | 'compare';
+
+interface Analysis {
+  view: AnalysisView;
+  areCountersShown: boolean;
+  /** The trace to compare with. It stays while others are opened, so that one baseline serves many runs. */
+  other?: { name: string; profile: Profile; is: 'before' | 'after' };
+  /** How far the engine has come with long work. */
+  fraction?: number;
+}
+
+export const useAnalysis = create<Analysis>(() => ({ view: 'overview', areCountersShown: false }));
+
+/** A report of progress that no other follows was the last. */
+const PROGRESS_LASTS_MS = 600;
+
+onSessionChange((session, before) => {
+  useAnalysis.setState({ areCountersShown: false });
+  if (!session || session.path === before?.path) return;
+  useAnalysis.setState({ view: 'overview' });
+  if (session.overview.totals.deviceOps && !session.overview.isLive) showTab('analysis');
+});
+
+let progressTimer: ReturnType<typeof setTimeout> | undefined;
+
+export function onWorked(fraction: number): void {
+  useAnalysis.setState({ fraction });
+  clearTimeout(progressTimer);
+  progressTimer = setTimeout(() => useAnalysis.setState({ fraction: undefined }), PROGRESS_LASTS_MS);
+}
+
+export function showAnalysis(view: AnalysisView): void {
+  useAnalysis.setState({ view });
+  showTab('analysis');
+}
+
+/** Dims all but the slices behind a figure, and goes to the largest. */
+export async function showEvidence(title: string, evidence: Evidence, { goesThere = true } = {}): Promise<void> {
+  const highlight = startHighlight(title);
+  const found = await currentEngine()?.highlight(evidence);
+  if (!found || useSearch.getState().highlight !== highlight) return;
+  useSearch.setState(({ version }) => ({ highlight: { title, arrows: found.arrows }, version: version + 1 }));
+  if (found.slice === undefined || !goesThere) return;
+  await selectSlice(found.slice, { reveal: !found.range, showDetails: false });
+  const slice = useSelection.getState().details?.slice;
+  if (!found.range || slice?.id !== found.slice) return;
+  const { startNs, endNs } = found.range;
+  // What ends a gap lies just after it.
+  const untilNs = Math.max(endNs, Math.min(rangeOf(slice).startNs, 2 * endNs - startNs));
+  jump(() => fitRange({ startNs, endNs: untilNs }));
+  revealLane(slice);
+}
+
+/** From the selected step, or else from the edge of the view. */
+export function moveToStep(direction: 1 | -1): void {
+  stepSelection(async () => {
+    const { range } = useSelection.getState();
+    const view = useView.getState();
+    const fromNs = range?.step === undefined ? (direction > 0 ? view.startNs : view.endNs) : range.startNs;
+    const step = await currentEngine()?.adjacentStep(fromNs, direction, range?.step);
+    if (step) goToStep(step);
+    return undefined;
+  });
+}
+
+export function goToStep(step: SliceRef): void {
+  selectStep(step);
+  jump(() => fitRange(rangeOf(step)));
+}
+
+export async function toggleLaunchCounters(): Promise<void> {
+  const areCountersShown = !useAnalysis.getState().areCountersShown;
+  useAnalysis.setState({ areCountersShown });
+  if ((await currentEngine()?.showLaunchCounters(areCountersShown)) !== 0 || !areCountersShown) return;
+  useAnalysis.setState({ areCountersShown: false });
+  showError('Nothing to show', 'This trace has no launches that wait in a queue, and no copies with a size.');
+}
+
+export async function chooseOther(what: 'files' | 'folder'): Promise<void> {
+  const chosen = await shell.chooseToCompare(what);
+  if (!chosen) return;
+  useAnalysis.setState({ other: { ...chosen, is: 'before' } });
+  showAnalysis('compare');
+}
