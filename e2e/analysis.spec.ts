@@ -43,7 +43,7 @@ test('the Overview follows steps and the strip, and figures lead to their slices
   await expect(windowOf(app)).toHaveText('ProfilerStep#2');
   await expect(devices).toContainText('Compute 400 µs');
   await show(app, 'Steps');
-  await page.getByRole('row', { name: /ProfilerStep#0/ }).click();
+  await page.getByRole('grid').getByText('ProfilerStep#0').click();
   await expect(windowOf(app)).toHaveText('ProfilerStep#0');
 
   // Between the copy's end at 80 µs and the launch at 150 µs, the strip says that the GPU waits for the host.

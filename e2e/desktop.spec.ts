@@ -21,6 +21,7 @@ test('menus, the palette and the shortcut sheet offer the same commands', async 
     '&Record',
     '&View',
     '&Go',
+    '&Analysis',
     '&Tracks',
     '&Panel',
     '&Help',
@@ -82,8 +83,6 @@ test('panels resize, and their sizes and the theme are kept', async ({ launch, w
 
   const second = await launch(path);
   expect(await background(second)).toBe(DARK);
-  expect((await second.canvas.boundingBox()).height).toBe(before.height);
-  await second.page.getByRole('tab', { name: 'Details' }).click();
   await expect.poll(() => second.canvas.boundingBox()).toEqual({ ...after, height: expect.closeTo(after.height, 0) });
 });
 

@@ -90,6 +90,7 @@ test('a dragged range gives statistics, their slices, flame graphs and CSV', asy
   const app = await launch(writeTrace('steps.json', STEPS));
   const { page } = app;
   await app.drag(await app.pointAt('loader', 400), await app.pointAt('compute', 3390));
+  await page.keyboard.press('2');
   await expect(page.locator('.sheet strong')).toHaveText(/^2\.9\d* ms from (39|40)[\d.]* µs, on 2 tracks$/);
   const [decode, gemm] = [
     'decode | Op | 3 | 900 µs | 900 µs | 300 µs | 300 µs | 300 µs | 300 µs',

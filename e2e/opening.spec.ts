@@ -26,7 +26,7 @@ test('the start screen opens the sample, a chosen file, and next time a recent o
 
 test('a dropped file opens', async ({ launch, writeTrace }) => {
   const app = await launch();
-  await expect(app.page.getByText('drop a file')).toBeVisible();
+  await expect(app.page.getByText('drop files')).toBeVisible();
   const devtools = await app.page.context().newCDPSession(app.page);
   const data = { items: [], files: [writeTrace('dropped.json', TRAINING)], dragOperationsMask: 1 };
   const drag = (type) => devtools.send('Input.dispatchDragEvent', { type, x: 300, y: 300, data });
@@ -88,7 +88,7 @@ test('problems are listed, and lead to their slices', async ({ launch, writeTrac
 
 test('the page can reach neither Node, nor files, nor other windows', async ({ launch }) => {
   const app = await launch();
-  await expect(app.page.getByText('drop a file')).toBeVisible();
+  await expect(app.page.getByText('drop files')).toBeVisible();
   const reach = await app.page.evaluate(async () => [
     typeof require,
     typeof process,

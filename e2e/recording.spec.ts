@@ -23,6 +23,7 @@ async function count(app, noun) {
 
 async function statistics(app) {
   await app.page.keyboard.press('Control+a');
+  await app.page.keyboard.press('2');
   await expect(app.page.getByRole('grid')).toHaveAttribute('aria-busy', 'false');
   return (await app.copiedCsv()).sort();
 }
