@@ -1,5 +1,6 @@
 import { compare } from '../engine/analysis/compare/compare.ts';
 import { profileOf } from '../engine/analysis/compare/profile.ts';
+import { lossesOf } from '../engine/analysis/findings/warnings.ts';
 import { Job } from '../engine/query/job.ts';
 import type { Column } from '../protocol/analysis.ts';
 import {
@@ -25,7 +26,11 @@ const TEXT_CHILDREN = 3;
 export async function diff(beforePath: string, afterPath: string, { json, failAbove, top }: Options): Promise<void> {
   // One after the other, so that only one trace is in memory.
   const read = (path: string) =>
-    withTrace([path], { align: 'clock' }, async (loaded) => (await profileOf(new Job(), loaded)).profile);
+    withTrace([path], { align: 'clock' }, async (loaded) => ({
+      ...(await profileOf(new Job(), loaded)).profile,
+      path,
+      losses: lossesOf(loaded.trace),
+    }));
   const [before, after] = [await read(beforePath), await read(afterPath)];
   const comparison = compare(before, after);
   const limit = failAbove ?? Number.POSITIVE_INFINITY;
@@ -42,9 +47,14 @@ export async function diff(beforePath: string, afterPath: string, { json, failAb
     print(comparison, top ?? TEXT_ROWS);
   }
   if (failAbove === undefined) return;
-  // A gate that cannot see the device must not pass.
-  if (!before.breakdown !== !after.breakdown)
-    throw new Error(`${before.breakdown ? afterPath : beforePath}: it has no device work to compare`);
+  // A run that broke does less work, and must not pass for a faster one.
+  for (const { path, losses, entries, breakdown } of [before, after]) {
+    if (losses.length) throw new Error(`${path}: it is incomplete, so it cannot be judged: ${losses.join('; ')}`);
+    if (!entries.length || (!breakdown && (before.breakdown ?? after.breakdown)))
+      throw new Error(`${path}: it has no ${entries.length ? 'device work' : 'slices'} to compare`);
+  }
+  if (!comparison.coverage.opsAndShapes.matched && !comparison.coverage.kernels.matched)
+    throw new Error(`${afterPath}: it has no op or kernel in common with ${beforePath}`);
   const growths = regressions.map((change) => `${change.name.toLowerCase()} ${formatGrowth(change)}`);
   if (growths.length) throw new Error(`${afterPath}: slower by more than ${failAbove}%: ${growths.join(', ')}`);
 }
@@ -84,9 +94,9 @@ function print({ totals, steps, phases, ops, coverage, setUp }: Comparison, top:
     [
       'Coverage',
       sentences([
-        describeCoverage('pairs of op and shape', coverage.opsAndShapes),
+        describeCoverage('Ops with their shapes', coverage.opsAndShapes),
         ...(coverage.kernels.before + coverage.kernels.after
-          ? [describeCoverage('kernel names', coverage.kernels)]
+          ? [describeCoverage('Kernel names', coverage.kernels)]
           : []),
       ]),
     ],

@@ -6,8 +6,8 @@ import type { Blame, Report } from './report.ts';
 import { printable } from './terminal.ts';
 import { printSections, sentences, textTable } from './text-table.ts';
 
-/** Of all waiting, the least that a line of the tree shows. */
-const MIN_BLAME_SHARE = 0.02;
+/** The tree gets this many lines for each row that a table gets. */
+const BLAME_LINES_A_ROW = 3;
 
 const columns = (name: string, type: Column['type'], ...titles: string[]): Column[] => [
   { title: name, type: 'name' },
@@ -35,10 +35,11 @@ export function printReport(
   const parts = Object.entries(criticalPath?.partsNs ?? {}).flatMap(([part, ns]) =>
     ns ? `${PATH_PARTS[part as PathPart]} ${time(ns)}` : [],
   );
+  const findings = report.findings.map(({ text }, index) => `${index + 1}. ${text}`);
   const hasRanks = ranks.ranks.length > 1;
   printSections([
     ['Window', sentences([`${window.name}, from ${time(window.startNs)} to ${time(window.endNs)}`])],
-    ['Findings', sentences(report.findings.map(({ text }, index) => `${index + 1}. ${text}`))],
+    ['Findings', sentences(findings.length ? findings : ['None: nothing here takes any time.'])],
     ['Warnings', sentences(report.warnings.map(({ text }) => text))],
     [
       'Devices',
@@ -50,13 +51,22 @@ export function printReport(
           'Compute',
           'Exposed comm.',
           'Copies',
+          'Other work',
           'Idle',
           'Idle share',
           'Waiting for host',
           'Queued',
         ),
         devices.map((one) => [
-          ...[one.name, one.spanNs, one.computeNs, one.exposedCommunicationNs, one.exposedCopyNs, one.idleNs],
+          ...[
+            one.name,
+            one.spanNs,
+            one.computeNs,
+            one.exposedCommunicationNs,
+            one.exposedCopyNs,
+            one.otherWorkNs || '',
+            one.idleNs,
+          ],
           ...[formatPercent((100 * one.idleNs) / (one.spanNs || 1)), one.waitingForHostNs, one.queuedNs],
         ]),
       ),
@@ -69,7 +79,7 @@ export function printReport(
       ),
     ],
     ['Steps', table(listings.steps)],
-    ['Host stacks that devices waited for', blameLines(report.idleBlame)],
+    ['Host stacks that devices waited for', blameLines(report.idleBlame, BLAME_LINES_A_ROW * top)],
     ['Blocking calls', table(listings.blockingCalls)],
     ['Device time by kernel', table(listings.kernels)],
     ['Device time by op and input shapes', table(listings.ops)],
@@ -79,8 +89,9 @@ export function printReport(
       `Critical path of ${criticalPath?.window.name}: ${time(criticalPath?.totalNs ?? 0)}`,
       parts.length ? [...sentences([parts.join(', ')]), ...table(listings.path)] : [],
     ],
+    ['Ranks', sentences(hasRanks ? [describeRanks(ranks)] : [])],
     [
-      `Ranks: ${describeRanks(ranks)}`,
+      'Time of each rank',
       textTable(
         columns('Rank', 'duration', 'Waits', 'Transfers', 'Makes others wait', 'Times last', 'Unmatched'),
         (hasRanks ? ranks.ranks : []).map((one) => [
@@ -97,14 +108,20 @@ export function printReport(
   ]);
 }
 
-function blameLines(roots: Blame[]): string[] {
+/** The largest nodes. One that passes nearly all its time on to a single child has no line. */
+function blameLines(roots: Blame[], count: number): string[] {
   const allNs = roots.reduce((sum, { timeNs }) => sum + timeNs, 0);
-  const lines = (nodes: Blame[], depth: number): string[] =>
-    nodes
-      .filter(({ timeNs }) => timeNs >= allNs * MIN_BLAME_SHARE)
-      .flatMap(({ name, timeNs, children }) => [
+  const flatten = (nodes: Blame[], depth: number): (Blame & { depth: number })[] =>
+    nodes.flatMap((node) => {
+      const isPassage = depth > 0 && (node.children[0]?.timeNs ?? 0) > 0.99 * node.timeNs;
+      return isPassage ? flatten(node.children, depth) : [{ ...node, depth }, ...flatten(node.children, depth + 1)];
+    });
+  const all = flatten(roots, 0);
+  const shown = new Set(all.toSorted((a, b) => b.timeNs - a.timeNs).slice(0, count));
+  return all
+    .filter((node) => shown.has(node))
+    .map(
+      ({ name, timeNs, depth }) =>
         `  ${time(timeNs).padStart(11)} ${formatPercent((100 * timeNs) / allNs).padStart(6)}  ${' '.repeat(depth)}${printable(name)}`,
-        ...lines(children, depth + 1),
-      ]);
-  return lines(roots, 0);
+    );
 }

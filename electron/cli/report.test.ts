@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { call, kernel, op, writeTemp, X } from '../engine/testing/traces.ts';
@@ -44,7 +45,7 @@ test('report gives the same as text and as JSON, for the whole trace, a range or
   expect(warpline('report', path, '--step', '1', '--to', '1ms').status).toBe(2);
 });
 
-test('diff fails only above its limit, and when one side has no device work', () => {
+test('diff fails only above its limit, and when the two cannot be judged', () => {
   const [before, after] = [training(20), training(22, 'other')];
   const diff = (...args) => warpline('diff', ...args);
   expect(JSON.parse(diff(before, after, '--json').stdout).ops).toMatchObject([{ name: 'mm', changeNs: 2000 }]);
@@ -57,7 +58,9 @@ test('diff fails only above its limit, and when one side has no device work', ()
     [before, after, '10%'],
     [after, before, '0'],
     [before, writeTemp([op('a', 1, 1)]), '5'],
+    [before, writeTemp(readFileSync(before).subarray(0, -30)), '5'],
+    [writeTemp([]), writeTemp([]), '5'],
     [before, after, 'x'],
   ];
-  expect(statuses.map(([a, b, limit]) => diff(a, b, '--fail-above', limit).status)).toEqual([0, 0, 1, 2]);
+  expect(statuses.map(([a, b, limit]) => diff(a, b, '--fail-above', limit).status)).toEqual([0, 0, 1, 1, 1, 2]);
 });

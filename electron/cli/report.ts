@@ -1,5 +1,5 @@
 import { inWindow } from '../engine/analysis/devices/host-window.ts';
-import { stepsByProcess } from '../engine/analysis/devices/steps.ts';
+import { selectStep, stepsByProcess } from '../engine/analysis/devices/steps.ts';
 import { Listing } from '../engine/analysis/groups.ts';
 import { Insights } from '../engine/analysis/insights.ts';
 import { summarizePath } from '../engine/analysis/path-listing.ts';
@@ -7,6 +7,7 @@ import type { LoadedTrace } from '../engine/loaded-trace.ts';
 import type { Trace } from '../engine/model/trace.ts';
 import { TraceError } from '../engine/model/trace-error.ts';
 import { Job } from '../engine/query/job.ts';
+import { inRank } from '../engine/query/ranks.ts';
 import { boundsOf, summarize } from '../engine/query/summary.ts';
 import type { FlameGraph, GroupedKind, Selection } from '../protocol/analysis.ts';
 import type { Finding } from '../protocol/insights.ts';
@@ -84,12 +85,6 @@ async function analyse(loaded: LoadedTrace, options: Options) {
   };
 }
 
-const selectStep = ({ slices }: Trace, step: number): Selection => ({
-  startNs: slices.timeNs.get(step),
-  endNs: slices.endNs(step),
-  step,
-});
-
 /** That of median length. */
 function typicalStep(trace: Trace): Selection | undefined {
   const steps = stepsByProcess(trace)[0]?.sort((a, b) => trace.slices.durNs.get(a) - trace.slices.durNs.get(b)) ?? [];
@@ -112,7 +107,12 @@ function stepNamed(trace: Trace, text: string): Selection {
 function describeWindow(trace: Trace, { startNs, endNs, step }: Selection) {
   const bounds = boundsOf(trace) ?? { startNs: 0, endNs: 0 };
   const isWhole = startNs <= bounds.startNs && endNs >= bounds.endNs;
-  const name = step === undefined ? (isWhole ? 'whole trace' : 'range') : trace.labelOf(step).name;
+  const name =
+    step === undefined
+      ? isWhole
+        ? 'whole trace'
+        : 'range'
+      : inRank(trace, trace.trackOf(step).process, trace.labelOf(step).name);
   return { name, startNs: startNs - bounds.startNs, endNs: endNs - bounds.startNs };
 }
 

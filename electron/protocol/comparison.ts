@@ -68,4 +68,4 @@ export const describeCoverage = (
   what: string,
   { matched, before, after, beforePercent, afterPercent }: Coverage,
 ): string =>
-  `${matched} ${what} match, of ${before} before and ${after} after, with ${formatPercent(beforePercent)} and ${formatPercent(afterPercent)} of the time.`;
+  `${what}: ${matched} in common, of ${before} before and ${after} after. They hold ${formatPercent(beforePercent)} of the time before and ${formatPercent(afterPercent)} after.`;

@@ -5,13 +5,15 @@ import { countOf, formatCount, type Nanoseconds, type SliceId } from './units.ts
 /** A device's place among all of its trace. */
 export type DeviceId = number;
 
-/** Compute, exposed communication, exposed copies and idle time add up to the span. The last three add up to idle. */
+/** Compute, exposed communication, exposed copies, other work and idle time add up to the span. The last three add up to idle. */
 export interface Breakdown {
   spanNs: Nanoseconds;
   computeNs: Nanoseconds;
   communicationNs: Nanoseconds;
   exposedCommunicationNs: Nanoseconds;
   exposedCopyNs: Nanoseconds;
+  /** In a step's span, the time in which only work runs that the step did not launch. */
+  otherWorkNs: Nanoseconds;
   idleNs: Nanoseconds;
   waitingForHostNs: Nanoseconds;
   queuedNs: Nanoseconds;
@@ -23,6 +25,7 @@ export const PARTS = {
   computeNs: 'Compute',
   exposedCommunicationNs: 'Exposed communication',
   exposedCopyNs: 'Copies',
+  otherWorkNs: 'Work from outside the step',
   waitingForHostNs: 'Idle, waiting for the host',
   queuedNs: 'Idle, queued',
   unexplainedIdleNs: 'Idle, launch unknown',
@@ -57,7 +60,7 @@ export type PathPart = keyof typeof PATH_PARTS;
 export type Evidence =
   | { kind: 'part'; selection: Selection; device: DeviceId; part: Part }
   | { kind: 'finding'; selection: Selection; index: number }
-  | { kind: 'row'; table: GroupedKind; selection: Selection; key: number }
+  | { kind: 'row'; table: GroupedKind; selection: Selection; key: number; column?: number }
   | { kind: 'change'; path: string[]; byPhase: boolean }
   | { kind: 'stack'; of: StackKind; selection: Selection; path: NameId[] }
   | { kind: 'critical-path'; selection: Selection; part?: PathPart };
@@ -119,9 +122,16 @@ export interface RankWait {
 export interface RankSummary {
   ranks: RankWait[];
   straggler?: string;
+  /** If a trace tells. */
+  worldSize?: number;
   matched: number;
   unmatched: number;
 }
 
-export const describeRanks = ({ matched, unmatched, straggler }: RankSummary): string =>
-  `${countOf(matched, 'collective')} matched and ${formatCount(unmatched)} did not.${straggler ? ` The straggler is ${straggler}.` : ''}`;
+export function describeRanks({ matched, unmatched, straggler, ranks, worldSize = 0 }: RankSummary): string {
+  const count = formatCount(ranks.length);
+  const among =
+    worldSize > ranks.length ? `the ${count} of ${formatCount(worldSize)} ranks that are open` : `these ${count} ranks`;
+  const verdict = straggler ? `Among ${among}, the straggler is ${straggler}. ` : '';
+  return `${verdict}${countOf(matched, 'collective')} matched, and ${formatCount(unmatched)} had no partner. Waiting for a rank that is not open counts as transfer.`;
+}

@@ -5,6 +5,7 @@ import { ListFilter } from 'lucide-react';
 import {
   type CSSProperties,
   type KeyboardEvent,
+  type MouseEvent,
   type ReactNode,
   useCallback,
   useEffect,
@@ -39,7 +40,7 @@ interface Props {
   firstSort: Sort;
   title: ReactNode;
   noun: string;
-  onChoose(row: TableRow): void;
+  onChoose(row: TableRow, column?: number): void;
   /** Whether the arrow keys choose the row that they move to. */
   choosesOnMove?: boolean;
   drawing?: Drawing;
@@ -94,9 +95,9 @@ export function EngineTable(props: Props) {
     setActive(-1);
   }, [table]);
 
-  const choose = async (index: number) => {
+  const choose = async (index: number, column?: number) => {
     const [row] = (await read(index, index + 1, 'short')) ?? [];
-    if (row) onChoose(row);
+    if (row) onChoose(row, column);
   };
   const onKeyDown = (event: KeyboardEvent) => {
     const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -rowCount, End: rowCount, Enter: 0 }[
@@ -169,9 +170,9 @@ export function EngineTable(props: Props) {
             <tbody style={{ height: virtualizer.getTotalSize() }}>
               {items.map(({ index, start }) => {
                 const cells = page?.rows[index - page.from]?.cells;
-                const onClick = () => {
+                const onClick = ({ target }: MouseEvent) => {
                   setActive(index);
-                  choose(index);
+                  choose(index, shown[(target as HTMLElement).closest('td')?.cellIndex ?? 0]?.[0]);
                 };
                 return (
                   <tr key={index} aria-selected={index === active} style={{ top: start }} onClick={onClick}>

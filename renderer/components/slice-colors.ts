@@ -46,6 +46,7 @@ export const PART_COLORS: Record<Part, string> = {
   computeNs: 'var(--compute)',
   exposedCommunicationNs: 'var(--communication)',
   exposedCopyNs: 'var(--copy)',
+  otherWorkNs: 'var(--host)',
   waitingForHostNs: 'var(--waiting)',
   queuedNs: 'var(--queued)',
   unexplainedIdleNs: 'var(--unexplained)',

@@ -22,13 +22,23 @@ export function describeRange({ startNs, endNs, tracks }: Selection, { overview:
   return `${formatDuration(endNs - startNs, 3)} from ${formatDuration(startNs - bounds.startNs, 6)}, on ${where}`;
 }
 
-export function RangeTitle({ session, hasHint = true }: { session: TraceSession; hasHint?: boolean }) {
+export function RangeTitle({
+  session,
+  hasHint = true,
+  namesTracks = true,
+}: {
+  session: TraceSession;
+  hasHint?: boolean;
+  namesTracks?: boolean;
+}) {
   const range = useSelection((state) => state.range);
   const stepName = useSelection((state) => state.stepName);
   const description = describeRange(useRange(session), session);
   return (
     <>
-      <strong className="ellipsis">{stepName ?? description}</strong>
+      <strong className="ellipsis">
+        {stepName ?? (namesTracks ? description : description.replace(/, on .*/, ''))}
+      </strong>
       {range ? (
         <IconButton icon={X} label="Clear the selection" onClick={clearSelection} />
       ) : (

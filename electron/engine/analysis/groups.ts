@@ -61,6 +61,8 @@ export interface Row<Fields> {
   /** In place of the field `name`, where a kernel's whole name would be too long. */
   shortName?: string;
   group?: Group;
+  /** For a figure that counts only some of them. */
+  groupsByField?: Record<string, Group>;
 }
 
 export type Columns<Fields> = [key: keyof Fields & string, title: string, type: Column['type']][];
@@ -86,7 +88,7 @@ export class Listing<Fields = Record<string, Cell | undefined>> {
       columns.map(([key, title, type], column) => ({
         title,
         type,
-        isEmpty: rows.length > 0 && rows.every(({ fields }) => (fields[key] ?? '') === ''),
+        isEmpty: rows.length > 0 && rows.every(({ fields }) => !fields[key]) && type !== 'name' && type !== 'time',
         characters: rows.reduce((most, { fields }) => Math.max(most, String(fields[key] ?? '').length), 0),
         cell: (row, names) => this.cell(itemAt(rows, row), column, names),
       })),

@@ -97,6 +97,7 @@ describe('a small trace', () => {
       ['ProfilerStep#1', 3, 35e3, 15e3],
       ['ProfilerStep#2', 2, 25e3, 5e3],
     ]);
+    expect(steps[0]).toMatchObject({ otherWorkNs: 0, idleNs: 15e3 });
     const step = trace.queries.adjacentStep(Number.POSITIVE_INFINITY, -1);
     const selection = { startNs: step.startNs, endNs: step.startNs + step.durNs, step: step.id };
     expect((await rowsOf(trace, 'by-kernel', { selection })).map(({ Kernel }) => Kernel)).toEqual(['c', 'copy']);
@@ -214,6 +215,16 @@ test('a trace without device work has a summary of the host, and says if the dev
     'inner',
     ['inner'],
   ]);
+});
+
+test('work of another step is not idle time, and a copy from pageable memory blocks', async () => {
+  const trace = await open([
+    ...[annotation('ProfilerStep#1', 100, 10), call('cudaLaunchKernel', 101, 1, 1), kernel('long', 105, 100, 1)],
+    ...[annotation('ProfilerStep#2', 110, 200), call('cudaLaunchKernel', 111, 1, 2), allReduce(115, 5, 2)],
+    ...[call('cudaMemcpyAsync', 120, 100, 3), copy(210, 5, 3)],
+  ]);
+  expect((await trace.queries.steps())[1]).toMatchObject({ spanNs: 100e3, otherWorkNs: 85e3, idleNs: 5e3 });
+  expect(await rowsOf(trace, 'blocking-calls')).toMatchObject([{ Call: 'cudaMemcpyAsync', Blocked: 100e3 }]);
 });
 
 test('three ranks wait for the last of them, in their export too', async () => {

@@ -2,6 +2,7 @@ import type { GroupedKind, Selection, TableSpec } from '../../protocol/analysis.
 import type { Evidence, StackKind } from '../../protocol/insights.ts';
 import type { LoadedTrace } from '../loaded-trace.ts';
 import type { Job } from '../query/job.ts';
+import { selectedTracks } from '../query/selected.ts';
 import { entriesAt } from './compare/compare.ts';
 import { profileOf } from './compare/profile.ts';
 import { findCriticalPath } from './critical-path/critical-path.ts';
@@ -38,7 +39,11 @@ export class Insights {
   }
 
   criticalPath(job: Job, selection: Selection) {
-    return this.kept('path', selection, () => findCriticalPath(job, this.loaded, selection));
+    const { trace } = this.loaded;
+    // As in the other analyses, selected tracks choose the rank, and leave out none of its threads or streams.
+    const sources = new Set(selectedTracks(trace, selection).map(({ process }) => process.source));
+    const tracks = trace.tracks.flatMap(({ id, process }) => (sources.has(process.source) || !sources.size ? id : []));
+    return this.kept('path', selection, () => findCriticalPath(job, this.loaded, { ...selection, tracks }));
   }
 
   ranks(job: Job, selection: Selection) {
@@ -66,7 +71,7 @@ export class Insights {
       'by-op': async () => timeByOp(job, loaded, await works()),
       'by-annotation': async () => timeByAnnotation(job, trace, await works()),
       launches: async () => launchesByName(job, trace, await works()),
-      'blocking-calls': () => blockingCalls(job, trace, selection),
+      'blocking-calls': async () => blockingCalls(job, trace, selection, await works()),
       'critical-path': async () => listPath(trace, await this.criticalPath(job, selection)),
       collectives: async () => (await this.ranks(job, selection)).listing,
     };
@@ -82,11 +87,11 @@ export class Insights {
       }
       case 'finding':
         return (await this.assess(job, evidence.selection)).evidence[evidence.index]?.() ?? new Group();
-      case 'row':
-        return (
-          (await this.listing(job, { kind: evidence.table, selection: evidence.selection })).rows[evidence.key]
-            ?.group ?? new Group()
-        );
+      case 'row': {
+        const { rows, columns } = await this.listing(job, { kind: evidence.table, selection: evidence.selection });
+        const { group, groupsByField } = rows[evidence.key] ?? {};
+        return groupsByField?.[columns[evidence.column ?? 0]?.[0] ?? ''] ?? group ?? new Group();
+      }
       case 'stack': {
         const find = evidence.of === 'idle' ? slicesWaitedFor : opsUnder;
         return find(job, trace, await workIn(job, trace, evidence.selection), evidence.path);

@@ -44,7 +44,7 @@ export function listPath(trace: Trace, path: CriticalPath) {
       ['count', 'Slices', 'count'],
       ['totalNs', 'On the path', 'duration'],
       ['percent', 'Share', 'percent'],
-      ['delayNs', 'Of which before it', 'duration'],
+      ['delayNs', 'Of which delay before it', 'duration'],
     ],
     rows,
   );

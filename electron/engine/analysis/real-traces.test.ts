@@ -7,6 +7,7 @@ import { PUBLIC, publicTest } from '../testing/formats.ts';
 import { assess, behind, rowsOf, stacksOf } from '../testing/insights.ts';
 import { openPath, sumDeviceTime, tableOf } from '../testing/traces.ts';
 import { profileOf } from './compare/profile.ts';
+import { selectStep } from './devices/steps.ts';
 
 const openPublic = (path) => openPath(join(PUBLIC, path));
 const ms = (ns, digits) => Number((ns / 1e6).toFixed(digits));
@@ -152,4 +153,12 @@ publicTest('H100 and MI300 match by op and shape, and hardly by kernel', async (
     ['aten::addmm', 197.6, 174.1],
   ]);
   expect(setUp[0]).toEqual({ name: 'Device', before: 'NVIDIA H100 80GB HBM3', after: 'AMD Instinct MI300X VF' });
+});
+
+publicTest('every step of a run that is bound by its GPU has a critical path of compute', async () => {
+  const trace = await openPublic('kineto-cuda/hta-ns-resolution-ddp.json.gz');
+  for (const { slice, computeNs } of (await trace.queries.steps()).filter(({ operations }) => operations)) {
+    const { partsNs } = await trace.queries.criticalPath(selectStep(trace.loaded.trace, slice));
+    expect(partsNs.compute / computeNs).toBeGreaterThan(0.99);
+  }
 });

@@ -37,6 +37,9 @@ export interface Idiom {
   trailer: string;
 }
 
+/** The title of the number of ranks in a run's set-up. */
+export const WORLD_SIZE = 'World size';
+
 /** What one profiler means by its categories, names and args. */
 export interface Dialect {
   /** Nothing for a slice that this profiler would not have written. */

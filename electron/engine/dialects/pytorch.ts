@@ -1,5 +1,6 @@
 import { Role } from '../../protocol/roles.ts';
 import type { Awaited, Classification, Dialect } from './dialect.ts';
+import { WORLD_SIZE } from './dialect.ts';
 
 const RUNTIME_CALL = { role: Role.ApiCall, level: -1 };
 const DRIVER_CALL = { role: Role.ApiCall, level: -2 };
@@ -63,7 +64,7 @@ function readDeviceProperties(devices: unknown): [string, string][] {
 function readJob(value: unknown): [string, unknown][] {
   const info = (value ?? {}) as Record<string, unknown>;
   return [
-    ['World size', info.world_size],
+    [WORLD_SIZE, info.world_size],
     ['Backend', info.backend],
     ['NCCL version', info.nccl_version],
   ];
@@ -103,7 +104,6 @@ export const pytorch: Dialect = {
     ['distributedInfo', readJob],
     ['cuda_runtime_version', (version) => [['CUDA runtime', version]]],
     ['cuda_driver_version', (version) => [['CUDA driver', version]]],
-    ['hip_runtime_version', (version) => [['HIP runtime', version]]],
   ]),
   deviceNames: new Map([['deviceProperties', readDeviceProperties]]),
   ranks: new Map([['distributedInfo', (info) => (info as { rank?: unknown } | null)?.rank]]),

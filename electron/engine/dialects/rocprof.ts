@@ -45,5 +45,13 @@ function classifierFor(process: Process): ProcessClassifier | undefined {
   };
 }
 
+/** Copies have a section of their own, which does not say whose they are unless there is one GPU. */
+function relate(processes: Process[]): void {
+  const [gpu, ...others] = processes.filter(
+    (process) => sectionOf(process) === 'kernel' && [...process.threads.values()].some(({ tracks }) => tracks.stream),
+  );
+  for (const process of processes) if (!others.length && sectionOf(process) === 'gpu_memcpy') process.whole = gpu;
+}
+
 /** The first rocprof. Its slices have no category and no id, and flows tie its launches to their work. */
-export const rocprof: Dialect = { classifierFor };
+export const rocprof: Dialect = { classifierFor, relate };

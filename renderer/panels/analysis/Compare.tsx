@@ -162,14 +162,16 @@ function Totals({ comparison: { totals, steps, setUp, coverage } }: { comparison
         </thead>
         <tbody>{rows(totals.slice(0, 2))}</tbody>
       </table>
-      {setUp.map(({ name, before, after }) => (
-        <p key={name} className="warning">
-          {name}: {before || 'unknown'} → {after || 'unknown'}
+      {setUp.length > 0 && (
+        <p className="warning">
+          {setUp
+            .map(({ name, before, after }) => `${name}: ${before || 'unknown'} → ${after || 'unknown'}`)
+            .join(' · ')}
         </p>
-      ))}
+      )}
       <p className="muted">
-        {describeCoverage('pairs of op and shape', coverage.opsAndShapes)}{' '}
-        {coverage.kernels.before + coverage.kernels.after > 0 && describeCoverage('kernel names', coverage.kernels)}
+        {describeCoverage('Ops with their shapes', coverage.opsAndShapes)}{' '}
+        {coverage.kernels.before + coverage.kernels.after > 0 && describeCoverage('Kernel names', coverage.kernels)}
       </p>
       <table className="figures" aria-label="Parts and steps">
         <tbody>{rows([...totals.slice(2), ...(steps.length > 1 ? steps.slice(0, MAX_STEPS) : [])])}</tbody>

@@ -29,7 +29,9 @@ export function Listing({ session, kind, children, ...rest }: Props) {
         </>
       }
       choosesOnMove
-      onChoose={({ key, cells }) => showEvidence(String(cells[0]), { kind: 'row', table: kind, selection, key })}
+      onChoose={({ key, cells }, column) =>
+        showEvidence(String(cells[0]), { kind: 'row', table: kind, selection, key, column })
+      }
       {...rest}
     />
   );

@@ -51,12 +51,14 @@ export function Ranks({ session }: { session: TraceSession }) {
           </aside>
         )
       }
-    >
-      {summary && ranks.length > 0 && (
-        <span className="ellipsis">
-          {ranks.length > 1 ? describeRanks(summary) : 'Open the files of all ranks together to match these.'}
-        </span>
-      )}
-    </Listing>
+      above={
+        summary &&
+        ranks.length > 0 && (
+          <p className="verdict">
+            {ranks.length > 1 ? describeRanks(summary) : 'Open the files of all ranks together to match these.'}
+          </p>
+        )
+      }
+    />
   );
 }

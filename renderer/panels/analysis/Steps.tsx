@@ -1,3 +1,4 @@
+import './ShareBar.css';
 import './Steps.css';
 import { type PointerEvent, useCallback, useState } from 'react';
 import { PART_KEYS, PARTS, type Step } from '../../../electron/protocol/insights.ts';
@@ -11,7 +12,7 @@ import type { TraceSession } from '../../state/trace.ts';
 import { WindowBar } from './WindowBar.tsx';
 
 const SPEC = { kind: 'steps' } as const;
-const BY_START = { column: 2, descending: false };
+const BY_START = { column: 9, descending: false };
 
 /** With more steps, a column shows the longest of several. With fewer, columns are no wider than at this many. */
 const MAX_COLUMNS = 150;
@@ -94,6 +95,14 @@ function Chart({ steps, onChoose }: { steps: Step[]; onChoose(step?: Step): void
             .join('')}
         />
       </svg>
+      <p className="shares muted">
+        {PART_KEYS.filter((part) => steps.some((step) => step[part] > 0.02 * topNs)).map((part) => (
+          <span key={part}>
+            <i style={{ background: PART_COLORS[part] }} />
+            {PARTS[part]}
+          </span>
+        ))}
+      </p>
     </aside>
   );
 }

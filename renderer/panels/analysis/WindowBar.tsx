@@ -23,7 +23,7 @@ export function WindowBar({ session, hasHint = false }: { session: TraceSession;
           <CommandButton id="next-step" icon={ChevronRight} />
         </span>
       )}
-      <RangeTitle session={session} hasHint={hasHint} />
+      <RangeTitle session={session} hasHint={hasHint} namesTracks={false} />
       {session.overview.isLive && <IconButton icon={RefreshCw} label="Catch up with the recording" onClick={catchUp} />}
     </>
   );

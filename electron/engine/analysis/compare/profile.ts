@@ -65,7 +65,7 @@ export async function profileOf(job: Job, loaded: LoadedTrace): Promise<Profiled
     count: group.count / parts.length,
   }));
   return {
-    profile: { ...common, stepNs: inSteps.length ? mean(steps) : breakdown.spanNs, breakdown, entries },
+    profile: { ...common, stepNs: steps.length ? mean(steps) : breakdown.spanNs, breakdown, entries },
     slicesOf: (_, entry) => itemAt(groups, entry).group,
   };
 }

@@ -68,7 +68,9 @@ export class DeviceEdges {
     if (isQueued && graph.isVisited(endOf(previous)))
       graph.offer(endOf(previous), node, isHeld || previousEndNs < freeNs ? Edge.Order : Edge.Gap);
     else if (isQueued) graph.offer(startOf(previous), node, Edge.Inside, previous);
-    graph.offer(startOf(launch), node, isHeld || isQueued ? Edge.Order : Edge.Launch);
+    // Work that was queued behind other work of the path would not have started sooner with an earlier launch.
+    if (!isQueued || previous === NONE)
+      graph.offer(startOf(launch), node, isHeld || isQueued ? Edge.Order : Edge.Launch);
     if (members.endNs.get(work) >= previousEndNs) this.lastOnStream.set(stream, work);
   }
 

@@ -104,6 +104,15 @@ async function addThread(
 const launches = (trace: Trace, call: SliceId) =>
   deviceWorkOf(trace, call).some((work) => isDeviceOp(trace.labelOf(work).role));
 
+/** Drivers queue about a thousand operations, and then make each launch wait for room. */
+const FULL_QUEUE = 800;
+const MIN_FULL_QUEUE_NS = FULL_QUEUE * 1000;
+
+function findsQueueFull({ slices }: Trace, { order }: SliceTrack, call: SliceId, work: SliceId): boolean {
+  const [calledNs, startNs] = [slices.timeNs.get(call), slices.timeNs.get(work)];
+  return startNs - calledNs >= MIN_FULL_QUEUE_NS && order.firstFrom(startNs) - order.firstFrom(calledNs) >= FULL_QUEUE;
+}
+
 /** Work without a launch is a step's unless it follows that of another step. */
 async function addStream(job: Job, members: Members, track: SliceTrack, range: TimeRange, isStep: boolean) {
   const { trace } = members;
@@ -129,6 +138,7 @@ async function addStream(job: Job, members: Members, track: SliceTrack, range: T
         // A copy that is asynchronous by name blocks when the host's memory is pageable.
         const isCopyByCall = cause !== NONE && call !== NONE && members.role(member) === Role.Copy;
         if (isCopyByCall && members.startNs.get(member) <= members.endNs.get(cause)) members.blocks.set(cause, 1);
+        if (cause !== NONE && call !== NONE && findsQueueFull(trace, track, call, work)) members.blocks.set(cause, 1);
       }
       freeNs = Math.max(freeNs, Math.min(slices.endNs(work), range.endNs));
     });

@@ -1,22 +1,35 @@
 import type { Selection } from '../../../protocol/analysis.ts';
 import { Role } from '../../../protocol/roles.ts';
+import { NONE } from '../../model/columns.ts';
+import { RowList } from '../../model/row-list.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Job } from '../../query/job.ts';
-import { callersOf } from '../../query/links.ts';
+import { callersOf, launchOf } from '../../query/links.ts';
 import { clipName, sharedName } from '../../query/names.ts';
 import { Groups, Listing } from '../groups.ts';
 import { slicesLabelled } from '../labelled.ts';
+import { type DeviceWork, visitOps } from './device-work.ts';
 import { inWindow } from './host-window.ts';
 
 /** Enough to get from a copy, through the ops around it, to the user's own code. */
 const MAX_CALLERS = 8;
 
+/** A copy that is asynchronous by name blocks with pageable memory. A call that is this quick only happens to outlast its copy. */
+const MIN_COPY_WAIT_NS = 50_000;
+
 /** By name and callers, with their times cut to the window. One inside another is part of that. */
-export async function blockingCalls(job: Job, trace: Trace, selection: Selection) {
+export async function blockingCalls(job: Job, trace: Trace, selection: Selection, works: DeviceWork[]) {
   const { slices } = trace;
   const isInWindow = inWindow(trace, selection);
   const groups = new Groups<string>();
-  await job.forEach(await slicesLabelled(job, trace, ({ role }) => role === Role.BlockingCall), (call) => {
+  const calls = new RowList();
+  calls.replace(0, 0, await slicesLabelled(job, trace, ({ role }) => role === Role.BlockingCall));
+  await visitOps(job, trace, works, (op) => {
+    const call = trace.labelOf(op).role === Role.Copy ? launchOf(trace, op) : NONE;
+    const waits = call !== NONE && slices.durNs.get(call) >= MIN_COPY_WAIT_NS && slices.endNs(op) <= slices.endNs(call);
+    if (waits && trace.labelOf(call).role === Role.ApiCall && call !== calls.last()) calls.push(call);
+  });
+  await job.forEach(calls.view(), (call) => {
     if (!isInWindow(call)) return;
     const callers = callersOf(trace, call).map((outer) => trace.labelOf(outer));
     if (callers.some(({ role }) => role === Role.BlockingCall)) return;

@@ -8,14 +8,15 @@ import { launchOf } from '../../query/links.ts';
 import { Group } from '../groups.ts';
 import type { DeviceWork } from './device-work.ts';
 
-/** In the order of `PARTS`. Of the first three, the earliest that applies to a moment has it. */
+/** In the order of `PARTS`. Of the first four, the earliest that applies to a moment has it. */
 export enum State {
   Computing = 0,
   Communicating = 1,
   Copying = 2,
-  WaitingForHost = 3,
-  Queued = 4,
-  Unexplained = 5,
+  OtherWork = 3,
+  WaitingForHost = 4,
+  Queued = 5,
+  Unexplained = 6,
 }
 
 /** `slice` is the operation that runs, or the launch that is waited for, or else the operation after the gap. */
@@ -27,9 +28,14 @@ const stateOf = (role: Role): State =>
 /** Cuts a device's span into stretches of one state each, in time order, and adds them up. */
 export async function breakDown(job: Job, trace: Trace, work: DeviceWork, visit?: StretchVisitor): Promise<Breakdown> {
   const sweep = new Sweep(trace, work, visit);
-  await job.forEach(work.ops, (op) => sweep.add(op));
+  let own = 0;
+  await job.forEach(work.withOthers ?? work.ops, (op) => {
+    const isOwn = work.ops[own] === op;
+    own += Number(isOwn);
+    sweep.add(op, isOwn);
+  });
   sweep.advance(work.span.endNs, work.next);
-  const [computeNs = 0, exposedCommunicationNs = 0, exposedCopyNs = 0, ...idle] = sweep.sumsNs;
+  const [computeNs = 0, exposedCommunicationNs = 0, exposedCopyNs = 0, otherWorkNs = 0, ...idle] = sweep.sumsNs;
   const [waitingForHostNs = 0, queuedNs = 0, unexplainedIdleNs = 0] = idle;
   return {
     spanNs: Math.max(0, work.span.endNs - work.span.startNs),
@@ -37,6 +43,7 @@ export async function breakDown(job: Job, trace: Trace, work: DeviceWork, visit?
     communicationNs: sweep.communicationNs,
     exposedCommunicationNs,
     exposedCopyNs,
+    otherWorkNs,
     idleNs: waitingForHostNs + queuedNs + unexplainedIdleNs,
     waitingForHostNs,
     queuedNs,
@@ -74,11 +81,11 @@ export class Sweep {
     this.endNs = span.endNs;
   }
 
-  add(op: SliceId): void {
+  add(op: SliceId, isOwn = true): void {
     const { slices } = this.trace;
     const startNs = slices.timeNs.get(op);
     if (startNs > this.nowNs) this.advance(startNs, op);
-    const state = stateOf(this.trace.labelOf(op).role);
+    const state = isOwn ? stateOf(this.trace.labelOf(op).role) : State.OtherWork;
     const endNs = Math.min(startNs + slices.durNs.get(op), this.endNs);
     const coveredNs = Math.max(this.untilNs[state] ?? 0, this.nowNs);
     if (endNs <= coveredNs) return;

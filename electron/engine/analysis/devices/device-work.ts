@@ -8,6 +8,7 @@ import type { Trace } from '../../model/trace.ts';
 import { mergeSort } from '../../pipeline/sort.ts';
 import { Job } from '../../query/job.ts';
 import { slicesIn } from '../../query/selected.ts';
+import { summarize } from '../../query/summary.ts';
 import { requestOf, stepFinder } from './attribution.ts';
 import { type Device, devicesIn, devicesOf } from './devices.ts';
 
@@ -16,6 +17,8 @@ export interface DeviceWork {
   device: Device;
   /** By start. Unfinished ones are left out. */
   ops: Int32Array;
+  /** For a step: those and all others that overlap its span, in the same order. */
+  withOthers?: Int32Array;
   /** Times are cut to this. */
   span: TimeRange;
   /** The first operation after the span, or NONE. */
@@ -32,9 +35,14 @@ const caches = derived(() => ({
 
 /** A step has the operations that were launched during it. A range has the part of each device's span that is in it. */
 export async function workIn(job: Job, trace: Trace, selection: Selection): Promise<DeviceWork[]> {
-  const { step } = selection;
+  // Where nothing has a launch, times are all that can tie work to a step.
+  const step = summarize(trace).totals.linkedDeviceOps ? selection.step : undefined;
   const all = [];
-  for (const device of step === undefined ? devicesIn(trace, selection) : devicesOf(trace)) {
+  const source = selection.step === undefined ? undefined : trace.sourceOf(selection.step);
+  const devices = source
+    ? devicesOf(trace).filter(({ process }) => process.source === source)
+    : devicesIn(trace, selection);
+  for (const device of devices) {
     const startNs = Math.max(selection.startNs, device.span.startNs);
     const endNs = Math.min(selection.endNs, device.span.endNs);
     if (step !== undefined) all.push(await workOfStep(job, trace, device, step));
@@ -53,20 +61,15 @@ export function wholeWork(trace: Trace, device: Device): Promise<DeviceWork> {
 }
 
 /** Nothing if the step launched nothing on the device. */
-export async function workOfStep(
-  job: Job,
-  trace: Trace,
-  device: Device,
-  step: SliceId,
-): Promise<DeviceWork | undefined> {
-  if (device.process.source !== trace.sourceOf(step)) return undefined;
+async function workOfStep(job: Job, trace: Trace, device: Device, step: SliceId): Promise<DeviceWork | undefined> {
   const { bySteps } = caches(trace);
   const byStep = bySteps.get(device) ?? (await sortIntoSteps(job, trace, device));
   bySteps.set(device, byStep);
   const ops = byStep.get(step)?.view();
   if (!ops) return undefined;
   const endNs = ops.reduce((last, op) => Math.max(last, trace.slices.endNs(op)), Number.NEGATIVE_INFINITY);
-  return { device, ops, span: { startNs: trace.slices.timeNs.get(ops[0] ?? 0), endNs }, next: NONE };
+  const around = await gather(job, trace, device, { startNs: trace.slices.timeNs.get(ops[0] ?? 0), endNs });
+  return { ...around, ops, withOthers: around.ops };
 }
 
 async function sortIntoSteps(job: Job, trace: Trace, device: Device): Promise<Map<SliceId, RowList>> {

@@ -19,12 +19,12 @@ function hasOwnLaunch(trace: Trace, op: SliceId): boolean {
 export async function launchesByName(job: Job, trace: Trace, works: DeviceWork[]) {
   const { slices } = trace;
   const names = nameIds(trace);
-  const byName = new Map<NameId, { delays: Group; shorter: number; callsNs: number; runsNs: number }>();
+  const byName = new Map<NameId, { delays: Group; shorter: Group; callsNs: number; runsNs: number }>();
   await visitOps(job, trace, works, (op) => {
     const launch = launchOf(trace, op);
     if (launch === NONE || !Number.isFinite(slices.endNs(launch))) return;
     const name = names[slices.label.get(op)] ?? 0;
-    const sums = byName.get(name) ?? { delays: new Group(), shorter: 0, callsNs: 0, runsNs: 0 };
+    const sums = byName.get(name) ?? { delays: new Group(), shorter: new Group(), callsNs: 0, runsNs: 0 };
     byName.set(name, sums);
     if (sums.delays.add(op, Math.max(0, slices.timeNs.get(op) - slices.endNs(launch)))) {
       const startNs = Math.min(slices.timeNs.get(launch), slices.timeNs.get(op));
@@ -32,7 +32,8 @@ export async function launchesByName(job: Job, trace: Trace, works: DeviceWork[]
     }
     sums.callsNs += slices.durNs.get(launch);
     sums.runsNs += slices.durNs.get(op);
-    if (slices.durNs.get(op) < slices.durNs.get(launch) && hasOwnLaunch(trace, op)) sums.shorter++;
+    if (slices.durNs.get(op) < slices.durNs.get(launch) && hasOwnLaunch(trace, op))
+      sums.shorter.add(op, slices.durNs.get(launch));
   });
   const rows = Array.from(byName, ([name, { delays, shorter, callsNs, runsNs }]) => {
     const label = itemAt(trace.labels, name);
@@ -40,13 +41,13 @@ export async function launchesByName(job: Job, trace: Trace, works: DeviceWork[]
     const fields = {
       name: label.name,
       count: delays.count,
-      shorterThanLaunch: shorter,
+      shorterThanLaunch: shorter.count,
       meanNs: mean(runsNs),
       meanLaunchNs: mean(callsNs),
       meanDelayNs: mean(delays.totalNs),
       maxDelayNs: delays.maxNs,
     };
-    return { fields, shortName: groupName(trace, label), group: delays };
+    return { fields, shortName: groupName(trace, label), group: delays, groupsByField: { shorterThanLaunch: shorter } };
   });
   return new Listing(
     [

@@ -1,6 +1,7 @@
 import type { Selection } from '../../../protocol/analysis.ts';
 import type { RankSummary, RankWait } from '../../../protocol/insights.ts';
 import type { SliceId } from '../../../protocol/units.ts';
+import { WORLD_SIZE } from '../../dialects/dialect.ts';
 import type { LoadedTrace } from '../../loaded-trace.ts';
 import { itemAt } from '../../model/columns.ts';
 import { derived } from '../../model/derived.ts';
@@ -95,7 +96,13 @@ export async function rankWaits(job: Job, loaded: LoadedTrace, selection: Select
   const [slowest] = [...ranks].sort((a, b) => b.causedWaitNs - a.causedWaitNs);
   const matched = rows.filter(({ fields }) => fields.ranks > 1).length;
   const straggler = slowest?.causedWaitNs ? slowest.name : undefined;
-  const summary: RankSummary = { ranks, straggler, matched, unmatched: rows.length - matched };
+  const summary: RankSummary = {
+    ranks,
+    straggler,
+    worldSize: Number(trace.sourcesInOrder[0]?.setUp.get(WORLD_SIZE)) || undefined,
+    matched,
+    unmatched: rows.length - matched,
+  };
   const listing = new Listing(
     [
       ['name', 'Collective', 'name'],

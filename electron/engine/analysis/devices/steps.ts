@@ -1,3 +1,4 @@
+import type { Selection } from '../../../protocol/analysis.ts';
 import type { Breakdown, Step } from '../../../protocol/insights.ts';
 import type { SliceId } from '../../../protocol/units.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -8,8 +9,7 @@ import { inRank } from '../../query/ranks.ts';
 import { boundsOf } from '../../query/summary.ts';
 import { Listing } from '../groups.ts';
 import { breakDown } from './breakdown.ts';
-import { workOfStep } from './device-work.ts';
-import { devicesOf } from './devices.ts';
+import { workIn } from './device-work.ts';
 
 export const NO_TIME: Breakdown = {
   spanNs: 0,
@@ -17,6 +17,7 @@ export const NO_TIME: Breakdown = {
   communicationNs: 0,
   exposedCommunicationNs: 0,
   exposedCopyNs: 0,
+  otherWorkNs: 0,
   idleNs: 0,
   waitingForHostNs: 0,
   queuedNs: 0,
@@ -28,6 +29,12 @@ export const stepsByProcess = (trace: Trace): SliceId[][] =>
   Array.from(mirrorsOf(trace).steps.values(), ({ order }) =>
     [...order.sorted.view()].filter((step) => Number.isFinite(trace.slices.endNs(step))),
   ).filter(({ length }) => length > 0);
+
+export const selectStep = ({ slices }: Trace, step: SliceId): Selection => ({
+  startNs: slices.timeNs.get(step),
+  endNs: slices.endNs(step),
+  step,
+});
 
 /** A step has a row for each device that it launched work on. */
 export async function listSteps(job: Job, trace: Trace): Promise<Listing<Step>> {
@@ -41,24 +48,27 @@ export async function listSteps(job: Job, trace: Trace): Promise<Listing<Step>> 
       durationNs: durNs.get(slice),
     };
     const own: Step[] = [];
-    for (const device of devicesOf(trace)) {
-      const work = await workOfStep(job, trace, device, slice);
-      if (work)
-        own.push({ ...step, device: device.name, operations: work.ops.length, ...(await breakDown(job, trace, work)) });
-    }
+    for (const work of await workIn(job, trace, selectStep(trace, slice)))
+      own.push({
+        ...step,
+        device: work.device.name,
+        operations: work.ops.length,
+        ...(await breakDown(job, trace, work)),
+      });
     rows.push(...(own.length ? own : [{ ...step, operations: 0, ...NO_TIME }]).map((fields) => ({ fields })));
   }
   return new Listing<Step>(
     [
       ['name', 'Step', 'text'],
       ['device', 'Device', 'text'],
-      ['startNs', 'Start', 'time'],
       ['durationNs', 'On the host', 'duration'],
       ['spanNs', 'On the device', 'duration'],
+      ['idleNs', 'Idle', 'duration'],
       ['computeNs', 'Compute', 'duration'],
       ['exposedCommunicationNs', 'Exposed comm.', 'duration'],
       ['exposedCopyNs', 'Copies', 'duration'],
-      ['idleNs', 'Idle', 'duration'],
+      ['otherWorkNs', 'Other work', 'duration'],
+      ['startNs', 'Start', 'time'],
     ],
     rows.sort((a, b) => a.fields.startNs - b.fields.startNs),
   );

@@ -91,7 +91,7 @@ export async function assessDevice(job: Job, loaded: LoadedTrace, work: DeviceWo
   const top = computeNs.reduce((best, ns, id) => (ns > (computeNs[best] ?? 0) ? id : best), 0);
   const topNs = computeNs[top] ?? 0;
   if (topNs) {
-    const text = `${name} computes for ${timeAndShare(figures.computeNs, figures.spanNs)}. Its largest kernel is ${nameIn(trace, itemAt(trace.labels, top))}, with ${time(topNs)}.`;
+    const text = `${name} spends ${timeAndShare(topNs, figures.spanNs)} in its largest kernel, ${nameIn(trace, itemAt(trace.labels, top))}, of ${time(figures.computeNs)} of compute.`;
     candidates.push({ kind: 'largest-kernel', timeNs: topNs, text, evidence: () => opsNamed(trace, work, top) });
   }
   return { breakdown, candidates };

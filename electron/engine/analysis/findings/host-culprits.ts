@@ -65,7 +65,7 @@ export class HostCulprits {
       // An op's example is the op itself, not one of the pieces between its children.
       if (isOp(role)) group.range = undefined;
       const where = isOp(role)
-        ? `in ${countOf(new Set(group.members.view()).size, 'call')} of ${this.nameOf(name)}`
+        ? `${role === Role.BlockingCall ? 'to return from' : 'in'} ${countOf(new Set(group.members.view()).size, 'call')} of ${this.nameOf(name)}`
         : role === undefined
           ? 'while the launching thread is in no recorded slice'
           : `in ${this.nameOf(name)}, outside any op or call`;

@@ -14,6 +14,12 @@ import { Group } from '../groups.ts';
 import { slicesLabelled } from '../labelled.ts';
 import type { Candidate } from './finding.ts';
 
+/** The titles of the problems that may have cost it work. Profilers write untimed events in runs that went well. */
+export const lossesOf = (trace: Trace): string[] =>
+  summarize(trace).problems.flatMap(({ severity, kind, title }) =>
+    severity === 'loss' && kind !== 'untimed' ? title : [],
+  );
+
 export async function findWarnings(
   job: Job,
   trace: Trace,
@@ -54,9 +60,7 @@ export async function findWarnings(
     );
   }
 
-  const losses = problems
-    .filter(({ severity, kind }) => severity === 'loss' && kind !== 'untimed')
-    .map(({ title }) => title);
+  const losses = lossesOf(trace);
   if (losses.length) warn('incomplete-trace', `The trace is incomplete, so work may be missing: ${losses.join('; ')}.`);
   const early = problems.find(({ kind }) => kind === 'starts-before-launch')?.count ?? 0;
   if (early > totals.linkedDeviceOps / 100)
