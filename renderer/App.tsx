@@ -4,7 +4,7 @@ import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { DropTarget } from './components/DropTarget.tsx';
 import { Dialogs } from './dialogs/Dialogs.tsx';
 import { BottomPanel } from './panels/BottomPanel.tsx';
-import { Messages, RecoveryBanners, TraceBanner } from './panels/Messages.tsx';
+import { Messages, PartBanner, RecoveryBanners, TraceBanner } from './panels/Messages.tsx';
 import { RecordingBar } from './panels/RecordingBar.tsx';
 import { StartScreen } from './panels/StartScreen.tsx';
 import { StatusBar } from './panels/StatusBar.tsx';
@@ -53,6 +53,7 @@ function Workbench({ session }: { session: TraceSession }) {
       <Toolbar session={session} />
       <RecordingBar session={session} />
       <TraceBanner />
+      <PartBanner session={session} />
       <Group className="workbench" orientation="vertical" onLayoutChanged={keepSize}>
         <Panel minSize={140}>
           <Timeline key={session.id} session={session} />

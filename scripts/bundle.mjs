@@ -1,6 +1,8 @@
-import { join } from 'node:path';
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { build } from 'vite';
-import { ROOT } from './shell.mjs';
+import { filesIn, ROOT } from './shell.mjs';
 
 const NODE_ENTRIES = {
   cli: 'electron/cli/warpline.ts',
@@ -9,6 +11,13 @@ const NODE_ENTRIES = {
   utility: 'electron/utility/utility.ts',
 };
 
+function hashOfEngine() {
+  const hash = createHash('sha256');
+  for (const folder of ['electron/engine', 'electron/protocol', 'native/addon/json', 'native/addon/scanner'])
+    for (const file of filesIn(folder, /\.(ts|cc|h)$/).sort()) hash.update(readFileSync(resolve(ROOT, file)));
+  return hash.digest('hex');
+}
+
 /**
  * Each entry is bundled alone, since a sandboxed preload must be one CommonJS file.
  * @param {[string, string]} entry
@@ -16,6 +25,7 @@ const NODE_ENTRIES = {
  */
 const forNode = ([name, input]) => ({
   root: ROOT,
+  define: { 'process.env.WARPLINE_BUILD': JSON.stringify(hashOfEngine()) },
   ssr: { noExternal: true, external: ['electron', 'libsql'] },
   build: {
     ssr: input,

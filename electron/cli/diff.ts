@@ -16,6 +16,7 @@ import { printSections, sentences, textTable } from './text-table.ts';
 
 interface Options {
   json?: boolean;
+  cache?: boolean;
   failAbove?: number;
   top?: number;
 }
@@ -23,10 +24,14 @@ interface Options {
 const TEXT_ROWS = 10;
 const TEXT_CHILDREN = 3;
 
-export async function diff(beforePath: string, afterPath: string, { json, failAbove, top }: Options): Promise<void> {
+export async function diff(
+  beforePath: string,
+  afterPath: string,
+  { json, failAbove, top, cache }: Options,
+): Promise<void> {
   // One after the other, so that only one trace is in memory.
   const read = (path: string) =>
-    withTrace([path], { align: 'clock' }, async (loaded) => ({
+    withTrace([path], { cache }, async (loaded) => ({
       ...(await profileOf(new Job(), loaded)).profile,
       path,
       losses: lossesOf(loaded.trace),

@@ -2,26 +2,24 @@ import { access, constants as fileConstants } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { dirname } from 'node:path';
 import { exportTrace } from '../engine/export/export-trace.ts';
-import { summarize } from '../engine/query/summary.ts';
+import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import type { TimeRange } from '../protocol/units.ts';
 import { blaming } from './failure.ts';
-import { type LoadFlags, load, namePaths } from './load.ts';
-import { type RangeFlags, rangeOf } from './range.ts';
-import { printProblems, withProgress } from './terminal.ts';
+import { hasRange, type LoadFlags, rangeOf, withTrace } from './load.ts';
+import { withProgress } from './terminal.ts';
 
-interface Options extends LoadFlags, RangeFlags {
+interface Options extends LoadFlags {
   output: string;
 }
 
 export async function exportCommand(paths: string[], { output, ...flags }: Options): Promise<void> {
   await blaming(output, access(dirname(output), fileConstants.W_OK));
-  const loaded = await load(paths, flags);
-  const isPart = (flags.from ?? flags.to) !== undefined;
-  const findRange = async () => (isPart ? rangeOf(loaded.trace, flags) : undefined);
-  const selection = await blaming(namePaths(paths), findRange()).catch((error) =>
-    loaded.close().then(() => Promise.reject(error)),
+  await withTrace(paths, { ...flags, prefersWhole: true }, (loaded) =>
+    write(loaded, output, hasRange(flags) ? rangeOf(loaded.trace, flags) : undefined),
   );
-  printProblems(summarize(loaded.trace).problems);
+}
 
+async function write(loaded: LoadedTrace, output: string, selection?: TimeRange): Promise<void> {
   // An interrupted export removes its partial file before the process ends.
   const interruption = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
@@ -38,7 +36,6 @@ export async function exportCommand(paths: string[], { output, ...flags }: Optio
     );
   } catch (error) {
     if (!signal.aborted) throw error;
-  } finally {
-    await loaded.close();
+    loaded.cache = undefined;
   }
 }

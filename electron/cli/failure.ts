@@ -1,10 +1,12 @@
 import { describeError } from '../engine/model/trace-error.ts';
 
-/** Makes any failure of `work` one line that names the file and the cause. */
+class Blamed extends Error {}
+
+/** Makes any failure of `work` one line that names the file and the cause, unless it names one already. */
 export async function blaming<Result>(path: string, work: Promise<Result>): Promise<Result> {
   try {
     return await work;
   } catch (error) {
-    throw new Error(`${path}: ${describeError(error)}`, { cause: error });
+    throw error instanceof Blamed ? error : new Blamed(`${path}: ${describeError(error)}`, { cause: error });
   }
 }

@@ -1,18 +1,19 @@
+import type { LoadedTrace } from '../engine/loaded-trace.ts';
 import type { Trace } from '../engine/model/trace.ts';
-import { describeSources, type Summary, summarize } from '../engine/query/summary.ts';
+import { describeSources, loadedBounds, type Summary, summarize } from '../engine/query/summary.ts';
 import { describeExit } from '../protocol/recording.ts';
 import { describeAlignment } from '../protocol/sources.ts';
 import { countOf, formatCount, formatDuration } from '../protocol/units.ts';
-import { type LoadFlags, load, namePaths } from './load.ts';
-import { printable, printProblems } from './terminal.ts';
+import { type LoadFlags, namePaths, withTrace } from './load.ts';
+import { printable } from './terminal.ts';
 
-export async function info(paths: string[], { json, ...flags }: LoadFlags & { json?: boolean }): Promise<void> {
-  const loaded = await load(paths, flags);
-  await loaded.close();
-  const { trace } = loaded;
-  const summary = summarize(trace);
+export function info(paths: string[], { json, ...flags }: LoadFlags & { json?: boolean }): Promise<void> {
+  return withTrace(paths, flags, (loaded) => print(paths, loaded, json));
+}
+
+function print(paths: string[], { trace, isFromCache }: LoadedTrace, json = false): void {
+  const summary = { ...summarize(trace), bounds: loadedBounds(trace) };
   const { totals, bounds, problems } = summary;
-  printProblems(problems);
   if (!json) {
     process.stdout.write(describe(namePaths(paths), trace, summary) + describeFiles(trace));
     return;
@@ -29,6 +30,7 @@ export async function info(paths: string[], { json, ...flags }: LoadFlags & { js
       return { ...source, counts: counts?.size ? Object.fromEntries(counts) : undefined };
     }),
     skipped: trace.skipped,
+    isFromCache: isFromCache || undefined,
   };
   process.stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
 }

@@ -1,32 +1,59 @@
+import { statSync } from 'node:fs';
+import { resolveRange } from '../engine/load/find-part.ts';
 import { loadTrace } from '../engine/load-trace.ts';
 import type { LoadedTrace } from '../engine/loaded-trace.ts';
-import { summarize } from '../engine/query/summary.ts';
+import type { Trace } from '../engine/model/trace.ts';
+import { TooLarge, TraceError } from '../engine/model/trace-error.ts';
+import { boundsOf, summarize } from '../engine/query/summary.ts';
 import type { AlignmentRequest } from '../protocol/sources.ts';
+import type { TimeRange, TypedRange } from '../protocol/units.ts';
 import { blaming } from './failure.ts';
 import { printProblems, withProgress } from './terminal.ts';
 
-export interface LoadFlags {
-  align: AlignmentRequest['method'];
+export interface LoadFlags extends TypedRange {
+  align?: AlignmentRequest['method'];
   offset?: AlignmentRequest['offsets'];
+  cache?: boolean;
+  /** With a range, it still loads all if that fits, so that the range has the launches and flows from before it. */
+  prefersWhole?: boolean;
 }
 
 export const namePaths = ([first, ...others]: string[]): string =>
   others.length ? `${first} and ${others.length} more` : `${first}`;
 
-export function load(paths: string[], { align: method, offset: offsets = {} }: LoadFlags): Promise<LoadedTrace> {
-  return blaming(
-    namePaths(paths),
-    withProgress((onProgress) => loadTrace(paths, { onProgress, alignment: { method, offsets } })),
-  );
+export const hasRange = ({ from, to }: TypedRange): boolean => (from ?? to) !== undefined;
+
+export const rangeOf = (trace: Trace, typed: TypedRange): TimeRange =>
+  resolveRange(typed, trace.originNs, boundsOf(trace) ?? { startNs: 0, endNs: 0 });
+
+async function load(paths: string[], flags: LoadFlags): Promise<LoadedTrace> {
+  const { align: method = 'clock', offset: offsets = {}, cache, from, to, prefersWhole } = flags;
+  const range = hasRange(flags) && !prefersWhole ? { from, to } : undefined;
+  try {
+    return await withProgress((onProgress) =>
+      loadTrace(paths, { onProgress, alignment: { method, offsets }, cache, range }),
+    );
+  } catch (error) {
+    if (!(error instanceof TooLarge)) throw error;
+    const canReadAgain = paths.every((path) => path !== '-' && !statSync(path, { throwIfNoEntry: false })?.isFIFO());
+    if (hasRange(flags) && !range && canReadAgain) return load(paths, { ...flags, prefersWhole: false });
+    throw new TraceError(`${error.message}; load a ${range ? 'shorter ' : ''}time range with --from and --to`);
+  }
 }
 
-/** Loads, and closes when `work` is over. Its failures name the trace too. */
+/** Loads a trace for `work`, and tells its problems. */
 export async function withTrace<Result>(
   paths: string[],
   flags: LoadFlags,
-  work: (loaded: LoadedTrace) => Promise<Result>,
+  work: (loaded: LoadedTrace) => Promise<Result> | Result,
 ): Promise<Result> {
-  const loaded = await load(paths, flags);
-  printProblems(summarize(loaded.trace).problems);
-  return blaming(namePaths(paths), work(loaded)).finally(() => loaded.close());
+  const loaded = await blaming(namePaths(paths), load(paths, flags));
+  try {
+    printProblems(summarize(loaded.trace).problems);
+    const result = await blaming(namePaths(paths), (async () => work(loaded))());
+    await loaded.cache?.();
+    return result;
+  } finally {
+    await loaded.close();
+  }
 }

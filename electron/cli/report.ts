@@ -11,11 +11,10 @@ import { inRank } from '../engine/query/ranks.ts';
 import { boundsOf, summarize } from '../engine/query/summary.ts';
 import type { FlameGraph, GroupedKind, Selection } from '../protocol/analysis.ts';
 import type { Finding } from '../protocol/insights.ts';
-import { type LoadFlags, withTrace } from './load.ts';
-import { type RangeFlags, rangeOf } from './range.ts';
+import { type LoadFlags, rangeOf, withTrace } from './load.ts';
 import { printReport } from './report-text.ts';
 
-interface Options extends LoadFlags, RangeFlags {
+interface Options extends LoadFlags {
   json?: boolean;
   step?: string;
   top?: number;
@@ -26,7 +25,7 @@ const TEXT_ROWS = 10;
 export type Report = Awaited<ReturnType<typeof analyse>>;
 
 export async function report(paths: string[], options: Options): Promise<void> {
-  const found = await withTrace(paths, options, (loaded) => analyse(loaded, options));
+  const found = await withTrace(paths, { ...options, prefersWhole: true }, (loaded) => analyse(loaded, options));
   if (!options.json) return printReport(found, options.top ?? TEXT_ROWS);
   const { listings, ranks, criticalPath, ...rest } = found;
   const rows = ({ rows: all }: Listing<object>) => all.slice(0, options.top).map(({ fields }) => fields);

@@ -87,8 +87,20 @@ function percent(text: string): number {
 
 const moreActivities = (text: string, earlier: Activity[] = []) => [...earlier, ...activities(text)];
 
+const NO_CACHE = ['--no-cache', 'neither use nor fill the cache of large traces'] as const;
+
+const withRange = (command: Command) =>
+  command
+    .option('--from <time>', 'leave out what ends before this time from the start of the trace, such as 1.5s', time)
+    .option('--to <time>', 'leave out what starts after this time', time)
+    .option(...NO_CACHE)
+    .hook('preAction', (_, action) => {
+      const { from, to } = action.opts();
+      if (from > to) action.error('error: --from is later than --to');
+    });
+
 // Each command is imported when it runs, so that none waits for another's modules.
-const program = new Command('warpline')
+const program = withRange(new Command('warpline'))
   .description(`${manifest.description}. Without a command, it opens the window.`)
   .version(manifest.version)
   .exitOverride()
@@ -96,11 +108,10 @@ const program = new Command('warpline')
   .helpCommand(true)
   .enablePositionalOptions()
   .argument('[path...]', TRACES)
-  .action(async (paths) => (await import('./open-window.ts')).openWindow(paths));
+  .action(async (paths, options) => (await import('./open-window.ts')).openWindow(paths, options));
 
 const traceCommand = (name: string) =>
-  program
-    .command(name)
+  withRange(program.command(name))
     .argument('<path...>', TRACES)
     .addOption(
       new Option('--align <method>', 'how to line up several traces')
@@ -114,21 +125,12 @@ traceCommand('info')
   .option('--json', 'print JSON')
   .action(async (paths, options) => (await import('./info.ts')).info(paths, options));
 
-const rangeCommand = (name: string) =>
-  traceCommand(name)
-    .option('--from <time>', 'leave out what ends before this time from the start of the trace, such as 1.5s', time)
-    .option('--to <time>', 'leave out what starts after this time', time)
-    .hook('preAction', (command) => {
-      const { from, to } = command.opts();
-      if (from > to) command.error('error: --from is later than --to');
-    });
-
-rangeCommand('export')
+traceCommand('export')
   .description('write a trace as strict Chrome Trace Event JSON, or its kernels as CSV')
   .requiredOption('-o, --output <file>', 'a .json or .json.gz file, or a .csv file for the kernels', outputPath)
   .action(async (paths, options) => (await import('./export.ts')).exportCommand(paths, options));
 
-rangeCommand('report')
+traceCommand('report')
   .description('say where the devices’ time goes, and why they are idle')
   .addOption(new Option('--step <number>', 'only this profiler step').conflicts(['from', 'to']))
   .option('--top <count>', 'rows of each table (default: 10, and all in JSON)', count)
@@ -140,6 +142,7 @@ program
   .description('compare two traces by step, phase, op and input shape')
   .argument('<before>', 'a trace file or folder')
   .argument('<after>', 'another')
+  .option(...NO_CACHE)
   .option('--fail-above <percent>', 'exit with 1 if step time or device time grew by more than this', percent)
   .option('--top <count>', 'rows of each table of the text (default: 10)', count)
   .option('--json', 'print JSON')
@@ -184,6 +187,12 @@ program
       command.error('error: --counters needs the activity kernels');
     return (await import('./record.ts')).record(words, options);
   });
+
+program
+  .command('cache')
+  .description('say what the cache of large traces holds')
+  .option('--clear', 'empty it')
+  .action(async (options) => (await import('./cache.ts')).cache(options));
 
 program
   .command('doctor')

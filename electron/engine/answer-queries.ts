@@ -91,6 +91,7 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
       totals,
       problems,
       bounds,
+      part: trace.part?.range,
       originNs: String(originNs),
       zeroNs,
       groups: computed.addTo(layOutTracks(trace)),

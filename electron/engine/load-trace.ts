@@ -1,122 +1,130 @@
 import { basename, join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
-import type { Progress } from '../protocol/engine.ts';
 import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
+import type { TypedRange } from '../protocol/units.ts';
 import { alignSources } from './analysis/align-sources.ts';
 import { TraceBuilder } from './import/builder.ts';
 import { findInputs, naturalOrder, type Refusal } from './import/find-inputs.ts';
+import type { Input } from './import/format.ts';
 import { Labels } from './import/labels.ts';
+import { NO_RANGE, RangeBuilder } from './import/range-builder.ts';
 import { rankIn, shortNames } from './import/source-names.ts';
+import { findPart, moved } from './load/find-part.ts';
+import { type ReadOptions, readInputs } from './load/read-inputs.ts';
 import { LoadedTrace } from './loaded-trace.ts';
-import { itemAt } from './model/columns.ts';
+import type { Source } from './model/source.ts';
 import { Trace } from './model/trace.ts';
 import { describeError, NotATrace, TraceError } from './model/trace-error.ts';
-import { type BatchResult, runBatch } from './pipeline/run-batch.ts';
 
-/** Small batches run while the next chunks are scanned, on rows that are still in the cache. */
-const BATCH_EVENTS = 40_000;
+/** A trace with fewer events loads in a moment. A smaller file cannot have that many, even gzipped, unless it repeats itself. */
+const MIN_CACHED_EVENTS = 5_000_000;
+const MIN_CACHED_BYTES = 8 << 20;
 
-/** As many as the thread pool can read, inflate and scan at once. */
-const INPUTS_AT_A_TIME = 4;
-
-export interface LoadOptions {
+export interface LoadOptions extends ReadOptions {
   alignment?: AlignmentRequest;
-  onProgress?(progress: Progress): void;
-  onBatch?(trace: Trace, result: BatchResult): void;
-  /** How much is read at a time. It changes no result. */
-  chunkBytes?: number;
-  /** How many events each batch waits for. It changes no result. */
-  batchEvents?: number;
+  /** Keeps only what overlaps this. The files are read twice, since times count from a start that may be anywhere. */
+  range?: TypedRange;
+  /** `always` takes a trace of any size. */
+  cache?: boolean | 'always';
+}
+
+interface Found {
+  paths: string[];
+  inputs: Input[];
+  refusals: Refusal[];
 }
 
 /** Opens files and folders as one trace. It fails only if none of them can be read. */
 export async function loadTrace(paths: string[], options: LoadOptions = {}): Promise<LoadedTrace> {
-  const { inputs, refusals } = await findInputs(paths);
+  const found = { paths, ...(await findInputs(paths)) };
+  try {
+    return await (options.range ? loadPart(found, options.range, options) : loadWhole(found, options));
+  } catch (error) {
+    await Promise.all(found.inputs.map((input) => input.close()));
+    throw error;
+  }
+}
+
+async function loadWhole(found: Found, { cache, alignment = BY_CLOCK, ...options }: LoadOptions): Promise<LoadedTrace> {
+  const isLarge = found.inputs.reduce((sum, { size }) => sum + size, 0) >= MIN_CACHED_BYTES;
+  const entry =
+    cache === 'always' || (cache && isLarge) ? (await import('./load/cache.ts')).entryFor(found) : undefined;
+  const cached = await entry?.read();
+  const loaded = cached ?? (await read(found, (...common) => new TraceBuilder(...common), options));
+  await alignSources(loaded, alignment);
+  if (entry && !cached && (cache === 'always' || loaded.trace.eventCount >= MIN_CACHED_EVENTS))
+    loaded.cache = () => entry.write(loaded.trace);
+  return loaded;
+}
+
+async function loadPart(
+  found: Found,
+  typed: TypedRange,
+  { alignment = BY_CLOCK, onProgress, ...options }: LoadOptions,
+): Promise<LoadedTrace> {
+  const whole = found.inputs.find(({ format }) => !format.loadsInPart);
+  if (whole)
+    throw new TraceError(`a time range can be loaded from Chrome JSON and SQLite, but not from ${whole.format.name}`);
+  if (alignment.method !== 'clock')
+    throw new TraceError('a time range is loaded by the files’ own clocks and typed offsets only');
+  const pass = (done: number): ReadOptions => ({
+    ...options,
+    onProgress: ({ fraction, events }) =>
+      onProgress?.({ stage: 'reading', fraction: fraction && (done + fraction) / 2, events }),
+  });
+  const probes: RangeBuilder[] = [];
+  const probe = (...common: Common) => {
+    probes.push(new RangeBuilder(...common, NO_RANGE));
+    return probes.at(-1) as RangeBuilder;
+  };
+  const part = findPart((await read(found, probe, pass(0))).trace, probes, typed, alignment);
+  const keep = (trace: Trace, source: Source, labels: Labels) => {
+    trace.part = part;
+    return new RangeBuilder(trace, source, labels, part.rangeIn(source));
+  };
+  const loaded = await read(found, keep, pass(1));
+  await alignSources(loaded, alignment);
+  const byNs = Number(part.originNs - loaded.trace.originNs);
+  loaded.trace.part = { range: moved(part.range, byNs), whole: moved(part.whole, byNs) };
+  return loaded;
+}
+
+type Common = [trace: Trace, source: Source, labels: Labels];
+
+async function read(
+  { paths, inputs, refusals }: Found,
+  builderFor: (...common: Common) => TraceBuilder,
+  options: ReadOptions,
+): Promise<LoadedTrace> {
   const trace = new Trace();
   const loaded = new LoadedTrace(trace, inputs);
+  const labels = new Labels(trace);
   const nameOf = shortNames([...inputs, ...refusals].map(({ path }) => path));
   // One file's name is all that is left of its path, but its rank can be in the folder that was given.
   const rankOf = (path: string) =>
     rankIn(inputs.length > 1 ? nameOf(path) : join(basename(paths[0] ?? ''), nameOf(path)));
-  for (const { path, format } of inputs) trace.addSource(nameOf(path), format.name, rankOf(path));
-  try {
-    const failures = await readAll(loaded, options);
-    const unread = [...failures, ...refusals].sort((a, b) => naturalOrder(a.path, b.path));
-    // A file that is named like the traces beside it was meant to be one.
-    const patternOf = (path: string) => path.replace(/\d+/g, '0');
-    const patterns = new Set(
-      inputs.filter((_, id) => !trace.sources[id]?.hasFailed).map(({ path }) => patternOf(path)),
-    );
-    for (const { path, error, isRepeat } of unread) {
-      const isFailure =
-        paths.includes(path) || !(error instanceof NotATrace) || (!isRepeat && patterns.has(patternOf(path)));
-      trace.skipped.push({ name: nameOf(path), reason: describeError(error), isFailure });
-    }
-    if (failures.length === inputs.length)
-      throw whyNothing(
-        trace,
-        unread.find(({ path }) => paths.length === 1 && path === paths[0]),
-      );
-    await alignSources(loaded, options.alignment ?? BY_CLOCK);
-    return loaded;
-  } catch (error) {
-    await loaded.close();
-    throw error;
+  const builders = inputs.map(({ path, format }) =>
+    builderFor(trace, trace.addSource(nameOf(path), format.name, rankOf(path)), labels),
+  );
+  const failures = await readInputs(loaded, builders, options);
+
+  const unread = [...failures, ...refusals].sort((a, b) => naturalOrder(a.path, b.path));
+  // A file that is named like the traces beside it was meant to be one.
+  const patternOf = (path: string) => path.replace(/\d+/g, '0');
+  const patterns = new Set(inputs.filter((_, id) => !trace.sources[id]?.hasFailed).map(({ path }) => patternOf(path)));
+  for (const { path, error, isRepeat } of unread) {
+    const isFailure =
+      paths.includes(path) || !(error instanceof NotATrace) || (!isRepeat && patterns.has(patternOf(path)));
+    trace.skipped.push({ name: nameOf(path), reason: describeError(error), isFailure });
   }
+  if (failures.length < inputs.length) return loaded;
+  throw whyNothing(
+    trace,
+    unread.find(({ path }) => paths.length === 1 && path === paths[0]),
+  );
 }
 
 function whyNothing({ skipped }: Trace, only?: Refusal): unknown {
   if (only) return only.error;
   const first = skipped.find(({ isFailure }) => isFailure) ?? skipped[0];
   return new TraceError(first ? `no trace could be read; ${first.name}: ${first.reason}` : 'there is no file in it');
-}
-
-async function readAll({ trace, inputs }: LoadedTrace, options: LoadOptions): Promise<Refusal[]> {
-  const { onProgress, onBatch, batchEvents } = options;
-  const commit = (isLast: boolean) => {
-    const result = runBatch(trace, { isLast });
-    onBatch?.(trace, result);
-    return result;
-  };
-
-  let nextBatchAt = batchEvents ?? BATCH_EVENTS;
-  const fractions = inputs.map((): number | undefined => 0);
-  const afterPart = () => {
-    const events = trace.eventCount;
-    const fraction = fractions.reduce((sum: number, one) => sum + (one ?? Number.NaN), 0) / inputs.length;
-    onProgress?.({ stage: 'reading', fraction: Number.isNaN(fraction) ? undefined : fraction, events });
-    if (events < nextBatchAt) return;
-    const { revisited } = commit(false);
-    // A batch that had to go back over much is followed by a larger one, so that no event order is quadratic.
-    nextBatchAt = events + (batchEvents ?? Math.max(BATCH_EVENTS, 2 * revisited, 20 * trace.tracks.length));
-  };
-
-  const failures: Refusal[] = [];
-  const labels = new Labels(trace);
-  const waiting = inputs.entries();
-  const readInTurn = async () => {
-    for (const [id, input] of waiting) {
-      try {
-        for await (const fraction of input.format.read(
-          input,
-          new TraceBuilder(trace, itemAt(trace.sources, id), labels),
-          options,
-        )) {
-          fractions[id] = fraction;
-          afterPart();
-        }
-      } catch (error) {
-        failures.push({ path: input.path, error });
-        trace.giveUp(itemAt(trace.sources, id));
-      }
-      fractions[id] = 1;
-    }
-  };
-  await Promise.all(Array.from({ length: INPUTS_AT_A_TIME }, readInTurn));
-  if (failures.length === inputs.length) return failures;
-  onProgress?.({ stage: 'indexing', fraction: 1, events: trace.eventCount });
-  // Lets that report out before the last batch takes the thread.
-  await setImmediate();
-  commit(true);
-  return failures;
 }

@@ -6,6 +6,9 @@ import type { Trace } from './model/trace.ts';
 
 /** A trace with the files that its args and exports are read from. Close it when done with the trace. */
 export class LoadedTrace {
+  /** Set if it is worth keeping for the next load. It never fails. */
+  cache: (() => Promise<void>) | undefined;
+  isFromCache = false;
   /** For when its sources have been aligned anew. */
   onMoved: (() => Promise<void>) | undefined;
 

@@ -10,9 +10,9 @@ export class EngineProcess {
   private readonly child = utilityProcess.fork(join(__dirname, 'utility.cjs'), [], { serviceName: 'Warpline engine' });
   private stopped = false;
 
-  constructor(listeners: { onProgress(progress: Progress): void; onDeath(): void }) {
+  constructor(listeners: { onProgress(progress: Progress): void; onPreview(): void; onDeath(): void }) {
     this.control = createBirpc<EngineControl, EngineControlEvents>(
-      { progress: listeners.onProgress },
+      { progress: listeners.onProgress, previewReady: listeners.onPreview },
       {
         post: (message) => this.child.postMessage(message),
         on: (listener) => this.child.on('message', listener),

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { app, session } from 'electron';
+import { parseDuration } from '../protocol/units.ts';
 import { chooseGraphics } from './graphics.ts';
 import { lockDown } from './lock-down.ts';
 import { Windows } from './windows.ts';
@@ -21,7 +22,11 @@ app.whenReady().then(() => {
   lockDown();
   windows = new Windows();
   const first = windows.create();
-  first.open(pathsToOpen.map((path) => resolve(path)));
+  const [from, to] = ['from', 'to'].map((name) => parseDuration(app.commandLine.getSwitchValue(name)));
+  first.open(
+    pathsToOpen.map((path) => resolve(path)),
+    (from ?? to) === undefined ? undefined : { from, to },
+  );
   session.defaultSession.on('will-download', (_event, item, contents) => {
     [...(windows?.all ?? [])].find(({ window }) => window.webContents === contents)?.saveDownload(item);
   });

@@ -84,7 +84,7 @@ export class Recorder {
     if (!(await this.mayLeave())) return;
     try {
       const recording = await Recording.start(options, this.userData.unsaved.add(options.program));
-      if (!(await this.session.open([recording.path], recording))) await recording.discard();
+      if (!(await this.session.open([recording.path], { recording }))) await recording.discard();
     } catch (error) {
       throw new Error(`Cannot start ${options.program}: ${systemCause(error as Error)}.`);
     }
@@ -113,7 +113,7 @@ export class Recorder {
     try {
       const { path, earlierPath } = this.userData.unsaved.claim(id);
       const recording = Recording.recover(path, countProcesses(earlierPath));
-      await this.session.open([path], recording);
+      await this.session.open([path], { recording });
     } catch (error) {
       this.session.setNotice(failure('Cannot recover the recording', systemCause(error as Error)));
     }

@@ -5,12 +5,21 @@ import type { Selection } from '../protocol/analysis.ts';
 import type { Profile } from '../protocol/comparison.ts';
 import type { Notice, OpenTrace, Task } from '../protocol/shell.ts';
 import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
+import { formatBytes, type TypedRange } from '../protocol/units.ts';
 import { EngineProcess } from './engine-process.ts';
 import { statFiles, watchForChange } from './file-watch.ts';
 import type { Recording } from './recording.ts';
 
 /** An engine that dies again this soon would only keep dying, so the user is asked instead. */
 const RESTART_INTERVAL_MS = 60_000;
+
+const USES_CACHE = !process.argv.includes('--no-cache');
+
+export interface Opening {
+  recording?: Recording;
+  alignment?: AlignmentRequest;
+  range?: TypedRange;
+}
 
 let lastTraceId = 0;
 
@@ -27,6 +36,11 @@ export class Session {
   recording: Recording | undefined;
   private paths: string[] = [];
   private loading: EngineProcess | undefined;
+  /** Of the trace that is loading. The open one comes back if that fails. */
+  private preview: OpenTrace | undefined;
+  private describePreview: (() => OpenTrace) | undefined;
+  /** The last that were too large. */
+  private refused: string[] | undefined;
   private spare: EngineProcess | undefined;
   private stopWatching = () => {};
 
@@ -39,15 +53,35 @@ export class Session {
   ) {}
 
   /** Resolves to whether the trace is now open. If it is, an earlier recording is discarded. */
-  async open(paths: string[], recording?: Recording, alignment = BY_CLOCK): Promise<boolean> {
+  async open(paths: string[], { recording, alignment = BY_CLOCK, range }: Opening = {}): Promise<boolean> {
     const [path = '', name] = [paths[0], nameOf(paths)];
     const engine = await this.startLoading(name);
     const startedAt = performance.now();
+    // A reload, and whatever would hide a recording, waits until it is whole.
+    const wantsPreview = !range && !recording && !this.recording && this.trace?.path !== path;
+    this.describePreview = () => ({
+      id: ++lastTraceId,
+      path,
+      name,
+      alignment,
+      bytes: 0,
+      loadMs: 0,
+      isPreview: true,
+      status: 'ready',
+    });
+    this.refused = undefined;
     try {
       const isUnsaved = recording?.state.isSaved === false;
       const clearedNs = recording?.state.status?.clearedNs;
-      const loading = recording?.isRunning ? engine.control.follow(path) : engine.control.load(paths, alignment);
+      const loading = recording?.isRunning
+        ? engine.control.follow(path)
+        : engine.control.load(paths, { alignment, range, cache: USES_CACHE, wantsPreview });
       const [given, loaded] = await Promise.all([statFiles(paths), loading]);
+      if (loaded && 'tooLarge' in loaded) {
+        this.refused = paths;
+        this.stopLoading(engine, { ...failure(`Cannot open ${name}`, loaded.tooLarge), offersRange: true });
+        return false;
+      }
       const { fingerprint, files = [] } = loaded ?? {};
       // As they were before the load, where that is known.
       const watched = new Map([...(await statFiles(files)), ...given]);
@@ -56,6 +90,7 @@ export class Session {
       this.keep(recording);
       this.engine = engine;
       this.loading = undefined;
+      this.preview = undefined;
       this.paths = paths;
       if (!isUnsaved) this.watch(watched);
       const loadMs = performance.now() - startedAt;
@@ -65,6 +100,7 @@ export class Session {
         path,
         name,
         alignment,
+        range,
         bytes: [...watched.values()].reduce((sum, { size }) => sum + size, 0),
         loadMs,
         status: 'ready',
@@ -83,7 +119,8 @@ export class Session {
     const name = nameOf(paths);
     const engine = await this.startLoading(name);
     try {
-      await engine.control.load(paths, BY_CLOCK);
+      const loaded = await engine.control.load(paths, { alignment: BY_CLOCK, cache: USES_CACHE });
+      if ('tooLarge' in loaded) throw new Error(loaded.tooLarge);
       const profile = await engine.control.profile();
       this.stopLoading(engine);
       return { name, profile };
@@ -99,9 +136,21 @@ export class Session {
   }
 
   async reload(): Promise<boolean> {
+    const { trace, recording } = this;
     return (
-      this.trace !== undefined && this.open(this.paths, this.recording, { ...this.trace.alignment, isRepeat: true })
+      trace !== undefined &&
+      this.open(this.paths, { recording, alignment: { ...trace.alignment, isRepeat: true }, range: trace.range })
     );
+  }
+
+  loadRange(range: TypedRange): void {
+    const paths = this.notice?.offersRange ? this.refused : !this.recording && this.trace && this.paths;
+    if (paths) this.open(paths, { range });
+  }
+
+  /** What the window shows, and the engine that answers for it. */
+  get shown(): { trace?: OpenTrace; engine?: EngineProcess } {
+    return this.preview ? { trace: this.preview, engine: this.loading } : this;
   }
 
   /** Gives the cause if it fails. */
@@ -152,6 +201,16 @@ export class Session {
     }
   }
 
+  async clearCache(): Promise<void> {
+    const engine = this.startEngine();
+    const notice = await engine.control.clearCache().then(
+      (bytes): Notice => ({ kind: 'success', title: 'Cleared the cache', text: `That freed ${formatBytes(bytes)}.` }),
+      (error: Error) => failure('Cannot clear the cache', error.message),
+    );
+    engine.stop();
+    this.setNotice(notice);
+  }
+
   setNotice(notice?: Notice): void {
     this.update({ notice });
   }
@@ -171,6 +230,7 @@ export class Session {
     const engine = this.spare ?? this.startEngine();
     this.spare = undefined;
     this.loading?.stop();
+    this.preview = undefined;
     this.loading = engine;
     this.update({ task: { kind: 'open', name }, notice: undefined });
     return engine;
@@ -181,12 +241,17 @@ export class Session {
     if (engine !== this.loading) return;
     engine.stop();
     this.loading = undefined;
+    this.preview = undefined;
     this.update({ task: undefined, notice });
   }
 
   private startEngine(): EngineProcess {
     const engine: EngineProcess = new EngineProcess({
       onProgress: (progress) => this.update({ task: this.task && { ...this.task, progress } }),
+      onPreview: () => {
+        if (engine === this.loading) this.preview = this.describePreview?.();
+        this.onChange();
+      },
       onDeath: () => {
         if (engine === this.spare) this.spare = undefined;
         if (engine === this.engine) this.engineDied();

@@ -4,6 +4,7 @@ import { type BirpcReturn, createBirpc } from 'birpc';
 import { app, BrowserWindow, type DownloadItem, dialog, nativeTheme, type Rectangle } from 'electron';
 import type { Selection } from '../protocol/analysis.ts';
 import { CHANNELS, type ShellActions, type ShellEvents, type WindowState } from '../protocol/shell.ts';
+import type { TypedRange } from '../protocol/units.ts';
 import { askToOpen, type OutputType, saveOptions } from './file-dialogs.ts';
 import { Recorder } from './recorder.ts';
 import { Session } from './session.ts';
@@ -73,10 +74,10 @@ export class TraceWindow {
   }
 
   state(): WindowState {
-    const { trace, task, notice, recording } = this.session;
+    const { shown, task, notice, recording } = this.session;
     const { userData } = this.host;
     return {
-      trace,
+      trace: shown.trace,
       task,
       notice,
       recording: recording?.state,
@@ -96,10 +97,11 @@ export class TraceWindow {
   }
 
   /** Only a single file or folder is listed as recent. */
-  async open(paths: string[]): Promise<void> {
+  async open(paths: string[], range?: TypedRange): Promise<void> {
     const [path, ...others] = paths;
     if (!path || !(await this.recorder.mayLeave())) return;
-    if ((await this.session.open(paths)) && path !== SAMPLE && !others.length) this.host.userData.addRecent(path);
+    if ((await this.session.open(paths, { range })) && path !== SAMPLE && !others.length)
+      this.host.userData.addRecent(path);
   }
 
   /** The page hands over a table or code as a download, which Chromium keeps off the heap and writes whole or not at all. */
@@ -123,7 +125,7 @@ export class TraceWindow {
       ...this.recorder.actions(),
       state: () => this.state(),
       connect: (traceId) => {
-        const { trace, engine } = session;
+        const { trace, engine } = session.shown;
         if (engine && trace?.id === traceId)
           this.window.webContents.postMessage(CHANNELS.enginePort, traceId, [engine.connect()]);
       },
@@ -139,6 +141,8 @@ export class TraceWindow {
       openRecent: (path) => void (userData.recentPaths().includes(path) && this.open([path])),
       align: (alignment) => session.align(alignment),
       reload: () => void session.reload(),
+      loadRange: (range) => session.loadRange(range),
+      clearCache: () => void session.clearCache(),
       closeTrace: async () => {
         if (await this.recorder.mayLeave()) await session.close();
       },

@@ -22,6 +22,8 @@ export const COMMANDS = define({
   'open-sample': { label: 'Open Sample', needs: 'nothing' },
   'new-window': { label: 'New Window', keys: ['CmdOrCtrl+N'], needs: 'nothing' },
   reload: { label: 'Reload', keys: ['CmdOrCtrl+R'] },
+  'load-range': { label: 'Load a Time Range…', needs: 'complete' },
+  'clear-cache': { label: 'Clear the Cache of Large Traces', needs: 'nothing' },
   'toggle-auto-reload': { label: 'Reload When the File Changes', toggle: 'autoReload', needs: 'nothing' },
   export: { label: 'Export…', keys: ['CmdOrCtrl+E'], needs: 'complete' },
   'export-selection': { label: 'Export Selection…', keys: ['CmdOrCtrl+Shift+E'], needs: 'complete' },
@@ -108,7 +110,7 @@ export type CommandId = keyof typeof COMMANDS;
 export const MENUS: Record<string, CommandId[][]> = {
   File: [
     ['open', 'open-folder', 'open-in-new-window', 'open-sample', 'new-window'],
-    ['reload', 'toggle-auto-reload'],
+    ['reload', 'load-range', 'toggle-auto-reload', 'clear-cache'],
     ['export', 'export-selection', 'export-png'],
     ['close-trace', 'close-window'],
   ],

@@ -2,11 +2,20 @@ import type { Selection } from './analysis.ts';
 import type { Profile } from './comparison.ts';
 import type { Progress } from './engine.ts';
 import type { AlignmentRequest } from './sources.ts';
+import type { TypedRange } from './units.ts';
+
+export interface LoadRequest {
+  alignment: AlignmentRequest;
+  range?: TypedRange;
+  cache: boolean;
+  /** If the load turns out to be long. */
+  wantsPreview?: boolean;
+}
 
 /** What the main process asks of an engine's process. Only it may name files. Failures carry a cause for users. */
 export interface EngineControl {
-  /** Gives the files that it holds open, too. */
-  load(paths: string[], alignment: AlignmentRequest): Promise<{ fingerprint: string; files: string[] }>;
+  /** Gives the files that it holds open, too. For a trace that is too large, it gives the cause. */
+  load(paths: string[], request: LoadRequest): Promise<{ fingerprint: string; files: string[] } | { tooLarge: string }>;
   /** Connected windows are told that every track has changed. */
   align(alignment: AlignmentRequest): Promise<void>;
   /** For another engine to compare its trace with. */
@@ -19,8 +28,12 @@ export interface EngineControl {
   exportTo(path: string, selection?: Selection): Promise<boolean>;
   /** Resolves once the partial file is gone. */
   cancelExport(): Promise<void>;
+  /** Gives the bytes that it freed. */
+  clearCache(): Promise<number>;
 }
 
 export interface EngineControlEvents {
   progress(progress: Progress): void;
+  /** Windows that connect from now until the load is done get the first events. */
+  previewReady(): void;
 }

@@ -117,6 +117,8 @@ export interface Overview {
   /** The offset at which the file's own times are 0, before its base time is added. */
   zeroNs: string;
   bounds: TimeRange;
+  /** If only this was loaded. */
+  part?: TimeRange;
   groups: TrackGroup[];
   problems: Problem[];
   sources: SourceInfo[];

@@ -5,6 +5,7 @@ import type { Progress } from './engine.ts';
 import type { Activity, RecordingStatus } from './recording.ts';
 import type { AlignmentRequest } from './sources.ts';
 import type { Marker, Notes, RecordForm, Settings } from './stored.ts';
+import type { TypedRange } from './units.ts';
 
 /** What the main process knows about one window. The renderer only mirrors it. */
 export interface WindowState {
@@ -28,6 +29,10 @@ export interface OpenTrace {
   alignment: AlignmentRequest;
   bytes: number;
   loadMs: number;
+  /** If only this was loaded. */
+  range?: TypedRange;
+  /** It is only the first events, until the rest has loaded. */
+  isPreview?: boolean;
   status: 'ready' | 'changed-on-disk' | 'engine-stopped';
 }
 
@@ -64,6 +69,7 @@ export interface Notice {
   kind: 'error' | 'success';
   title: string;
   text: string;
+  offersRange?: boolean;
 }
 
 export interface RecordingActions {
@@ -93,6 +99,9 @@ export interface ShellActions extends RecordingActions {
   openSample(): void;
   openRecent(path: string): void;
   reload(): void;
+  /** Of the trace that was just refused, or else of the open one. */
+  loadRange(range: TypedRange): void;
+  clearCache(): void;
   /** Gives the cause if it fails. */
   align(alignment: AlignmentRequest): Promise<string | undefined>;
   closeTrace(): void;

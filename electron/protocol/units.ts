@@ -72,3 +72,9 @@ export function resolveTime(typedNs: bigint, originNs: bigint, bounds: TimeRange
     typedNs > bounds.endNs - bounds.startNs && asTimestampNs >= bounds.startNs && asTimestampNs <= bounds.endNs;
   return isTimestamp ? asTimestampNs : bounds.startNs + Number(typedNs);
 }
+
+/** As a user typed it: see `resolveTime`. A missing end is the trace's. */
+export interface TypedRange {
+  from?: bigint;
+  to?: bigint;
+}

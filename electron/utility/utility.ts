@@ -9,18 +9,23 @@ import { saveRecording } from '../engine/export/save-recording.ts';
 import { fingerprintOf } from '../engine/import/source/fingerprint.ts';
 import { openSource } from '../engine/import/source/open-source.ts';
 import { LiveTrace } from '../engine/live-trace.ts';
+import { clearCache } from '../engine/load/cache-folder.ts';
 import { loadTrace } from '../engine/load-trace.ts';
 import type { LoadedTrace } from '../engine/loaded-trace.ts';
 import { itemAt } from '../engine/model/columns.ts';
-import { describeError } from '../engine/model/trace-error.ts';
+import { describeError, TooLarge } from '../engine/model/trace-error.ts';
 import { Job } from '../engine/query/job.ts';
 import { layOutTracks } from '../engine/query/layout.ts';
 import { summarize } from '../engine/query/summary.ts';
 import type { EngineEvents, EngineQueries, Progress } from '../protocol/engine.ts';
 import type { EngineControl, EngineControlEvents } from '../protocol/engine-control.ts';
+import { previewer } from './preview.ts';
 
 /** Each report repaints the window, which without a GPU takes time from the load itself. */
 const PROGRESS_INTERVAL_MS = 300;
+
+/** The first picture and the Overview go first. */
+const TIDY_UP_AFTER_MS = 3000;
 
 let loaded: LoadedTrace | undefined;
 let live: LiveTrace | undefined;
@@ -44,13 +49,43 @@ function explain(error: unknown): never {
   throw new Error(describeError(error));
 }
 
+function showPreview(preview: LoadedTrace): void {
+  if (loaded) return;
+  loaded = preview;
+  main.previewReady();
+}
+
+/** A trace from the cache has not been inflated, and so lacks the checkpoints that make its args quick to reach. */
+async function tidyUp({ cache, isFromCache, inputs, trace }: LoadedTrace): Promise<void> {
+  await cache?.();
+  for (const { id, bytes } of isFromCache ? trace.sources : [])
+    await inputs[id]?.text
+      ?.readerAt(bytes)
+      .read(new Uint8Array(1))
+      .catch(() => {});
+}
+
 const control: EngineControl = {
-  async load(paths, alignment) {
-    loaded = await loadTrace(paths, { onProgress, alignment }).catch(explain);
+  async load(paths, { wantsPreview, ...request }) {
+    const watch = wantsPreview ? previewer(paths, showPreview) : undefined;
+    let whole: LoadedTrace;
+    try {
+      whole = await loadTrace(paths, {
+        ...request,
+        onProgress(progress) {
+          watch?.(progress);
+          onProgress(progress);
+        },
+      });
+    } catch (error) {
+      return error instanceof TooLarge ? { tooLarge: error.message } : explain(error);
+    }
+    loaded = whole;
     // The window shows the old trace until it has these, so they count as part of the load.
-    summarize(loaded.trace);
-    layOutTracks(loaded.trace);
-    return { fingerprint: await loaded.fingerprint().catch(explain), files: loaded.paths };
+    summarize(whole.trace);
+    layOutTracks(whole.trace);
+    setTimeout(() => tidyUp(whole), TIDY_UP_AFTER_MS);
+    return { fingerprint: await whole.fingerprint().catch(explain), files: whole.paths };
   },
   async align(alignment) {
     await alignSources(openTrace(), alignment).catch(explain);
@@ -85,6 +120,7 @@ const control: EngineControl = {
     exporting?.abort.abort();
     await exporting?.done.catch(() => {});
   },
+  clearCache: () => clearCache().catch(explain),
 };
 
 function serve(port: MessagePortMain): void {
@@ -105,5 +141,5 @@ const main = createBirpc<EngineControlEvents, EngineControl>(control, {
   post: (message) => process.parentPort.postMessage(message),
   on: (listener) =>
     process.parentPort.on('message', ({ data, ports: [port] }) => (port ? serve(port) : listener(data))),
-  eventNames: ['progress'],
+  eventNames: ['progress', 'previewReady'],
 });

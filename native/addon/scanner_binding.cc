@@ -7,6 +7,7 @@
 
 #include "bindings.h"
 #include "scanner/columns.h"
+#include "scanner/lexicon.h"
 #include "scanner/record.h"
 #include "scanner/scanner.h"
 
@@ -37,6 +38,26 @@ std::vector<std::string> readStrings(Napi::Value value) {
   return strings;
 }
 
+class LexiconObject : public Napi::ObjectWrap<LexiconObject> {
+ public:
+  using ObjectWrap::ObjectWrap;
+
+  Lexicon lexicon;
+
+  static Lexicon& in(Napi::Value options, const char* key) {
+    return Unwrap(options.As<Napi::Object>().Get(key).As<Napi::Object>())->lexicon;
+  }
+
+  static Napi::Function define(Napi::Env env) {
+    return DefineClass(env, "Lexicon", {InstanceMethod<&LexiconObject::pair>("pair")});
+  }
+
+ private:
+  Napi::Value pair(const Napi::CallbackInfo& info) {
+    return Napi::String::New(info.Env(), lexicon.pair(info[0].As<Napi::Number>().Uint32Value()));
+  }
+};
+
 class ScanCall {
  public:
   explicit ScanCall(const Napi::CallbackInfo& info)
@@ -45,14 +66,17 @@ class ScanCall {
         keys_{readStrings(info[2].As<Napi::Object>().Get("correlation")),
               readStrings(info[2].As<Napi::Object>().Get("externalId"))},
         wantsArgLines_(info[2].As<Napi::Object>().Get("argLines").ToBoolean()),
+        allLabels_(LexiconObject::in(info[2], "labels")),
+        allThreads_(LexiconObject::in(info[2], "threads")),
         spare_(static_cast<char*>(info[3].As<Napi::ArrayBuffer>().Data()),
                info[3].As<Napi::ArrayBuffer>().ByteLength()) {}
 
   void run() {
     scan_ = scan(window_.bytes, window_.endsFile, entry_, keys_, wantsArgLines_);
-    if (columnBytes() <= spare_.size()) groups_ = writeColumns(scan_.events.rows, spare_.data());
-    labels_ = scan_.events.labels.toJson();
-    threads_ = scan_.events.threads.toJson();
+    labels_ = allLabels_.add(scan_.events.labels);
+    threads_ = allThreads_.add(scan_.events.threads);
+    if (columnBytes() <= spare_.size())
+      groups_ = writeColumns(scan_.events.rows, labels_, threads_, spare_.data());
     words_ = scan_.events.words.toJson();
   }
 
@@ -61,7 +85,7 @@ class ScanCall {
     // Electron refuses external buffers, so only this thread can make a larger one.
     if (columnBytes() > spare_.size()) {
       columns = Napi::ArrayBuffer::New(env, 2 * columnBytes());
-      groups_ = writeColumns(scan_.events.rows, columns.Data());
+      groups_ = writeColumns(scan_.events.rows, labels_, threads_, columns.Data());
     }
     const Rows& events = scan_.events;
     Napi::Object out = Napi::Object::New(env);
@@ -73,9 +97,8 @@ class ScanCall {
     auto args = Napi::Int32Array::New(env, events.args.size());
     std::copy(events.args.begin(), events.args.end(), args.Data());
     out["args"] = args;
-    out["labels"] = labels_;
-    out["threads"] = threads_;
     out["words"] = words_;
+    out["hasWordIds"] = events.hasWordIds;
     out["argLines"] = events.argLines;
     out["notes"] = copyNotes(env);
     out["first"] = static_cast<double>(scan_.first);
@@ -104,10 +127,13 @@ class ScanCall {
   State entry_;
   LinkKeys keys_;
   bool wantsArgLines_;
+  Lexicon& allLabels_;
+  Lexicon& allThreads_;
   std::span<char> spare_;
   Scan scan_;
   Groups groups_;
-  std::string labels_, threads_, words_;
+  std::vector<int32_t> labels_, threads_;
+  std::string words_;
 };
 
 // Every row passes through the one JavaScript thread, so with few cores a load is fastest when that thread
@@ -155,6 +181,7 @@ void exportScanner(Napi::Env env, Napi::Object exports) {
   exports["padding"] = static_cast<double>(kPadding);
   exports["maxDepth"] = kMaxDepth;
   exports["maxRecordBytes"] = static_cast<double>(kMaxRecordBytes);
+  exports["Lexicon"] = LexiconObject::define(env);
   exports["scan"] = Napi::Function::New<startScan>(env);
   exports["scanNow"] = Napi::Function::New<scanNow>(env);
   exports["rewriteEvent"] = Napi::Function::New<decodeRecord<rewriteEvent>>(env);

@@ -4,6 +4,7 @@ import { jump } from '../state/history.ts';
 import { replaceMarker } from '../state/markers.ts';
 import { usePanels } from '../state/panels.ts';
 import { selectRange } from '../state/selection.ts';
+import { shell } from '../state/shell.ts';
 import { useTrace } from '../state/trace.ts';
 import { fitRange, goTo, useView } from '../state/view.ts';
 import { CodeDialog } from './CodeDialog.tsx';
@@ -28,6 +29,15 @@ export function Dialogs() {
           onSubmit={goToTime}
         />
       );
+    case 'load-range':
+      return (
+        <Prompt
+          title="Load a time range"
+          hint="From the start of the trace, such as 10s - 12.5s. Only what overlaps it is kept in memory."
+          action="Load"
+          onSubmit={loadRange}
+        />
+      );
     case 'record':
       return <RecordDialog initial={dialog.form} />;
     case 'code':
@@ -39,10 +49,20 @@ export function Dialogs() {
   }
 }
 
+const RANGE_MARK = /\s*(?:-|–|\.\.|\bto\b)\s*/;
+
+function loadRange(text: string): string | undefined {
+  const [from, to, ...more] = text.split(RANGE_MARK).map(parseDuration);
+  if (from === undefined || to === undefined || more.length || from > to)
+    return `A range is two times with a dash between, each ${TIME_HELP}.`;
+  shell.loadRange({ from, to });
+  return undefined;
+}
+
 function goToTime(text: string): string | undefined {
   const { bounds } = useView.getState();
   const { originNs = '0', zeroNs = '0' } = useTrace.getState().session?.overview ?? {};
-  const parts = text.split(/\s*(?:-|–|\.\.|\bto\b)\s*/);
+  const parts = text.split(RANGE_MARK);
   const lastUnit = /\p{L}+$/u.exec(text)?.[0];
   const timeOf = (part: string) => {
     const typedNs = parseDuration(part) ?? (lastUnit ? parseDuration(part + lastUnit) : undefined);

@@ -2,9 +2,11 @@ import './Messages.css';
 import { CircleAlert, CircleCheck, X } from 'lucide-react';
 import { useEffect } from 'react';
 import type { Notice, Task } from '../../electron/protocol/shell.ts';
-import { countOf, formatBytes } from '../../electron/protocol/units.ts';
+import { countOf, formatBytes, formatDuration } from '../../electron/protocol/units.ts';
 import { IconButton } from '../components/IconButton.tsx';
+import { showDialog } from '../state/panels.ts';
 import { shell, useShell } from '../state/shell.ts';
+import type { TraceSession } from '../state/trace.ts';
 
 const SUCCESS_SHOWN_MS = 6000;
 const MAX_OFFERED = 3;
@@ -38,7 +40,7 @@ function TaskCard({ task: { kind, name, progress } }: { task: Task }) {
   );
 }
 
-function NoticeCard({ notice: { kind, title, text } }: { notice: Notice }) {
+function NoticeCard({ notice: { kind, title, text, offersRange } }: { notice: Notice }) {
   useEffect(() => {
     if (kind === 'error') return;
     const timer = setTimeout(() => shell.setNotice(), SUCCESS_SHOWN_MS);
@@ -55,8 +57,32 @@ function NoticeCard({ notice: { kind, title, text } }: { notice: Notice }) {
         <strong>{title}</strong>
         {text}
       </div>
+      {offersRange && <RangeButton>Load a time range…</RangeButton>}
       <IconButton icon={X} label="Dismiss" onClick={() => shell.setNotice()} />
     </section>
+  );
+}
+
+function RangeButton({ children }: { children: string }) {
+  return (
+    <button type="button" className="button outlined" onClick={() => showDialog({ kind: 'load-range' })}>
+      {children}
+    </button>
+  );
+}
+
+/** For a trace that is not all there. */
+export function PartBanner({ session: { isPreview, overview } }: { session: TraceSession }) {
+  const { part, bounds, totals } = overview;
+  const at = (timeNs: number) => formatDuration(timeNs - bounds.startNs);
+  if (!isPreview && !part) return null;
+  return (
+    <div className="banner" role="status">
+      {part
+        ? `Only ${at(part.startNs)} to ${at(part.endNs)} is loaded.`
+        : `These are the first ${countOf(totals.events, 'event')} of the file, while the rest loads.`}
+      {part && <RangeButton>Another range…</RangeButton>}
+    </div>
   );
 }
 

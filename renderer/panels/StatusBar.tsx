@@ -17,7 +17,7 @@ export function StatusBar({ session }: { session: TraceSession }) {
       <span>{formatDuration(bounds.endNs - bounds.startNs, 3)}</span>
       <span>{countOf(totals.slices, 'slice')}</span>
       {totals.deviceOps > 0 && <span>{countOf(totals.deviceOps, 'device op')}</span>}
-      {!isRecorded && (
+      {!isRecorded && !session.isPreview && (
         <span>
           {session.bytes ? formatBytes(session.bytes) : 'Read'} in {(session.loadMs / 1000).toFixed(2)} s
         </span>

@@ -10,10 +10,10 @@ import type { TraceSession } from '../state/trace.ts';
  * What the statistics and the flame graph are about: the selected range, or else the whole trace. For a live
  * recording that is as far as it had come when the tab was opened, so that a table holds still.
  */
-export function useRange({ overview: { bounds, isLive } }: TraceSession): Selection {
+export function useRange({ overview: { bounds, part, isLive } }: TraceSession): Selection {
   const [first] = useState(bounds);
   const range = useSelection((state) => state.range);
-  return range ?? (isLive ? first : bounds);
+  return range ?? part ?? (isLive ? first : bounds);
 }
 
 export function describeRange({ startNs, endNs, tracks }: Selection, { overview: { bounds } }: TraceSession): string {

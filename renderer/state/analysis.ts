@@ -30,7 +30,7 @@ const PROGRESS_LASTS_MS = 600;
 
 onSessionChange((session, before) => {
   useAnalysis.setState({ areCountersShown: false });
-  if (!session || session.path === before?.path) return;
+  if (!session || session.isPreview || (session.path === before?.path && !before.isPreview)) return;
   useAnalysis.setState({ view: 'overview' });
   if (session.overview.totals.deviceOps && !session.overview.isLive) showTab('analysis');
 });

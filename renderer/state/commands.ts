@@ -95,6 +95,8 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'open-sample': () => shell.openSample(),
   'new-window': () => shell.newWindow(),
   reload: () => shell.reload(),
+  'load-range': () => showDialog({ kind: 'load-range' }),
+  'clear-cache': () => shell.clearCache(),
   export: () => shell.exportTrace(),
   'export-selection': exportSelection,
   'export-png': exportPng,

@@ -1,5 +1,6 @@
 // Keeps the view, the markers and the arrangement of tracks for the next time a trace is opened.
 import type { Marker, Notes } from '../../electron/protocol/stored.ts';
+import type { TimeRange } from '../../electron/protocol/units.ts';
 import { forgetHistory } from './history.ts';
 import { useMarkers } from './markers.ts';
 import { shell, showError } from './shell.ts';
@@ -46,11 +47,27 @@ export function adoptMarkers(fingerprint: string, markers: Marker[]): void {
 
 const absoluteStart = ({ overview }: TraceSession) => BigInt(overview.originNs) + BigInt(overview.bounds.startNs);
 
+/** What the user did while it loaded is added to what was stored. The whole may start earlier than its preview. */
+function afterPreview(
+  { session: preview, notes }: { session: TraceSession; notes: Notes },
+  whole: TraceSession,
+): Notes {
+  const byNs = Number(absoluteStart(preview) - absoluteStart(whole));
+  const move = <Range extends TimeRange>(range: Range) => ({
+    ...range,
+    startNs: range.startNs + byNs,
+    endNs: range.endNs + byNs,
+  });
+  const { view, markers = [], arrangement = notes.arrangement } = whole.storedNotes ?? {};
+  return { view: notes.view ? move(notes.view) : view, markers: [...markers, ...notes.markers.map(move)], arrangement };
+}
+
 /** A file that has changed keeps its view and tracks. Its markers only make sense if it is still the same run. */
 function notesFor(session: TraceSession): Notes | undefined {
   if (!session.fingerprint)
     return shown?.session.path === session.path ? { ...shown.notes, view: undefined } : undefined;
   if (shown?.session.fingerprint === session.fingerprint) return shown.notes;
+  if (shown?.session.isPreview && shown.session.path === session.path) return afterPreview(shown, session);
   if (session.storedNotes || shown?.session.path !== session.path) return session.storedNotes;
   const { view, markers, arrangement } = shown.notes;
   const { startNs, endNs } = session.overview.bounds;
@@ -71,7 +88,8 @@ function restore(session: TraceSession | undefined): void {
   const traceStartNs = session?.overview.bounds.startNs ?? 0;
   useMarkers.setState({ markers });
   useTracks.setState({ arrangement });
-  if (view) showRange({ startNs: traceStartNs + view.startNs, endNs: traceStartNs + view.endNs });
+  if (session?.overview.part) showRange(session.overview.part);
+  else if (view) showRange({ startNs: traceStartNs + view.startNs, endNs: traceStartNs + view.endNs });
   forgetHistory();
   shown = session && { session, notes: session.storedNotes ?? { markers: [], arrangement: NO_ARRANGEMENT } };
 }

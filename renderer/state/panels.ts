@@ -18,7 +18,7 @@ export type Tab =
   | 'output';
 
 export type Dialog =
-  | { kind: 'palette' | 'shortcuts' | 'go-to-time' }
+  | { kind: 'palette' | 'shortcuts' | 'go-to-time' | 'load-range' }
   | { kind: 'marker'; marker: Marker }
   | { kind: 'record'; form: RecordForm }
   | { kind: 'code'; kernel: SliceDetails; part: string };

@@ -62,7 +62,7 @@ export async function alignSources(loaded: LoadedTrace, request: AlignmentReques
 }
 
 /** A file that could not be read is a problem already, so its offset is no error. */
-function findTyped(trace: Trace, { offsets, isRepeat }: AlignmentRequest): Map<Source, bigint> {
+export function findTyped(trace: Trace, { offsets, isRepeat }: AlignmentRequest): Map<Source, bigint> {
   const sources = trace.sourcesInOrder;
   return new Map(
     Object.entries(offsets).flatMap(([key, offsetNs]) => {

@@ -6,7 +6,7 @@ import { derived } from '../model/derived.ts';
 import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import type { SliceTrack } from '../model/tracks.ts';
-import { contains } from '../pipeline/nest.ts';
+import { contains } from '../pipeline/placer.ts';
 import type { Job } from '../query/job.ts';
 import { nameIds } from '../query/names.ts';
 import { visitSelected } from '../query/selected.ts';

@@ -12,7 +12,7 @@ import { selectRows } from './subset.ts';
 export interface ExportOptions {
   onProgress?(progress: Progress): void;
   signal?: AbortSignal;
-  /** The default is the whole trace. */
+  /** The default is all that was loaded. */
   selection?: Selection;
 }
 
@@ -20,7 +20,7 @@ export interface ExportOptions {
 export function exportTrace(
   loaded: LoadedTrace,
   path: string,
-  { onProgress, signal, selection }: ExportOptions = {},
+  { onProgress, signal, selection = loaded.trace.part?.range }: ExportOptions = {},
 ): Promise<void> {
   const content = () => {
     if (/\.csv$/i.test(path)) return kernelsCsv(loaded, selection, signal);

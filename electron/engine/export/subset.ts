@@ -1,6 +1,6 @@
 import type { Selection } from '../../protocol/analysis.ts';
 import type { Nanoseconds } from '../../protocol/units.ts';
-import type { Block } from '../import/chrome/rows.ts';
+import { type Block, pairIn } from '../import/chrome/rows.ts';
 import { RecordSet } from '../model/record-set.ts';
 import type { Source } from '../model/source.ts';
 import { FlowFlag } from '../model/tables.ts';
@@ -70,15 +70,14 @@ export function selectRows(
   const threadKeys = new Set([...threads].map(({ process, tid }) => `${process.source.id}\0${process.pid}\0${tid}`));
   return (source) => (block) => {
     const { inFileOrder, seconds, nanoseconds, thread } = block.columns;
-    const ids: string[] = JSON.parse(block.scan.threads);
     // The engine holds no events of other phases, so they are judged here.
     const isSelected = (row: number) => {
       const timeNs = ((seconds[row] ?? 0) - source.originSeconds) * 1e9 + (nanoseconds[row] ?? 0) + source.shiftNs;
-      const at = 2 * (thread[row] ?? 0);
+      const [pid, tid] = pairIn(block.lexicons.threads, thread[row] ?? 0);
       return (
         timeNs >= startNs &&
         timeNs <= endNs &&
-        (!selection.tracks || threadKeys.has(`${source.id}\0${ids[at] || 0}\0${ids[at + 1] || 0}`))
+        (!selection.tracks || threadKeys.has(`${source.id}\0${pid || 0}\0${tid || 0}`))
       );
     };
     return inFileOrder.filter((row) => {

@@ -11,6 +11,13 @@ export interface ScanOptions {
   correlation: string[];
   externalId: string[];
   argLines: boolean;
+  labels: Lexicon;
+  threads: Lexicon;
+}
+
+/** See native/addon/scanner/lexicon.h. */
+export interface Lexicon {
+  pair(number: number): string;
 }
 
 export interface Note {
@@ -20,7 +27,7 @@ export interface Note {
   repairs: number;
 }
 
-/** See native/addon/scanner/scanner.h and columns.h. The three dictionaries are JSON arrays of pairs of strings. */
+/** See native/addon/scanner/scanner.h and columns.h. `words` is a JSON array of pairs of strings. */
 export interface Scan {
   columns: ArrayBuffer;
   rowCount: number;
@@ -28,9 +35,9 @@ export interface Scan {
   flowCount: number;
   anyFlags: number;
   args: Int32Array;
-  labels: string;
-  threads: string;
   words: string;
+  /** Whether any id is one of them. */
+  hasWordIds: boolean;
   /** If asked for: each row's args as lines of text, in file order, each row's ended by NUL. */
   argLines: string;
   notes: Note[];
@@ -58,6 +65,7 @@ interface Addon {
   /** See native/addon/scanner/record.h. */
   rewriteEvent(window: ByteWindow, begin: number): string | undefined;
   listArgs(window: ByteWindow, begin: number): string | undefined;
+  Lexicon: new () => Lexicon;
   Inflater: new (copyOf?: Inflater) => Inflater;
 }
 

@@ -2,7 +2,8 @@ import { isDeviceOp, Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import type { Classification } from '../dialects/dialect.ts';
 import { classifierFor, classify, DIALECTS } from '../dialects/registry.ts';
-import { NONE } from '../model/columns.ts';
+import { itemAt, NONE } from '../model/columns.ts';
+import { labelTable } from '../model/derived.ts';
 import type { ProblemLog } from '../model/problems.ts';
 import type { Source } from '../model/source.ts';
 import { type LinkId, Pairing, type TimedColumns, UNFINISHED } from '../model/tables.ts';
@@ -14,11 +15,13 @@ import { append, remember } from './remember.ts';
 
 const INSTANT: Classification = { role: Role.Instant, level: -100 };
 
-interface SliceColumns extends TimedColumns, Record<'thread' | 'label' | 'correlation' | 'externalId', Int32Array> {
+export interface SliceColumns
+  extends TimedColumns,
+    Record<'thread' | 'label' | 'correlation' | 'externalId', Int32Array> {
   durNs: Float64Array;
 }
 
-interface FlowColumns extends TimedColumns, Record<'thread' | 'id' | 'kind', Int32Array> {}
+export interface FlowColumns extends TimedColumns, Record<'thread' | 'id' | 'kind', Int32Array> {}
 
 /**
  * What an importer decodes one source into, in any order. Rows wait in their tracks until the pipeline takes them as
@@ -155,6 +158,10 @@ export class TraceBuilder {
     slices.parent.setAll(first, columns.thread.fill(NONE));
   }
 
+  addBegin(channel: Channel, asyncId: LinkId, ...slice: Parameters<TraceBuilder['addSlice']>): void {
+    this.awaitEnd(channel, this.addSlice(...slice), asyncId);
+  }
+
   /** Makes a slice wait for an end event with the same async id. Those of a thread all have the id 0. */
   awaitEnd(channel: Channel, slice: SliceId, asyncId: LinkId): void {
     const { slices } = this.trace;
@@ -252,25 +259,60 @@ export class TraceBuilder {
     return { timeNs, record: firstRecord ? record.map((position) => firstRecord + position) : record };
   }
 
-  /** Replaces each thread's id by that of the slice's track. */
+  /** Replaces each thread's id by that of the slice's track. Rows mostly come in long runs that share one. */
   private assignTracks(first: SliceId, threadIds: Int32Array, labelIds: Int32Array, times: Float64Array): void {
     const { threads, labels } = this.trace;
-    for (let i = 0; i < threadIds.length; i++) {
-      const track = this.trackFor(threads[threadIds[i] ?? 0] as Thread, labels[labelIds[i] ?? 0] as Label);
-      threadIds[i] = track.id;
-      this.enqueue(track.order, first + i, times[i] ?? 0);
+    const kinds = trackKindsOf(this.trace);
+    for (let from = 0, to = 0; from < threadIds.length; from = to) {
+      const track = this.trackFor(itemAt(threads, threadIds[from] ?? 0), itemAt(labels, labelIds[from] ?? 0));
+      to = endOfRun(threadIds, labelIds, kinds, times, from);
+      threadIds.fill(track.id, from, to);
+      this.enqueueRun(track.order, first + from, to - from, times[from] ?? 0);
     }
   }
 
   private enqueueFlowPoints(first: number, threadIds: Int32Array, times: Float64Array): void {
-    const { threads } = this.trace;
-    for (let i = 0; i < threadIds.length; i++) {
-      this.enqueue((threads[threadIds[i] ?? 0] as Thread).flowPoints, first + i, times[i] ?? 0);
+    const alike = new Uint8Array(this.trace.threads.length);
+    for (let from = 0, to = 0; from < threadIds.length; from = to) {
+      const { flowPoints } = itemAt(this.trace.threads, threadIds[from] ?? 0);
+      to = endOfRun(threadIds, threadIds, alike, times, from);
+      this.enqueueRun(flowPoints, first + from, to - from, times[from] ?? 0);
     }
+  }
+
+  private enqueueRun(order: TimeOrder, first: number, count: number, firstNs: Nanoseconds): void {
+    if (count > 1) order.arrived.pushRange(first, count);
+    else this.enqueue(order, first, firstNs);
   }
 
   private enqueue(order: TimeOrder, row: number, timeNs: Nanoseconds): void {
     if (Number.isFinite(timeNs)) order.arrived.push(row);
     else this.trace.unaligned.push({ order, row });
   }
+}
+
+/** Equal for labels that `trackFor` treats alike. */
+const trackKindsOf = labelTable(({ role, isRedundant }) =>
+  isRedundant ? 4 : isDeviceOp(role) ? 3 : role === Role.DeviceWait ? 2 : Number(role === Role.Derived),
+);
+
+/** Rows of a run have one thread and one kind of label. A row without a time is a run of its own. */
+function endOfRun(
+  threads: Int32Array,
+  labels: Int32Array,
+  kinds: Uint8Array,
+  times: Float64Array,
+  from: number,
+): number {
+  const thread = threads[from];
+  const kind = kinds[labels[from] ?? 0];
+  let row = from;
+  while (
+    row < threads.length &&
+    threads[row] === thread &&
+    kinds[labels[row] ?? 0] === kind &&
+    Number.isFinite(times[row])
+  )
+    row++;
+  return row > from ? row : from + 1;
 }

@@ -33,6 +33,11 @@ export class Input {
     return itemAt(this.files, 0);
   }
 
+  /** Of its files on disk. 0 for a pipe or a folder. */
+  get size(): number {
+    return this.files.reduce((sum, { bytes }) => sum + (bytes.stats?.size ?? 0), 0);
+  }
+
   async assertUnchanged(): Promise<void> {
     for (const { bytes } of this.files) await bytes.assertUnchanged();
   }
@@ -47,6 +52,8 @@ export interface Format {
   name: string;
   /** By content. For a relative that cannot be read, it throws a NotATrace that says what it is. */
   recognises?(file: InputFile): boolean;
+  /** Whether its importer never looks at what it has added, so that a builder may leave events out. */
+  loadsInPart?: boolean;
   /** Given the names in it. */
   recognisesFolder?(path: string, names: string[]): boolean;
   /** Files with the same key are one source. Those with none join the first set of their folder that lacks their place. */

@@ -13,8 +13,8 @@ export const MAX_ROWS = MAX_CHUNKS * CHUNK_ROWS;
 /** No such row, or no id. */
 export const NONE = -1;
 
-const UNSET_FLOATS = new Float64Array(CHUNK_ROWS);
-const UNSET_INTS = new Int32Array(CHUNK_ROWS);
+export const UNSET_FLOATS = new Float64Array(CHUNK_ROWS);
+export const UNSET_INTS = new Int32Array(CHUNK_ROWS);
 
 export class Float64Column {
   private readonly chunks: Float64Array[] = new Array(MAX_CHUNKS).fill(UNSET_FLOATS);
@@ -25,6 +25,16 @@ export class Float64Column {
 
   set(row: number, value: number): void {
     this.chunkOf(row)[row & ROW_MASK] = value;
+  }
+
+  /** Reads many rows in a loop that is compiled once, where `get` is compiled into each caller. */
+  gather(rows: Int32Array, into: Float64Array): Float64Array {
+    const { chunks } = this;
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i] ?? 0;
+      into[i] = (chunks[row >> CHUNK_BITS] ?? UNSET_FLOATS)[row & ROW_MASK] ?? 0;
+    }
+    return into;
   }
 
   setAll(firstRow: number, values: Float64Array): void {
@@ -48,12 +58,34 @@ export class Int32Column {
     this.chunkOf(row)[row & ROW_MASK] = value;
   }
 
+  /** Those of one chunk, to read. */
+  view(from: number, to: number): Int32Array {
+    return (this.chunks[from >> CHUNK_BITS] ?? UNSET_INTS).subarray(from & ROW_MASK, (from & ROW_MASK) + to - from);
+  }
+
+  scatter(rows: Int32Array, values: Int32Array): void {
+    for (let done = 0; done < rows.length; ) {
+      this.chunkOf(rows[done] ?? 0);
+      done = scatterUntilUnset(this.chunks, rows, values, done);
+    }
+  }
+
   /** Sets a row and returns what it held. */
   exchange(row: number, value: number): number {
     const chunk = this.chunkOf(row);
     const old = chunk[row & ROW_MASK] ?? 0;
     chunk[row & ROW_MASK] = value;
     return old;
+  }
+
+  /** Reads many rows in a loop that is compiled once, where `get` is compiled into each caller. */
+  gather(rows: Int32Array, into: Int32Array): Int32Array {
+    const { chunks } = this;
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i] ?? 0;
+      into[i] = (chunks[row >> CHUNK_BITS] ?? UNSET_INTS)[row & ROW_MASK] ?? 0;
+    }
+    return into;
   }
 
   setAll(firstRow: number, values: Int32Array): void {
@@ -73,6 +105,16 @@ function copyInto(column: Float64Column | Int32Column, firstRow: number, values:
     column.chunkOf(firstRow + done).set(part, at);
     done += part.length;
   }
+}
+
+function scatterUntilUnset(chunks: Int32Array[], rows: Int32Array, values: Int32Array, from: number): number {
+  for (let i = from; i < rows.length; i++) {
+    const row = rows[i] ?? 0;
+    const chunk = chunks[row >> CHUNK_BITS] ?? UNSET_INTS;
+    if (chunk === UNSET_INTS) return i;
+    chunk[row & ROW_MASK] = values[i] ?? 0;
+  }
+  return rows.length;
 }
 
 function addChunk<Chunk>(chunks: Chunk[], row: number, chunk: Chunk): Chunk {

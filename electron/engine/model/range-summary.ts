@@ -3,6 +3,9 @@ import type { RowList } from './row-list.ts';
 
 const FAN_OUT = 16;
 
+const SLAB_NODES = 128;
+const slabValues = new Float64Array(SLAB_NODES * FAN_OUT);
+
 // A node is four numbers in its level's array.
 const SUM = 0;
 const MIN = 1;
@@ -51,8 +54,8 @@ export class RangeSummary {
     let count = Math.floor(this.rows.length / FAN_OUT);
     for (let level = 0; count > 0; level++) {
       const nodes = this.reserve(level, count);
-      if (level) this.sumUpNodes(level - 1, nodes, from, count);
-      else sumUpRows(this.rows.view(), this.values, nodes, from, count);
+      if (level) sumUpNodes(this.levels[level - 1] ?? nodes, nodes, from, count);
+      else this.sumUpRows(nodes, from, count);
       from = Math.floor(from / FAN_OUT);
       count = Math.floor(count / FAN_OUT);
     }
@@ -63,11 +66,10 @@ export class RangeSummary {
     return into;
   }
 
-  private sumUpNodes(level: number, nodes: Float64Array, from: number, to: number): void {
-    const aggregate = new Aggregate();
-    for (let node = from; node < to; node++) {
-      this.addItems(level, node * FAN_OUT, (node + 1) * FAN_OUT, aggregate.reset());
-      nodes.set([aggregate.sum, aggregate.min, aggregate.max, aggregate.maxRow], node * NODE_SIZE);
+  private sumUpRows(nodes: Float64Array, from: number, to: number): void {
+    for (let first = from; first < to; first += SLAB_NODES) {
+      const rows = this.rows.view(first * FAN_OUT, Math.min(to, first + SLAB_NODES) * FAN_OUT);
+      sumUpValues(rows, this.values.gather(rows, slabValues), nodes, first);
     }
   }
 
@@ -109,25 +111,41 @@ export class RangeSummary {
   }
 }
 
-function sumUpRows(rows: Int32Array, values: Float64Column, nodes: Float64Array, from: number, to: number): void {
-  for (let node = from; node < to; node++) {
+function sumUpValues(rows: Int32Array, values: Float64Array, nodes: Float64Array, firstNode: number): void {
+  for (let first = 0, at = firstNode * NODE_SIZE; first < rows.length; first += FAN_OUT, at += NODE_SIZE) {
     let sum = 0;
     let min = Number.POSITIVE_INFINITY;
     let max = Number.NEGATIVE_INFINITY;
-    let maxRow = 0;
-    for (let position = node * FAN_OUT; position < (node + 1) * FAN_OUT; position++) {
-      const row = rows[position] ?? 0;
-      const value = values.get(row);
+    let maxAt = first;
+    for (let i = first; i < first + FAN_OUT; i++) {
+      const value = values[i] ?? 0;
       sum += value;
       if (value < min) min = value;
       if (value > max) {
         max = value;
-        maxRow = row;
+        maxAt = i;
       }
     }
-    nodes[node * NODE_SIZE + SUM] = sum;
-    nodes[node * NODE_SIZE + MIN] = min;
-    nodes[node * NODE_SIZE + MAX] = max;
-    nodes[node * NODE_SIZE + MAX_ROW] = maxRow;
+    nodes[at + SUM] = sum;
+    nodes[at + MIN] = min;
+    nodes[at + MAX] = max;
+    nodes[at + MAX_ROW] = rows[maxAt] ?? 0;
+  }
+}
+
+function sumUpNodes(below: Float64Array, nodes: Float64Array, from: number, to: number): void {
+  for (let at = from * NODE_SIZE; at < to * NODE_SIZE; at += NODE_SIZE) {
+    let sum = 0;
+    let min = Number.POSITIVE_INFINITY;
+    let largest = at * FAN_OUT;
+    for (let child = at * FAN_OUT; child < (at + NODE_SIZE) * FAN_OUT; child += NODE_SIZE) {
+      sum += below[child + SUM] ?? 0;
+      min = Math.min(min, below[child + MIN] ?? 0);
+      if ((below[child + MAX] ?? 0) > (below[largest + MAX] ?? 0)) largest = child;
+    }
+    nodes[at + SUM] = sum;
+    nodes[at + MIN] = min;
+    nodes[at + MAX] = below[largest + MAX] ?? 0;
+    nodes[at + MAX_ROW] = below[largest + MAX_ROW] ?? 0;
   }
 }

@@ -1,5 +1,6 @@
 import type { Nanoseconds } from '../../protocol/units.ts';
 import { type Float64Column, NONE } from './columns.ts';
+import { unclearedInts } from './uncleared.ts';
 
 const EMPTY = new Int32Array(0);
 const MAX_SPARE_ROWS = 32 << 20;
@@ -10,7 +11,7 @@ export class RowList {
   private rows: Int32Array = EMPTY;
 
   at(position: number): number {
-    return this.rows[position] ?? NONE;
+    return position >= 0 && position < this.length ? (this.rows[position] ?? NONE) : NONE;
   }
 
   last(): number {
@@ -22,9 +23,22 @@ export class RowList {
     this.rows[this.length++] = row;
   }
 
+  /** Pushes `count` consecutive rows. */
+  pushRange(first: number, count: number): void {
+    if (this.length + count > this.rows.length) this.grow(this.length + count);
+    const { rows, length } = this;
+    for (let i = 0; i < count; i++) rows[length + i] = first + i;
+    this.length += count;
+  }
+
   /** A view that is valid until the list changes. */
   view(from = 0, to = this.length): Int32Array {
-    return this.rows.subarray(from, to);
+    return this.rows.subarray(from, Math.min(to, this.length));
+  }
+
+  /** Lets go of its spare room. */
+  trim(): void {
+    this.rows = this.view();
   }
 
   /** Empties the list and hands over its rows. */
@@ -63,7 +77,7 @@ export class RowList {
     let high = to;
     while (low < high) {
       const middle = (low + high) >>> 1;
-      const middleNs = times.get(this.at(middle));
+      const middleNs = times.get(this.rows[middle] ?? 0);
       if (middleNs < timeNs || (skipEqual && middleNs === timeNs)) low = middle + 1;
       else high = middle;
     }
@@ -72,7 +86,7 @@ export class RowList {
 
   /** Room that is never written costs no memory, and each copy of a long list holds up a live view. */
   private grow(needed: number): void {
-    const rows = new Int32Array(Math.max(needed, Math.min(4 * this.length, this.length + MAX_SPARE_ROWS)));
+    const rows = unclearedInts(Math.max(needed, Math.min(4 * this.length, this.length + MAX_SPARE_ROWS)));
     rows.set(this.view());
     this.rows = rows;
   }

@@ -6,6 +6,9 @@ export class TraceError extends Error {}
 /** In a folder, such a file is passed over. */
 export class NotATrace extends TraceError {}
 
+/** It fails a load of any number of files, and a part of the trace may still fit. */
+export class TooLarge extends TraceError {}
+
 /** The cause of any failure, to follow "FILE: ". */
 export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return String(error);

@@ -1,7 +1,7 @@
 import type { ProgramExit } from '../../protocol/recording.ts';
 import type { Role } from '../../protocol/roles.ts';
 import type { SkippedFile } from '../../protocol/sources.ts';
-import type { Nanoseconds, SliceId, TrackId } from '../../protocol/units.ts';
+import type { Nanoseconds, SliceId, TimeRange, TrackId } from '../../protocol/units.ts';
 import { Int32Column, itemAt } from './columns.ts';
 import type { ProblemKind } from './problems.ts';
 import { RowList } from './row-list.ts';
@@ -62,6 +62,9 @@ export class Trace {
   instantCount = 0;
   readonly otherPhases = new Map<string, number>();
 
+  /** If only a time range of it was loaded: that, and the bounds of all. */
+  part: { range: TimeRange; whole: TimeRange } | undefined = undefined;
+
   /** Whether it is a recording that more is still to come of. */
   isLive = false;
   programExit: ProgramExit | undefined = undefined;
@@ -78,6 +81,10 @@ export class Trace {
 
   get eventCount(): number {
     return this.sources.reduce((sum, { eventCount }) => sum + eventCount, 0);
+  }
+
+  get rowCount(): number {
+    return this.slices.length + this.ends.length + this.samples.length + this.flows.length;
   }
 
   addSource(name: string, format: string, rank?: number): Source {

@@ -19,9 +19,7 @@ export function align(trace: Trace): void {
   if (!waiting.length) return;
   const firstTimes = findFirstTimes(trace);
   const zeros = trace.sources.map((source) => {
-    const firstNs = firstTimes.get(source) ?? Number.NaN;
-    source.isZeroUntimed =
-      firstNs - source.zeroNs > MAX_QUIET_START_NS && source.originNs + BigInt(firstNs) >= EPOCH_FROM_NS;
+    source.isZeroUntimed = isZeroUntimed(source, firstTimes.get(source) ?? Number.NaN);
     return source.isZeroUntimed ? UNTIMED : source.zeroNs;
   });
 
@@ -37,6 +35,10 @@ export function align(trace: Trace): void {
     }
   }
 }
+
+/** `firstNs` is the first time that is not 0. */
+export const isZeroUntimed = (source: Source, firstNs: Nanoseconds): boolean =>
+  firstNs - source.zeroNs > MAX_QUIET_START_NS && source.originNs + BigInt(firstNs) >= EPOCH_FROM_NS;
 
 /** For each source that has a timed event. */
 export function findFirstTimes({ tracks }: Trace): Map<Source, Nanoseconds> {

@@ -1,57 +1,112 @@
 import { isApiCall, isDeviceOp, Role } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
-import { NONE } from '../model/columns.ts';
-import type { Source } from '../model/source.ts';
+import { type Float64Column, itemAt, NONE } from '../model/columns.ts';
+import { labelTable } from '../model/derived.ts';
+import { RowList } from '../model/row-list.ts';
+import { type Source, sourceIdOf } from '../model/source.ts';
 import type { LinkId } from '../model/tables.ts';
+import type { TimedTable } from '../model/time-order.ts';
 import type { Trace } from '../model/trace.ts';
-import type { Thread } from '../model/tracks.ts';
+
+const SLAB_ROWS = 4096;
+
+const ints = () => new Int32Array(SLAB_ROWS);
+const slab = { launches: ints(), launchIds: ints(), work: ints(), workIds: ints(), counts: new Int32Array(2) };
+const points = new RowList();
+
+/** The ends of a link that a slice can be. */
+const LAUNCH = 1;
+const WORK = 2;
+
+const endsOf = labelTable(({ role }) =>
+  isApiCall(role) ? LAUNCH : isDeviceOp(role) || role === Role.DeviceWait ? WORK : 0,
+);
+
+const opsOf = labelTable(({ role }) => (role === Role.FrameworkOp ? WORK : 0));
 
 /**
  * Files the batch's launches, device work and flow points under their ids. A link is then a look-up
  * (query/links.ts), so it is the same whichever end arrived first.
  */
 export function correlate(trace: Trace): void {
-  const { slices, settled } = trace;
-  for (const slice of trace.reclassified.take()) addSlice(trace, slice);
-  for (let slice = settled.slices; slice < slices.length; slice++) addSlice(trace, slice);
-  addFlowPoints(trace);
+  const { slices, flows, settled } = trace;
+  for (const slice of trace.reclassified.take()) addSlices(trace, trace.sourceOf(slice), slice, slice + 1);
+  for (const [source, from, to] of slabsOf(trace, slices, settled.slices)) addSlices(trace, source, from, to);
+  for (const [source, from, to] of slabsOf(trace, flows, settled.flows)) {
+    points.length = 0;
+    points.pushRange(from, to - from);
+    slab.workIds.set(flows.id.view(from, to));
+    source.flowPointsById.add(points.view(), slab.workIds);
+  }
 }
 
-function addSlice(trace: Trace, slice: SliceId): void {
-  if (trace.slices.correlation.get(slice) === NONE) return;
-  const { role } = trace.labelOf(slice);
-  if (isApiCall(role)) addLaunch(trace, slice);
-  else if (isDeviceOp(role) || role === Role.DeviceWait) trace.sourceOf(slice).deviceWorkByCorrelation.add(slice);
+/** Cuts the rows from `first` on into stretches of one source and one chunk. */
+function* slabsOf(
+  trace: Trace,
+  table: TimedTable & { length: number },
+  first: number,
+): Generator<[Source, number, number]> {
+  for (let from = first, to = 0; from < table.length; from = to) {
+    const sourceId = sourceIdOf(table.record.get(from));
+    to = Math.min(table.length, from - (from % SLAB_ROWS) + SLAB_ROWS);
+    if (trace.sources.length > 1) to = endOfSource(table.record, sourceId, from, to);
+    yield [itemAt(trace.sources, sourceId), from, to];
+  }
+}
+
+function endOfSource(records: Float64Column, sourceId: number, from: number, limit: number): number {
+  let to = from;
+  while (to < limit && sourceIdOf(records.get(to)) === sourceId) to++;
+  return to;
+}
+
+function addSlices(trace: Trace, source: Source, from: number, to: number): void {
+  const { label, correlation } = trace.slices;
+  sortOut(from, label.view(from, to), correlation.view(from, to), endsOf(trace));
+  const [launches, work] = slab.counts;
+  source.deviceWorkByCorrelation.add(slab.work.subarray(0, work), slab.workIds);
+  for (const call of source.launchesByCorrelation.addNew(slab.launches.subarray(0, launches), slab.launchIds))
+    contest(trace, source, call);
+}
+
+/** Fills the slab with the launches and the device work among some slices. */
+function sortOut(first: SliceId, labels: Int32Array, ids: Int32Array, ends: Uint8Array): void {
+  const { launches, launchIds, work, workIds, counts } = slab;
+  counts.fill(0);
+  let launchCount = 0;
+  let workCount = 0;
+  for (let i = 0; i < labels.length; i++) {
+    const id = ids[i] ?? NONE;
+    if (id === NONE) continue;
+    const end = ends[labels[i] ?? 0] ?? 0;
+    launches[launchCount] = first + i;
+    launchIds[launchCount] = id;
+    launchCount += end & LAUNCH;
+    work[workCount] = first + i;
+    workIds[workCount] = id;
+    workCount += end >> 1;
+    counts[0] = launchCount;
+    counts[1] = workCount;
+  }
 }
 
 /** External ids are a fallback that most traces never need, so ops are filed on first use. */
 export function opsWithExternalId(trace: Trace, source: Source, id: LinkId): SliceId[] {
   const { slices, settled } = trace;
-  for (; settled.ops < settled.slices; settled.ops++) {
-    const isOp = trace.labelOf(settled.ops).role === Role.FrameworkOp;
-    if (isOp && slices.externalId.get(settled.ops) !== NONE)
-      trace.sourceOf(settled.ops).opsByExternalId.add(settled.ops);
+  for (const [{ opsByExternalId }, from, to] of slabsOf(trace, { ...slices, length: settled.slices }, settled.ops)) {
+    sortOut(from, slices.label.view(from, to), slices.externalId.view(from, to), opsOf(trace));
+    opsByExternalId.add(slab.work.subarray(0, slab.counts[1]), slab.workIds);
   }
+  settled.ops = settled.slices;
   return source.opsByExternalId.rows(id);
 }
 
-function addFlowPoints({ flows, settled, threads }: Trace): void {
-  for (let point = settled.flows; point < flows.length; point++)
-    (threads[flows.thread.get(point)] as Thread).process.source.flowPointsById.add(point);
-}
-
 /** An id has one launch. A runtime call and the driver call inside it can share one, and the outer keeps it. */
-function addLaunch(trace: Trace, call: SliceId): void {
-  const launches = trace.sourceOf(call).launchesByCorrelation;
+function contest(trace: Trace, { launchesByCorrelation: launches }: Source, call: SliceId): void {
   const holder = launches.first(trace.slices.correlation.get(call));
-  if (holder === NONE) {
-    launches.add(call);
-  } else if (outranks(trace, call, holder)) {
-    launches.swap(holder, call);
-    trace.outrankedLaunches.push(holder);
-  } else {
-    trace.outrankedLaunches.push(call);
-  }
+  const wins = outranks(trace, call, holder);
+  if (wins) launches.swap(holder, call);
+  trace.outrankedLaunches.push(wins ? holder : call);
 }
 
 function outranks(trace: Trace, call: SliceId, holder: SliceId): boolean {
@@ -60,5 +115,9 @@ function outranks(trace: Trace, call: SliceId, holder: SliceId): boolean {
     // The same before and after the align stage has settled it.
     return Number.isFinite(timeNs) ? timeNs : trace.sourceOf(slice).zeroNs;
   };
-  return (startNs(call) - startNs(holder) || trace.labelOf(holder).level - trace.labelOf(call).level) < 0;
+  return (
+    (startNs(call) - startNs(holder) ||
+      trace.labelOf(holder).level - trace.labelOf(call).level ||
+      trace.slices.record.get(call) - trace.slices.record.get(holder)) < 0
+  );
 }

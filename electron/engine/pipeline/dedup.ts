@@ -29,8 +29,7 @@ export function dedup(trace: Trace, track: SliceTrack, changed: Sorted): void {
 function findDuplicates(trace: Trace, { rows, times }: Sorted): SliceId[] {
   const { correlation } = trace.slices;
   const duplicates: SliceId[] = [];
-  for (let at = 1; at < rows.length; at++) {
-    if (times[at] !== times[at - 1]) continue;
+  for (let at = nextTie(times, 1); at < rows.length; at = nextTie(times, at + 1)) {
     const first = at - 1;
     let withIds = Number(correlation.get(rows[first] ?? 0) !== NONE);
     for (; at < rows.length && times[at] === times[first]; at++)
@@ -38,6 +37,12 @@ function findDuplicates(trace: Trace, { rows, times }: Sorted): SliceId[] {
     if (withIds > 1) addRepeats(trace, rows.subarray(first, at), duplicates);
   }
   return duplicates;
+}
+
+function nextTie(times: Float64Array, from: number): number {
+  let at = from;
+  while (at < times.length && times[at] !== times[at - 1]) at++;
+  return at;
 }
 
 function addRepeats(trace: Trace, startingTogether: Int32Array, duplicates: SliceId[]): void {

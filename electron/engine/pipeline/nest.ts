@@ -4,10 +4,7 @@ import { RowList } from '../model/row-list.ts';
 import { type SliceTable, UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import { Lane, type SliceTrack } from '../model/tracks.ts';
-import { LaneEnds } from './lane-ends.ts';
-
-/** Host clocks are read at slightly different moments, so a child may outlast its parent by less than this. */
-const OVERHANG_NS = 1000;
+import { Placer, SLAB_ROWS, slab } from './placer.ts';
 
 /** Times to read, and parents and lanes to write. */
 export type NestColumns = Pick<SliceTable, 'timeNs' | 'durNs' | 'parent' | 'lane'>;
@@ -29,91 +26,55 @@ export interface Nesting {
  * can tell the difference.
  */
 export function nest(slices: NestColumns, track: SliceTrack, sorted: TimeRange): Nesting {
-  const placement = new Placement(slices, track, sorted);
-  placement.placeFrom(track.order.sorted, track.order.firstFrom(sorted.startNs));
-  const changed = { startNs: sorted.startNs, endNs: placement.untilNs };
-  replaceWithin(slices, track.displaced, placement.displaced, changed);
-  return { changed, lanesFrom: refillLanes(slices, track, placement.lanes, changed) };
+  const { order, nestsByTime, isRedundant } = track;
+  const from = order.firstFrom(sorted.startNs);
+  const placer = new Placer(
+    track.lanes.map((lane) => busyUntil(slices, lane, sorted.startNs)),
+    sorted.endNs,
+  );
+  for (const outer of nestsByTime ? openAfter(slices, order.sorted.at(from - 1)) : [])
+    if (!isRedundant?.(outer)) placer.open(outer, slices.lane.get(outer), endOf(slices, outer));
+
+  const [lanes, displaced] = [[] as RowList[], new RowList()];
+  // Past the change, it usually ends within a few slices.
+  const changeEnd = order.firstAfter(sorted.endNs);
+  for (let at = from, isDone = false; !isDone && at < order.sorted.length; ) {
+    const size = Math.min(SLAB_ROWS, at < changeEnd ? changeEnd - at : 16 + at - changeEnd);
+    const rows = order.sorted.view(at, Math.min(order.sorted.length, at + size));
+    slices.timeNs.gather(rows, slab.startsNs);
+    slices.durNs.gather(rows, slab.durationsNs);
+    slab.mayContain.fill(Number(nestsByTime), 0, rows.length);
+    if (isRedundant) slab.mayContain.set(rows.map((slice) => Number(nestsByTime && !isRedundant(slice))));
+    if (at >= changeEnd) {
+      slices.lane.gather(rows, slab.lanes);
+      if (nestsByTime) slices.parent.gather(rows, slab.parents);
+      else slab.parents.fill(NONE, 0, rows.length);
+    }
+    const placed = rows.subarray(0, placer.place(rows));
+    slices.lane.scatter(placed, slab.lanes);
+    if (nestsByTime) slices.parent.scatter(placed, slab.parents);
+    while (lanes.length < placer.laneCount) lanes.push(new RowList());
+    distribute(placed, slab.lanes, lanes);
+    if (nestsByTime)
+      displaced.replace(displaced.length, displaced.length, slab.displaced.slice(0, placer.displacedCount));
+    isDone = placed.length < rows.length;
+    at += rows.length;
+  }
+  const changed = { startNs: sorted.startNs, endNs: placer.untilNs };
+  replaceWithin(slices, track.displaced, displaced, changed);
+  return { changed, lanesFrom: refillLanes(slices, track, lanes, changed) };
 }
 
-class Placement {
-  readonly lanes = [new RowList()];
-  readonly displaced = new RowList();
-  /** The last end among the slices that are new or have moved. */
-  untilNs = Number.NEGATIVE_INFINITY;
-  private readonly newUntilNs: Nanoseconds = Number.NEGATIVE_INFINITY;
-  private readonly nestsByTime: boolean;
-  private readonly isRedundant: SliceTrack['isRedundant'];
-  private readonly laneEnds: LaneEnds;
-  /** The previous slice and its ancestors. No other can be a parent: whatever they outlast, they stand in for. */
-  private readonly open = { depth: 0, slices: [NONE], lanes: [NONE], endsNs: [Number.POSITIVE_INFINITY] };
-
-  constructor(
-    private readonly slices: NestColumns,
-    track: SliceTrack,
-    sorted: TimeRange,
-  ) {
-    this.untilNs = sorted.endNs;
-    this.newUntilNs = sorted.endNs;
-    this.nestsByTime = track.nestsByTime;
-    this.isRedundant = track.isRedundant;
-    this.laneEnds = new LaneEnds(track.lanes.map((lane) => busyUntil(slices, lane, sorted.startNs)));
-  }
-
-  placeFrom(order: RowList, from: number): void {
-    const { slices } = this;
-    const chain = [];
-    for (
-      let slice = from && this.nestsByTime ? order.at(from - 1) : NONE;
-      slice !== NONE;
-      slice = slices.parent.get(slice)
-    ) {
-      if (slices.durNs.get(slice) > 0) chain.push(slice);
-    }
-    for (const slice of chain.reverse()) this.enter(slice, slices.lane.get(slice), endOf(slices, slice));
-    this.placeAll(order.view(from));
-  }
-
-  private placeAll(rows: Int32Array): void {
-    const { open, nestsByTime } = this;
-    const { timeNs, durNs } = this.slices;
-    for (let i = 0; i < rows.length; i++) {
-      const slice = rows[i] ?? 0;
-      const startNs = timeNs.get(slice);
-      if (startNs > this.untilNs) return;
-      const endNs = startNs + durNs.get(slice);
-      while (!contains(open.endsNs[open.depth] ?? 0, startNs, endNs)) open.depth--;
-      const firstLane = (open.lanes[open.depth] ?? NONE) + 1;
-      const lane = this.laneEnds.occupy(firstLane, startNs, endNs);
-      const moved = this.store(slice, open.slices[open.depth] ?? NONE, lane, firstLane);
-      if (moved || startNs <= this.newUntilNs) this.untilNs = Math.max(this.untilNs, endNs);
-      if (nestsByTime && endNs > startNs) this.enter(slice, lane, endNs);
-    }
-  }
-
-  /** Returns whether the slice was somewhere else before. It takes no times, which a call would have to box. */
-  private store(slice: SliceId, parent: SliceId, lane: number, firstLane: number): boolean {
-    const { slices, lanes } = this;
-    while (lanes.length <= lane) lanes.push(new RowList());
-    (lanes[lane] as RowList).push(slice);
-    const changedLane = slices.lane.exchange(slice, lane) !== lane;
-    if (!this.nestsByTime) return changedLane;
-    if (lane !== firstLane) this.displaced.push(slice);
-    return slices.parent.exchange(slice, parent) !== parent || changedLane;
-  }
-
-  private enter(slice: SliceId, lane: number, endNs: Nanoseconds): void {
-    if (this.isRedundant?.(slice)) return;
-    const { open } = this;
-    const depth = ++open.depth;
-    open.slices[depth] = slice;
-    open.lanes[depth] = lane;
-    open.endsNs[depth] = endNs;
-  }
+/** A slice and its ancestors, outermost first. No other can be the next one's parent: what they outlast, they stand in for. */
+function openAfter(slices: NestColumns, last: SliceId): SliceId[] {
+  const chain = [];
+  for (let slice = last; slice !== NONE; slice = slices.parent.get(slice))
+    if (slices.durNs.get(slice) > 0) chain.push(slice);
+  return chain.reverse();
 }
 
-export function contains(outerEndNs: Nanoseconds, startNs: Nanoseconds, endNs: Nanoseconds): boolean {
-  return endNs <= outerEndNs || (startNs < outerEndNs && endNs < outerEndNs + OVERHANG_NS);
+function distribute(rows: Int32Array, laneNumbers: Int32Array, lanes: RowList[]): void {
+  for (let i = 0; i < rows.length; i++) lanes[laneNumbers[i] ?? 0]?.push(rows[i] ?? 0);
 }
 
 function busyUntil(slices: NestColumns, lane: Lane, timeNs: Nanoseconds): Nanoseconds {

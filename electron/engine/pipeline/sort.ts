@@ -1,8 +1,8 @@
 import type { TimeRange } from '../../protocol/units.ts';
-import type { Float64Column } from '../model/columns.ts';
 import { RowList } from '../model/row-list.ts';
 import type { TimeOrder } from '../model/time-order.ts';
 import type { Trace } from '../model/trace.ts';
+import { unclearedFloats, unclearedInts } from '../model/uncleared.ts';
 
 /** Negative if row `a` comes before row `b`, which has the same time. */
 type TieBreak = (a: number, b: number) => number;
@@ -21,7 +21,7 @@ export interface Sorted extends TimeRange, Keyed {}
 export function sort(order: TimeOrder, tieBreak = fileOrder(order)): Sorted {
   const { timeNs } = order.table;
   const arrived = order.arrived.take();
-  const fresh = mergeSort({ rows: arrived, times: gatherTimes(timeNs, arrived) }, tieBreak);
+  const fresh = mergeSort({ rows: arrived, times: timeNs.gather(arrived, unclearedFloats(arrived.length)) }, tieBreak);
   const startNs = Math.min(order.staleFromNs, fresh.times.at(0) ?? Number.POSITIVE_INFINITY);
   const endNs = Math.max(order.staleToNs, fresh.times.at(-1) ?? Number.NEGATIVE_INFINITY);
   order.staleFromNs = Number.POSITIVE_INFINITY;
@@ -31,22 +31,16 @@ export function sort(order: TimeOrder, tieBreak = fileOrder(order)): Sorted {
   const to = Math.max(from, order.firstAfter(endNs));
   let merged = fresh;
   if (from < to) {
-    const rows = new Int32Array(to - from + fresh.rows.length);
+    const rows = unclearedInts(to - from + fresh.rows.length);
     rows.set(order.sorted.view(from, to));
     rows.set(fresh.rows, to - from);
-    const times = new Float64Array(rows.length);
-    times.set(gatherTimes(timeNs, order.sorted.view(from, to)));
+    const times = unclearedFloats(rows.length);
+    timeNs.gather(order.sorted.view(from, to), times);
     times.set(fresh.times, to - from);
     merged = mergeSort({ rows, times }, tieBreak);
   }
   order.sorted.replace(from, to, merged.rows);
   return { startNs, endNs, rows: merged.rows, times: merged.times };
-}
-
-function gatherTimes(timeNs: Float64Column, rows: Int32Array): Float64Array {
-  const times = new Float64Array(rows.length);
-  for (let i = 0; i < rows.length; i++) times[i] = timeNs.get(rows[i] ?? 0);
-  return times;
 }
 
 function fileOrder({ table: { record } }: TimeOrder): TieBreak {
@@ -63,7 +57,7 @@ export function mergeSort(input: Keyed, tieBreak: TieBreak): Keyed {
   let runEnds = findRunEnds(input, tieBreak);
   if (runEnds.length <= 1) return input;
   let source = input;
-  let target: Keyed = { rows: new Int32Array(input.rows.length), times: new Float64Array(input.rows.length) };
+  let target: Keyed = { rows: unclearedInts(input.rows.length), times: unclearedFloats(input.rows.length) };
   while (runEnds.length > 1) {
     const mergedEnds = new RowList();
     for (let run = 0; run < runEnds.length; run += 2) {
@@ -77,28 +71,62 @@ export function mergeSort(input: Keyed, tieBreak: TieBreak): Keyed {
   return source;
 }
 
-function findRunEnds(keyed: Keyed, tieBreak: TieBreak): RowList {
+// The loops over rows stop at a tie and leave it to their callers, so that no tie-break is compiled into them.
+
+function findRunEnds({ rows, times }: Keyed, tieBreak: TieBreak): RowList {
   const ends = new RowList();
-  const { length } = keyed.rows;
-  for (let i = 1; i <= length; i++) {
-    if (i === length || precedes(keyed, i, i - 1, tieBreak)) ends.push(i);
+  for (let at = endOfRise(times, 1); at < rows.length; at = endOfRise(times, at + 1)) {
+    if (times[at] !== times[at - 1] || tieBreak(rows[at] ?? 0, rows[at - 1] ?? 0) < 0) ends.push(at);
   }
+  ends.push(rows.length);
   return ends;
 }
 
-function precedes({ rows, times }: Keyed, a: number, b: number, tieBreak: TieBreak): boolean {
-  const differenceNs = (times[a] ?? 0) - (times[b] ?? 0);
-  return differenceNs < 0 || (differenceNs === 0 && tieBreak(rows[a] ?? 0, rows[b] ?? 0) < 0);
+function endOfRise(times: Float64Array, from: number): number {
+  let at = from;
+  while (at < times.length && (times[at] ?? 0) > (times[at - 1] ?? 0)) at++;
+  return at;
 }
 
 function merge(source: Keyed, target: Keyed, from: number, middle: number, to: number, tieBreak: TieBreak): void {
   const { rows, times } = source;
-  const { rows: targetRows, times: targetTimes } = target;
-  for (let at = from, left = from, right = middle; at < to; at++) {
+  for (let at = from, left = from; at < to; at++) {
+    at = mergeUntilTie(rows, times, target.rows, target.times, at, left, middle, to);
+    left = mergedLeft;
+    if (at === to) return;
+    const right = middle + at - left;
+    const taken = right < to && (left === middle || tieBreak(rows[right] ?? 0, rows[left] ?? 0) < 0) ? right : left++;
+    target.rows[at] = rows[taken] ?? 0;
+    target.times[at] = times[taken] ?? 0;
+  }
+}
+
+/** The second result of `mergeUntilTie`. */
+let mergedLeft = 0;
+
+function mergeUntilTie(
+  rows: Int32Array,
+  times: Float64Array,
+  targetRows: Int32Array,
+  targetTimes: Float64Array,
+  from: number,
+  firstLeft: number,
+  middle: number,
+  to: number,
+): number {
+  let at = from;
+  let left = firstLeft;
+  for (let right = middle + at - left; at < to; at++) {
     const leftNs = left < middle ? (times[left] ?? 0) : Number.POSITIVE_INFINITY;
     const rightNs = right < to ? (times[right] ?? 0) : Number.POSITIVE_INFINITY;
-    const takeRight = rightNs < leftNs || (rightNs === leftNs && precedes(source, right, left, tieBreak));
-    targetRows[at] = rows[takeRight ? right++ : left++] ?? 0;
-    targetTimes[at] = takeRight ? rightNs : leftNs;
+    if (leftNs === rightNs) break;
+    const takesRight = Number(rightNs < leftNs);
+    const taken = left + takesRight * (right - left);
+    targetRows[at] = rows[taken] ?? 0;
+    targetTimes[at] = times[taken] ?? 0;
+    right += takesRight;
+    left += 1 - takesRight;
   }
+  mergedLeft = left;
+  return at;
 }

@@ -6,7 +6,7 @@ import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import type { SliceTrack } from '../model/tracks.ts';
 import { opsWithExternalId } from '../pipeline/correlate.ts';
-import { contains } from '../pipeline/nest.ts';
+import { contains } from '../pipeline/placer.ts';
 import { sliceTieBreak } from '../pipeline/sort.ts';
 import { flowSources, flowsThrough, flowTargets } from './flows.ts';
 import { dequeuesOf, enqueueOf, isHandoff, isLayered, layersOf, lowerTracks, slicesAbove } from './host-queue.ts';

@@ -118,7 +118,10 @@ function reportSharedIds(trace: Trace, problems: FoundProblems): void {
   }
 }
 
-export const boundsOf = derived(({ tracks, slices }): TimeRange | undefined => {
+/** Of a part they are the whole's, so that times count from the same start. */
+export const boundsOf = (trace: Trace): TimeRange | undefined => trace.part?.whole ?? loadedBounds(trace);
+
+export const loadedBounds = derived(({ tracks, slices }): TimeRange | undefined => {
   let startNs = Number.POSITIVE_INFINITY;
   let endNs = Number.NEGATIVE_INFINITY;
   for (const track of tracks) {

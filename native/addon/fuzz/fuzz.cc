@@ -6,6 +6,7 @@
 #include <random>
 
 #include "../scanner/columns.h"
+#include "../scanner/lexicon.h"
 #include "../scanner/record.h"
 #include "../scanner/scanner.h"
 
@@ -81,6 +82,7 @@ std::string mutate(std::mt19937& random) {
 // What the scanner makes of `input` when it comes `step` bytes at a time.
 std::string describe(const std::string& input, size_t step) {
   std::string rows, lines, notes;
+  Lexicon labels, threads;
   State state = State::kStart;
   size_t position = 0;
   for (size_t end = step; state < State::kNotJson; end += step) {
@@ -89,7 +91,8 @@ std::string describe(const std::string& input, size_t step) {
     const Scan result = scan(window.view(), endsFile, state, kKeys, /*wantsArgLines=*/true);
     lines += result.events.argLines;
     std::vector<char> columns(result.events.rows.size() * kColumnBytesPerRow);
-    writeColumns(result.events.rows, columns.data());
+    writeColumns(result.events.rows, labels.add(result.events.labels), threads.add(result.events.threads),
+                 columns.data());
     for (const Row& row : result.events.rows) {
       const std::string_view record = window.view().substr(row.begin);
       const auto json = rewriteEvent(record, endsFile);

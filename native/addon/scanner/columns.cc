@@ -1,5 +1,7 @@
 #include "columns.h"
 
+#include <numeric>
+
 namespace warpline {
 namespace {
 
@@ -14,29 +16,37 @@ Group groupOf(const Row& row) {
 
 }  // namespace
 
-Groups writeColumns(const std::vector<Row>& rows, void* out) {
-  Groups groups;
-  for (const Row& row : rows) {
-    const Group group = groupOf(row);
-    groups.complete += group == kComplete;
-    groups.flows += group == kFlow;
-    groups.anyFlags |= row.flags & 0xffffff;
-  }
-
+Groups writeColumns(const std::vector<Row>& rows, const std::vector<int32_t>& labels,
+                    const std::vector<int32_t>& threads, void* out) {
   const size_t count = rows.size();
   double* floats = static_cast<double*>(out);
   int32_t* ints = reinterpret_cast<int32_t*>(floats + 2 * count);
-  uint32_t next[] = {0, groups.complete, groups.complete + groups.flows};
+  int32_t* places = ints + 10 * count;
+
+  Groups groups;
+  std::vector<uint32_t> next(2 * threads.size() + 1);
   for (size_t index = 0; index < count; ++index) {
     const Row& row = rows[index];
-    const size_t at = next[groupOf(row)]++;
+    const Group group = groupOf(row);
+    const size_t run = group * threads.size() + static_cast<size_t>(group == kOther ? 0 : row.thread);
+    places[index] = static_cast<int32_t>(run);
+    ++next[run];
+    groups.anyFlags |= row.flags & 0xffffff;
+  }
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0u);
+  groups.complete = next[threads.size()];
+  groups.flows = next.back() - groups.complete;
+
+  for (size_t index = 0; index < count; ++index) {
+    const Row& row = rows[index];
+    const size_t at = next[static_cast<size_t>(places[index])]++;
     floats[at] = row.seconds;
     floats[count + at] = row.durNs;
     int32_t* cell = ints + at;
     const auto put = [&](auto... values) { ((*cell = static_cast<int32_t>(values), cell += count), ...); };
-    put(row.nanoseconds, row.flags, row.begin, row.end, row.label, row.thread, row.id, row.correlation,
-        row.externalId, row.argCount);
-    ints[10 * count + index] = static_cast<int32_t>(at);
+    put(row.nanoseconds, row.flags, row.begin, row.end, labels[static_cast<size_t>(row.label)],
+        threads[static_cast<size_t>(row.thread)], row.id, row.correlation, row.externalId, row.argCount);
+    places[index] = static_cast<int32_t>(at);
   }
   return groups;
 }

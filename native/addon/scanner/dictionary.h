@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -8,7 +10,7 @@
 
 namespace warpline {
 
-// Numbers the distinct pairs of tokens in one scan, so that each crosses into JavaScript once.
+// Numbers the distinct pairs of tokens in one scan.
 class Dictionary {
  public:
   int32_t intern(const Token& first, const Token& second) {
@@ -17,14 +19,20 @@ class Dictionary {
     return last_;
   }
 
+  size_t size() const { return entries_.size(); }
+
+  void appendPair(std::string& json, size_t index) const {
+    appendQuoted(json, entries_[index].first);
+    json += ',';
+    appendQuoted(json, entries_[index].second);
+  }
+
   // A JSON array of strings, two for each entry.
   std::string toJson() const {
     std::string json = "[";
-    for (const Entry& entry : entries_) {
+    for (size_t index = 0; index < size(); ++index) {
       appendSeparator(json);
-      appendQuoted(json, entry.first);
-      json += ',';
-      appendQuoted(json, entry.second);
+      appendPair(json, index);
     }
     return json += ']';
   }
@@ -55,13 +63,23 @@ class Dictionary {
            sameBytes(a.text.data(), b.text.data(), a.text.size());
   }
 
-  // Reads up to eight bytes past the token, which the text's padding allows.
+  // Reads up to 31 bytes past the token, which the text's padding allows. Most names take one round.
   static uint64_t mix(uint64_t hash, std::string_view text) {
-    for (size_t i = 0; i < text.size(); i += 8) {
-      uint64_t word;
-      std::memcpy(&word, text.data() + i, 8);
-      if (text.size() - i < 8) word <<= 8 * (8 - (text.size() - i));
-      hash = (hash ^ word ^ word >> 32) * 0x9e3779b97f4a7c15u;
+    static constexpr auto kMasks = [] {
+      std::array<char, 64> masks{};
+      for (size_t i = 0; i < 32; ++i) masks[i] = -1;
+      return masks;
+    }();
+    for (size_t i = 0; i < text.size(); i += 32) {
+      uint64_t words[4], masks[4];
+      std::memcpy(words, text.data() + i, 32);
+      std::memcpy(masks, kMasks.data() + 32 - std::min<size_t>(32, text.size() - i), 32);
+      const auto spread = [&](int at, uint64_t factor) {
+        const uint64_t word = words[at] & masks[at];
+        return (word ^ word >> 32) * factor;
+      };
+      hash = hash * 0x9e3779b97f4a7c15u + spread(0, 0xc2b2ae3d27d4eb4fu) + spread(1, 0x165667b19e3779f9u) +
+             spread(2, 0xd6e8feb86659fd93u) + spread(3, 0xff51afd7ed558ccdu);
       hash ^= hash >> 32;
     }
     return hash + text.size();

@@ -84,6 +84,7 @@ int32_t Rows::encodeId(const Token& token, const Token& scope) {
     const uint64_t value = parseDigits(digits, length);
     if (value <= INT32_MAX) return static_cast<int32_t>(value);
   }
+  hasWordIds = true;
   return -2 - words.intern(id, scope);
 }
 

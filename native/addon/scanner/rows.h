@@ -45,6 +45,7 @@ class Rows {
   Dictionary labels;          // category, name
   Dictionary threads;         // pid, tid
   Dictionary words;           // an id and its scope, or an arg's key and value
+  bool hasWordIds = false;
 
   bool wantsArgLines = false;
   std::string argLines;  // those of each row in turn, each ended by a zero byte

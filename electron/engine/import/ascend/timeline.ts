@@ -15,6 +15,7 @@ const isTorchTimeline = (path: string) =>
 /** Chrome JSON that the files around it add to: msprof cuts a long timeline up, and torch_npu keeps the rank aside. */
 export const ascendTimeline: Format = {
   name: chrome.name,
+  loadsInPart: true,
   recognises(file) {
     if (isPiece(file.path) || isTorchTimeline(file.path)) return true;
     refuseRelative(file);

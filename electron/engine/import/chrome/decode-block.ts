@@ -1,6 +1,7 @@
 import { AT_ZERO, flowKind } from '../../model/tables.ts';
+import { unclearedFloats } from '../../model/uncleared.ts';
 import type { TraceBuilder } from '../builder.ts';
-import { readDictionaries } from './dictionaries.ts';
+import { type Lexicons, readWords } from './dictionaries.ts';
 import { EventDecoder, flowFlagsOf } from './event-decoder.ts';
 import { reportAt, reportRepairs } from './report.ts';
 import { type Block, Flag, REPAIRED } from './rows.ts';
@@ -9,17 +10,17 @@ import { type Block, Flag, REPAIRED } from './rows.ts';
  * Passes a block's events to the builder, and uses up its columns. Nearly all events of a GPU trace are complete
  * slices or flow points, and those go a column at a time.
  */
-export function decodeBlock(builder: TraceBuilder, block: Block): void {
+export function decodeBlock(builder: TraceBuilder, block: Block, lexicons: Lexicons): void {
   const { source } = builder;
   const { columns, scan } = block;
-  const dictionaries = readDictionaries(builder, block);
+  const dictionaries = { ...lexicons, ...readWords(builder, block) };
   if (scan.anyFlags & (REPAIRED | Flag.NonAscii)) {
     for (const row of columns.inFileOrder)
       reportRepairs(source, block, block.begin(row), block.flags(row), block.hasInvalidUtf8(row));
   }
 
   const times = columns.seconds;
-  if (toOffsets(times, columns.nanoseconds, source.originSeconds)) {
+  if (toOffsets(times, columns.nanoseconds, source.originSeconds) > Number.MAX_SAFE_INTEGER) {
     for (const row of columns.inFileOrder) {
       const isDistant = Number.isFinite(times[row]) && !Number.isSafeInteger(times[row]);
       if (isDistant && block.phase(row) !== 'M') reportAt(source, 'distant-time', block, block.begin(row));
@@ -53,22 +54,22 @@ export function decodeBlock(builder: TraceBuilder, block: Block): void {
   for (let row = othersFrom; row < block.length; row++) decoder.decode(row);
 }
 
-/** Turns seconds into offsets from the origin, in place. Returns whether any is too far from it to be exact. */
-function toOffsets(times: Float64Array, nanoseconds: Int32Array, originSeconds: number): boolean {
-  let distant = 0;
+/** Turns seconds into offsets from the origin, in place. Returns how far the farthest is from it. */
+function toOffsets(times: Float64Array, nanoseconds: Int32Array, originSeconds: number): number {
+  let farthestNs = 0;
   for (let row = 0; row < times.length; row++) {
     const seconds = times[row] ?? 0;
     const fraction = nanoseconds[row] ?? 0;
     const timeNs = (seconds - originSeconds) * 1e9 + fraction;
-    const isZero = seconds === 0 && fraction === 0;
+    const isZero = Math.abs(seconds) + Math.abs(fraction) === 0;
     times[row] = isZero ? AT_ZERO : timeNs;
-    if (!isZero && Math.abs(timeNs) > Number.MAX_SAFE_INTEGER) distant++;
+    if (!isZero && Math.abs(timeNs) > farthestNs) farthestNs = Math.abs(timeNs);
   }
-  return distant > 0;
+  return farthestNs;
 }
 
 function toRecords(begins: Int32Array, position: number): Float64Array {
-  const records = new Float64Array(begins.length);
+  const records = unclearedFloats(begins.length);
   for (let row = 0; row < begins.length; row++) records[row] = position + (begins[row] ?? 0);
   return records;
 }

@@ -1,18 +1,18 @@
 import { itemAt, NONE } from '../../model/columns.ts';
 import type { LinkId } from '../../model/tables.ts';
 import type { TraceBuilder } from '../builder.ts';
-import type { Block } from './rows.ts';
+import { type Block, pairIn } from './rows.ts';
 
-/** One of a block's dictionaries, whose pairs of strings are turned into something on first use. */
+/** Turns numbers that stand for pairs of strings into something, on first use. */
 class Lookup<Value> {
-  private readonly values: (Value | undefined)[];
+  private readonly values: (Value | undefined)[] = [];
+  /** One more than each value's own number, or 0 before its first use. */
+  private numbers = new Int32Array(0);
 
   constructor(
-    private readonly pairs: string[],
+    private readonly pairAt: (index: number) => [string, string],
     private readonly make: (first: string, second: string) => Value,
-  ) {
-    this.values = new Array(pairs.length / 2).fill(undefined);
-  }
+  ) {}
 
   get(index: number): Value {
     return this.values[index] ?? this.add(index);
@@ -20,47 +20,61 @@ class Lookup<Value> {
 
   /** Replaces each index in a column by the number of its value. */
   translate(column: Int32Array, numberOf: (value: Value) => number): Int32Array {
-    const numbers = new Int32Array(this.values.length);
-    markUsed(column, numbers);
-    numbers.forEach((isUsed, index) => {
-      if (isUsed) numbers[index] = numberOf(this.get(index));
-    });
-    replaceAll(column, numbers);
-    return column;
+    for (let row = 0; ; ) {
+      row = replaceUntilUnknown(column, this.numbers, row);
+      const index = column[row];
+      if (index === undefined) return column;
+      if (index >= this.numbers.length) {
+        const numbers = new Int32Array(2 * index + 256);
+        numbers.set(this.numbers);
+        this.numbers = numbers;
+      }
+      this.numbers[index] = numberOf(this.make(...this.pairAt(index))) + 1;
+    }
   }
 
   private add(index: number): Value {
-    const value = this.make(itemAt(this.pairs, index * 2), itemAt(this.pairs, index * 2 + 1));
+    while (this.values.length <= index) this.values.push(undefined);
+    const value = this.make(...this.pairAt(index));
     this.values[index] = value;
     return value;
   }
 }
 
-function markUsed(column: Int32Array, used: Int32Array): void {
-  for (let row = 0; row < column.length; row++) used[column[row] ?? 0] = 1;
+function replaceUntilUnknown(column: Int32Array, numbers: Int32Array, from: number): number {
+  for (let row = from; row < column.length; row++) {
+    const index = column[row] ?? 0;
+    const number = index < numbers.length ? (numbers[index] ?? 0) : 0;
+    if (!number) return row;
+    column[row] = number - 1;
+  }
+  return column.length;
 }
 
-function replaceAll(column: Int32Array, numbers: Int32Array): void {
-  for (let row = 0; row < column.length; row++) column[row] = numbers[column[row] ?? 0] ?? 0;
-}
+export type Lexicons = ReturnType<typeof readLexicons>;
+export type Dictionaries = Lexicons & ReturnType<typeof readWords>;
 
-export type Dictionaries = ReturnType<typeof readDictionaries>;
-
-/** What the numbers in a block's columns stand for. */
-export function readDictionaries(builder: TraceBuilder, { scan }: Block) {
-  const labels: string[] = JSON.parse(scan.labels);
-  const words: string[] = JSON.parse(scan.words);
-  const wordIds = new Lookup(words, (id, scope) => builder.wordId(scope ? `${scope}\0${id}` : id));
-  const linkId = (id: number): LinkId => (id >= NONE ? id : wordIds.get(-2 - id));
+/** What the labels and threads in a file's blocks stand for. */
+export function readLexicons(builder: TraceBuilder, { lexicons }: Block) {
+  const label = (index: number) => pairIn(lexicons.labels, index);
   return {
-    threads: new Lookup(JSON.parse(scan.threads), (pid, tid) => builder.thread(pid || '0', tid || '0')),
-    names: new Lookup(labels, (category, name) => ({ category, name })),
-    sliceLabels: new Lookup(labels, (category, name) => builder.sliceLabel(category, name)),
-    plainLabels: new Lookup(labels, (category, name) => builder.plainLabel(category, name)),
-    instantLabels: new Lookup(labels, (category, name) => builder.instantLabel(category, name)),
-    flowScopes: new Lookup(labels, (category) => builder.flowScope(`global ${category}`)),
-    args: new Lookup(words, (key, value): [string, string] => [key, value]),
-    linkId,
-    linkIds: (column: Int32Array) => (words.length ? column.map(linkId) : column),
+    threads: new Lookup(
+      (index) => pairIn(lexicons.threads, index),
+      (pid, tid) => builder.thread(pid || '0', tid || '0'),
+    ),
+    names: new Lookup(label, (category, name) => ({ category, name })),
+    sliceLabels: new Lookup(label, (category, name) => builder.sliceLabel(category, name)),
+    plainLabels: new Lookup(label, (category, name) => builder.plainLabel(category, name)),
+    instantLabels: new Lookup(label, (category, name) => builder.instantLabel(category, name)),
+    flowScopes: new Lookup(label, (category) => builder.flowScope(`global ${category}`)),
   };
+}
+
+/** What one block's ids and args stand for. */
+export function readWords(builder: TraceBuilder, { scan }: Block) {
+  const words: string[] = JSON.parse(scan.words);
+  const word = (index: number): [string, string] => [itemAt(words, 2 * index), itemAt(words, 2 * index + 1)];
+  const wordIds = new Lookup(word, (id, scope) => builder.wordId(scope ? `${scope}\0${id}` : id));
+  const linkId = (id: number): LinkId => (id >= NONE ? id : wordIds.get(-2 - id));
+  return { word, linkId, linkIds: (column: Int32Array) => (scan.hasWordIds ? column.map(linkId) : column) };
 }

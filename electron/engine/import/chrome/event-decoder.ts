@@ -1,4 +1,4 @@
-import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
+import type { Nanoseconds } from '../../../protocol/units.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
 import { FlowFlag, flowKind, type LinkId, UNFINISHED, UNTIMED } from '../../model/tables.ts';
 import type { Label } from '../../model/trace.ts';
@@ -44,18 +44,14 @@ export class EventDecoder {
         this.flow(row);
         break;
       case 'B':
-        builder.awaitEnd(builder.channel(thread), this.threadSlice(row, thread, UNFINISHED), 0);
+        this.threadSlice(row, thread, UNFINISHED, builder.channel(thread));
         break;
       case 'E':
         this.end(row, builder.channel(thread), 0);
         break;
       case 'b':
       case 'S':
-        builder.awaitEnd(
-          this.asyncChannel(row),
-          this.asyncSlice(row, this.known.plainLabels),
-          this.known.linkId(block.id(row)),
-        );
+        this.asyncSlice(row, this.known.plainLabels, this.asyncChannel(row));
         break;
       case 'e':
       case 'F':
@@ -83,14 +79,14 @@ export class EventDecoder {
     }
   }
 
-  private threadSlice(row: number, thread: Thread, durNs: Nanoseconds): SliceId {
+  private threadSlice(row: number, thread: Thread, durNs: Nanoseconds, channel?: Channel): void {
     const label = this.known.sliceLabels.get(this.block.label(row));
-    return this.addSlice(row, this.builder.trackFor(thread, label), label, durNs);
+    this.addSlice(row, this.builder.trackFor(thread, label), label, durNs, channel);
   }
 
-  private asyncSlice(row: number, labels: Dictionaries['plainLabels']): SliceId {
+  private asyncSlice(row: number, labels: Dictionaries['plainLabels'], channel?: Channel): void {
     const label = labels.get(this.block.label(row));
-    return this.addSlice(row, this.builder.processTrack(this.thread(row).process, 'async', label.category), label, 0);
+    this.addSlice(row, this.builder.processTrack(this.thread(row).process, 'async', label.category), label, 0, channel);
   }
 
   private instant(row: number, thread: Thread): void {
@@ -107,19 +103,16 @@ export class EventDecoder {
     );
   }
 
-  private addSlice(row: number, track: SliceTrack, label: Label, durNs: Nanoseconds): SliceId {
-    const { builder, block } = this;
+  /** With a channel, it waits there for its end. */
+  private addSlice(row: number, track: SliceTrack, label: Label, durNs: Nanoseconds, channel?: Channel): void {
+    const { builder, block, known } = this;
     if (block.flags(row) & (Flag.FlowIn | Flag.FlowOut)) this.boundFlow(row);
-    const correlation = this.known.linkId(block.columns.correlation[row] ?? NONE);
-    return builder.addSlice(
-      track,
-      label,
-      this.timeNs(row),
-      durNs,
-      this.record(row),
-      correlation,
-      this.known.linkId(block.columns.externalId[row] ?? NONE),
-    );
+    const correlation = known.linkId(block.columns.correlation[row] ?? NONE);
+    const externalId = known.linkId(block.columns.externalId[row] ?? NONE);
+    const [timeNs, record] = [this.timeNs(row), this.record(row)];
+    const asyncId = track.kind === 'async' ? known.linkId(block.id(row)) : 0;
+    if (channel) builder.addBegin(channel, asyncId, track, label, timeNs, durNs, record, correlation, externalId);
+    else builder.addSlice(track, label, timeNs, durNs, record, correlation, externalId);
   }
 
   /** The flow that a slice's own `bind_id` describes. */
@@ -155,7 +148,7 @@ export class EventDecoder {
     const { builder, block } = this;
     const id = block.id(row);
     const { name } = this.known.names.get(block.label(row));
-    const title = id === NONE ? name : `${name} [${id >= 0 ? id : this.known.args.get(-2 - id)[0]}]`;
+    const title = id === NONE ? name : `${name} [${id >= 0 ? id : this.known.word(-2 - id)[0]}]`;
     const timeNs = this.timeNs(row);
     const values = this.takeArgs(row);
     if (!values.length) reportAt(builder.source, 'bad-counter-value', block, block.begin(row));
@@ -186,7 +179,7 @@ export class EventDecoder {
   private takeArgs(row: number): [string, string][] {
     const args = [];
     for (let count = this.block.columns.argCount[row] ?? 0; count > 0; count--) {
-      args.push(this.known.args.get(itemAt(this.block.scan.args, this.nextArg++)));
+      args.push(this.known.word(itemAt(this.block.scan.args, this.nextArg++)));
     }
     return args;
   }

@@ -5,6 +5,7 @@ import type { TraceBuilder } from '../builder.ts';
 import type { Format } from '../format.ts';
 import type { ByteReader, ByteSource } from '../source/byte-source.ts';
 import { decodeBlock } from './decode-block.ts';
+import { type Lexicons, readLexicons } from './dictionaries.ts';
 import { reportAt, reportRepairs } from './report.ts';
 import { type Block, NoteKind, State, splitMember } from './rows.ts';
 import { scanBlocks } from './scan-blocks.ts';
@@ -17,6 +18,7 @@ const NO_EVENTS = 'not a trace: nothing in it is an event with a "ph"';
 /** Whatever no other format recognises is tried as this. */
 export const chrome: Format = {
   name: 'Chrome JSON',
+  loadsInPart: true,
   recognises: () => true,
   async *read(input, builder, { chunkBytes }) {
     input.text = input.file.bytes;
@@ -44,6 +46,7 @@ export async function* readChrome(
 
 /** What spans blocks: the origin, the top-level members, and whether this is a trace at all. */
 class ChromeFile {
+  private lexicons: Lexicons | undefined;
   private hasOrigin = false;
   private hasPhase = false;
   private hasEventsKey = false;
@@ -56,7 +59,8 @@ class ChromeFile {
     if (!this.hasOrigin) this.chooseOrigin(block);
     for (let row = 0; row < block.length && !this.hasPhase; row++) this.hasPhase = block.phase(row) !== '\0';
     if (!this.hasPhase && !this.memberKeys.size && block.position > GIVE_UP_BYTES) throw new NotATrace(NO_EVENTS);
-    decodeBlock(this.builder, block);
+    this.lexicons ??= readLexicons(this.builder, block);
+    decodeBlock(this.builder, block, this.lexicons);
     this.builder.source.eventCount += block.length;
   }
 

@@ -1,7 +1,7 @@
 // Mirrors native/addon/scanner/rows.h, columns.h, scanner.h and json/token.h.
 import { isUtf8 } from 'node:buffer';
 import { NONE } from '../../model/columns.ts';
-import type { ByteWindow, Note, Scan } from '../addon.ts';
+import type { ByteWindow, Lexicon, Note, Scan, ScanOptions } from '../addon.ts';
 
 export enum State {
   Start = 0,
@@ -43,23 +43,13 @@ export enum Flag {
 /** The flags of a record that was not valid JSON. */
 export const REPAIRED = Flag.NonAscii - 1;
 
-const FLOAT_COLUMNS = ['seconds', 'durNs'] as const;
-const INT_COLUMNS = [
-  'nanoseconds',
-  'flags',
-  'begin',
-  'end',
-  'label',
-  'thread',
-  'id',
-  'correlation',
-  'externalId',
-  'argCount',
-  'inFileOrder',
-] as const;
+type IntColumn =
+  'nanoseconds' | 'flags' | 'begin' | 'end' | 'label' | 'thread' | 'id' | 'correlation' | 'externalId' | 'argCount';
 
 /** `inFileOrder` lists the rows as they stand in the file. */
-type Columns = Record<(typeof FLOAT_COLUMNS)[number], Float64Array> & Record<(typeof INT_COLUMNS)[number], Int32Array>;
+type Columns = Record<'seconds' | 'durNs', Float64Array> & Record<IntColumn | 'inFileOrder', Int32Array>;
+
+export const pairIn = (lexicon: Lexicon, number: number): [string, string] => JSON.parse(`[${lexicon.pair(number)}]`);
 
 /** The events and notes of one window. It is valid until the next block is asked for. */
 export class Block {
@@ -73,17 +63,29 @@ export class Block {
     readonly window: ByteWindow,
     /** Where the window starts in the source. */
     readonly position: number,
+    /** What the numbers of labels and threads stand for, in all blocks of a file. */
+    readonly lexicons: Pick<ScanOptions, 'labels' | 'threads'>,
   ) {
     const { columns: buffer, rowCount: rows } = scan;
     this.length = rows;
     this.notes = scan.notes;
-    this.columns = Object.fromEntries([
-      ...FLOAT_COLUMNS.map((name, index) => [name, new Float64Array(buffer, index * 8 * rows, rows)]),
-      ...INT_COLUMNS.map((name, index) => [
-        name,
-        new Int32Array(buffer, (FLOAT_COLUMNS.length * 8 + index * 4) * rows, rows),
-      ]),
-    ]);
+    const floats = (index: number) => new Float64Array(buffer, index * 8 * rows, rows);
+    const ints = (index: number) => new Int32Array(buffer, (16 + index * 4) * rows, rows);
+    this.columns = {
+      seconds: floats(0),
+      durNs: floats(1),
+      nanoseconds: ints(0),
+      flags: ints(1),
+      begin: ints(2),
+      end: ints(3),
+      label: ints(4),
+      thread: ints(5),
+      id: ints(6),
+      correlation: ints(7),
+      externalId: ints(8),
+      argCount: ints(9),
+      inFileOrder: ints(10),
+    };
   }
 
   flags(row: number): number {

@@ -8,7 +8,10 @@ import { Block, State } from './rows.ts';
 const CHUNK_BYTES = 2 << 20;
 
 /** Enough to keep the thread pool busy while the caller decodes a block or runs a batch. */
-const CHUNKS_IN_FLIGHT = 12;
+const CHUNKS_IN_FLIGHT = 8;
+
+/** A few megabytes of gzip can hold a terabyte of nothing. */
+const MAX_EMPTY_BYTES = 2 * addon.maxRecordBytes;
 
 const LINK_KEYS = { correlation: CORRELATION_KEYS, externalId: EXTERNAL_ID_KEYS };
 
@@ -31,17 +34,18 @@ export async function* scanBlocks(
   reader: ByteReader,
   { chunkBytes = CHUNK_BYTES, argLines = false } = {},
 ): AsyncGenerator<Block> {
-  const options = { ...LINK_KEYS, argLines };
+  const options = { ...LINK_KEYS, argLines, labels: new addon.Lexicon(), threads: new addon.Lexicon() };
   let state: number = State.Start;
   let position = 0;
   let leftOver: Buffer[] = [];
   let leftOverBytes = 0;
   let retryBytes = 0;
+  let lastRecordAt = 0;
 
   const scanAfterLeftOver = (bytes: Buffer, endsFile: boolean): Block => {
     const length = leftOverBytes + bytes.length;
     const window = { bytes: Buffer.concat([...leftOver, bytes], length + addon.padding), length, endsFile };
-    return new Block(addon.scanNow(window, state, options, NO_SPARE), window, position);
+    return new Block(addon.scanNow(window, state, options, NO_SPARE), window, position, options);
   };
 
   for await (const { window, guess } of guessChunks(reader, chunkBytes, options)) {
@@ -58,7 +62,7 @@ export async function* scanBlocks(
       const seam = scanAfterLeftOver(bytes.subarray(0, guess.first + 1), false);
       if (seam.scan.state === State.Events && seam.scan.next === leftOverBytes + guess.first) {
         yield seam;
-        block = new Block(guess, window, position + leftOverBytes);
+        block = new Block(guess, window, position + leftOverBytes, options);
       }
     }
     block ??= scanAfterLeftOver(bytes, window.endsFile);
@@ -66,6 +70,11 @@ export async function* scanBlocks(
     state = block.scan.state;
     position = block.position + block.scan.next;
     refuseIfFatal(state, position);
+    if (block.length || block.notes.length) lastRecordAt = position;
+    if (position - lastRecordAt > MAX_EMPTY_BYTES)
+      throw new TraceError(
+        `after byte ${formatCount(lastRecordAt)} it has over ${MAX_EMPTY_BYTES >> 20} MiB with no event`,
+      );
     leftOverBytes = block.window.length - block.scan.next;
     leftOver = [Buffer.from(block.window.bytes.subarray(block.scan.next, block.window.length))];
     retryBytes = Math.min(4 * leftOverBytes, addon.maxRecordBytes + 1);

@@ -1,7 +1,10 @@
+import type { Stats } from 'node:fs';
 import type { ProblemKind } from '../../model/problems.ts';
 
 /** A trace's bytes. They stay readable after the load, for args and export. */
 export interface ByteSource {
+  /** How its file was when it was opened. Missing for a pipe. */
+  readonly stats?: Stats;
   readerAt(position: number): ByteReader;
   /** Throws if the bytes are no longer those that were loaded. */
   assertUnchanged(): Promise<void>;

@@ -9,11 +9,11 @@ export class FileSource implements ByteSource {
 
   constructor(
     private readonly file: FileHandle,
-    private readonly opened: Stats,
+    readonly stats: Stats,
   ) {}
 
   readerAt(start: number): ByteReader {
-    const size = this.isGrowing ? Number.MAX_SAFE_INTEGER : this.opened.size;
+    const size = this.isGrowing ? Number.MAX_SAFE_INTEGER : this.stats.size;
     let next = start;
     // Each call claims its range at once, so that several can be under way.
     const read = (target: Uint8Array) => {
@@ -36,7 +36,7 @@ export class FileSource implements ByteSource {
   async assertUnchanged(): Promise<void> {
     if (this.isGrowing) return;
     const { size, mtimeMs } = await this.file.stat();
-    if (size !== this.opened.size || mtimeMs !== this.opened.mtimeMs) {
+    if (size !== this.stats.size || mtimeMs !== this.stats.mtimeMs) {
       throw new TraceError('the trace it comes from has changed on disk since it was opened');
     }
   }

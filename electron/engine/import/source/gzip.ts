@@ -5,6 +5,7 @@ import { type ByteReader, type ByteSource, fill, inTurn } from './byte-source.ts
 /** A checkpoint takes 40 KiB. Reaching any byte takes at most this much inflating. */
 const CHECKPOINT_BYTES = 8 << 20;
 const INPUT_BYTES = 256 << 10;
+const SKIP_BYTES = 2 << 20;
 
 interface Cursor {
   inflater: Inflater;
@@ -25,6 +26,10 @@ export class GzipSource implements ByteSource {
   private readonly checkpoints: Cursor[] = [];
 
   constructor(private readonly compressed: ByteSource) {}
+
+  get stats(): ByteSource['stats'] {
+    return this.compressed.stats;
+  }
 
   readerAt(position: number): ByteReader {
     const cursor = copyCursor(this.checkpoints.findLast((saved) => saved.position <= position) ?? this.start);
@@ -54,9 +59,9 @@ class GzipReader implements ByteReader {
   ) {}
 
   readonly read = inTurn(async (target) => {
-    if (this.cursor.position < this.start) {
-      await fill(Buffer.allocUnsafe(this.start - this.cursor.position), (rest) => this.inflateSome(rest));
-    }
+    const skipped = Buffer.allocUnsafe(Math.min(SKIP_BYTES, Math.max(0, this.start - this.cursor.position)));
+    while (this.cursor.position < this.start && !this.ended)
+      await this.inflateSome(skipped.subarray(0, this.start - this.cursor.position));
     return fill(target, (rest) => this.inflateSome(rest));
   });
 

@@ -11,6 +11,7 @@ const COMPANION = /^(.+)-(?:wal|shm|journal)$/;
 /** Which profiler wrote a database shows only once it is open. */
 export const sqlite: Format = {
   name: 'SQLite',
+  loadsInPart: true,
   recognises({ path, head }) {
     if (head.toString('latin1', 0, MAGIC.length) === MAGIC) return true;
     const database = COMPANION.exec(path)?.[1];

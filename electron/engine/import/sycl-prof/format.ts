@@ -51,6 +51,7 @@ function dropTerminator(block: Block): void {
 /** It sets no `input.text`, since an export that copied the events would have their nanoseconds. They have no args. */
 export const syclProf: Format = {
   name: 'sycl-prof JSON',
+  loadsInPart: true,
   recognises: (file) => unitOf(file) !== undefined,
   read({ file }, builder, { chunkBytes }) {
     const isNanoseconds = unitOf(file) === 'ns';
