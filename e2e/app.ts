@@ -162,7 +162,7 @@ export const test = base.extend({
   launch: async ({}, use, testInfo) => {
     const running = [];
     const errors = [];
-    await use(async (path, { packaged = false, flags = [] } = {}) => {
+    await use(async (path, { packaged = false, flags = [], env } = {}) => {
       const electron = await _electron.launch({
         executablePath: packaged ? join(ROOT, 'release/linux-unpacked/warpline') : findElectron(ROOT),
         args: [
@@ -172,6 +172,7 @@ export const test = base.extend({
           ...(packaged ? [] : [ROOT]),
           ...(path ? [path] : []),
         ],
+        env: { ...process.env, XDG_CACHE_HOME: testInfo.outputPath('cache'), ...env },
         colorScheme: null,
       });
       const page = await electron.firstWindow();

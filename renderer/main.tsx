@@ -7,11 +7,13 @@ import { runCommand } from './state/commands.ts';
 import { listenToKeys } from './state/keyboard.ts';
 import { adoptMarkers, keepNotes, saveNotes } from './state/notes.ts';
 import { onSearchChanged } from './state/search.ts';
-import { followShell } from './state/shell.ts';
+import { followShell, useShell } from './state/shell.ts';
 import { followOpenTrace } from './state/trace.ts';
+import { warmUp } from './timeline/surface/warm-up.ts';
 
 keepNotes();
 followOpenTrace({ searchChanged: onSearchChanged, worked: onWorked }, saveNotes);
 followShell({ run: runCommand, markersChanged: adoptMarkers });
+useShell.subscribe(({ task, trace }) => task && !trace && warmUp());
 listenToKeys();
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

@@ -36,8 +36,14 @@ export function ask(command, args) {
 }
 
 /** @param {string} command */
-export const isOnPath = (command) =>
-  (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, command)));
+export const findOnPath = (command) =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, command))
+    .find(existsSync);
+
+/** @param {string} command */
+export const isOnPath = (command) => findOnPath(command) !== undefined;
 
 /**
  * The project's files under a folder whose paths match, without build output.

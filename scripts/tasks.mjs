@@ -10,7 +10,8 @@ import { buildCudaTests, buildSanitized, buildSyclProgram, buildTestPrograms } f
 const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 /** @type {import('./setup/system-packages.mjs').Purpose[]} */
-const TESTING = hasDisplay ? ['window', 'opencl'] : ['window', 'opencl', 'virtualDisplay'];
+const TESTING = ['window', 'opencl', 'browser'];
+if (!hasDisplay) TESTING.push('virtualDisplay');
 
 /** Where `npm run` was typed, which is what the user's paths are relative to. */
 const userFolder = process.env.INIT_CWD ?? process.cwd();

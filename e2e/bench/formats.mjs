@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { measureInfo } from './measure.mjs';
-import { median, report } from './report.mjs';
+import { inTurn, measureInfo } from './measure.mjs';
+import { report } from './report.mjs';
 
 const EVENTS = 1_000_000;
 const RUNS = 3;
@@ -27,11 +27,10 @@ export async function benchFormats(scratch, only = '') {
         const folder = join(scratch, 'format');
         mkdirSync(folder);
         await write(folder, events);
-        const runs = Array.from({ length: RUNS }, () => measureInfo(folder));
+        const { info } = inTurn(RUNS, { info: () => measureInfo(folder) });
         rmSync(folder, { recursive: true });
-        const failure = runs.find((run) => run.failure || JSON.parse(run.stdout).events < events);
-        if (failure) throw new Error(`${name}: ${failure.failure || failure.stdout}`);
-        return { seconds: median(runs.map((run) => run.seconds)), mebibytes: median(runs.map((run) => run.mebibytes)) };
+        if (JSON.parse(info.stdout).events < events) throw new Error(`${name} lost events: ${info.stdout}`);
+        return info;
       };
       const [quarter, whole] = [await measureAt(EVENTS / 4), await measureAt(EVENTS)];
       report(name, whole.seconds, 's');

@@ -4,11 +4,28 @@ import { electronFlags, findElectron } from '../../scripts/setup/electron-path.m
 import { ROOT } from '../../scripts/shell.mjs';
 
 /**
+ * Waits for a sharp timeline.
+ * @param {import('playwright').Page} page
+ * @param {{ orPreview?: boolean }} [options]
+ */
+export const drawn = (page, { orPreview = false } = {}) =>
+  page.waitForFunction(
+    (orPreview) =>
+      document.querySelector('.timeline canvas[aria-busy=false]') &&
+      (orPreview || / in [\d.]+ s/.test(document.querySelector('.status-bar')?.textContent ?? '')),
+    orPreview,
+    { timeout: 1_800_000, polling: 25 },
+  );
+
+/**
  * The app at 1600×900. Its Open dialog chooses `path`, and it saves no recording.
  * @param {string} scratch
+ * @param {string} [path]
+ * @param {{ operands?: string[], usesCache?: boolean }} [options]
  */
-export async function launchApp(scratch, path = '') {
-  const args = [...electronFlags(), `--user-data-dir=${join(scratch, 'user-data')}`, ROOT];
+export async function launchApp(scratch, path = '', { operands = [], usesCache = false } = {}) {
+  const args = [...electronFlags(), `--user-data-dir=${join(scratch, 'user-data')}`, ROOT, ...operands];
+  if (!usesCache) args.push('--no-cache');
   const app = await _electron.launch({ executablePath: findElectron(ROOT), args });
   const page = await app.firstWindow();
   await app.evaluate(({ BrowserWindow, dialog }, path) => {

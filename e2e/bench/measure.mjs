@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { median } from './report.mjs';
 
-const CLI = join(import.meta.dirname, '../../dist/cli.cjs');
+export const CLI = join(import.meta.dirname, '../../dist/cli.cjs');
 
 /**
  * Wall time and peak memory of a whole Node process.
@@ -23,6 +24,29 @@ export function measure(code, args) {
   };
 }
 
+/** @param {string[]} args */
+export function measureCommand(...args) {
+  const result = measure(`process.execArgv = []; require(${JSON.stringify(CLI)})`, [CLI, ...args]);
+  if (result.failure) throw new Error(result.failure);
+  return result;
+}
+
 /** @param {string} path */
-export const measureInfo = (path) =>
-  measure(`process.execArgv = []; require(${JSON.stringify(CLI)})`, [CLI, 'info', path, '--json']);
+export const measureInfo = (path) => measureCommand('info', path, '--json', '--no-cache');
+
+/**
+ * Runs each in turn, so that a slow minute slows them all. Gives each one's median time and memory.
+ * @template {string} Name
+ * @param {number} rounds
+ * @param {Record<Name, () => ReturnType<typeof measure>>} runners
+ */
+export function inTurn(rounds, runners) {
+  const names = /** @type {Name[]} */ (Object.keys(runners));
+  const runs = Array.from({ length: rounds }, () => names.map((name) => runners[name]()));
+  const medians = names.map((name, at) => {
+    const own = runs.flatMap((round) => round[at] ?? []);
+    const [seconds, mebibytes] = [median(own.map((run) => run.seconds)), median(own.map((run) => run.mebibytes))];
+    return [name, { ...own[0], seconds, mebibytes }];
+  });
+  return /** @type {Record<Name, ReturnType<typeof measure>>} */ (Object.fromEntries(medians));
+}

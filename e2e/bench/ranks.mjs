@@ -1,8 +1,8 @@
 import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeTrace } from './make-trace.mjs';
-import { measureInfo } from './measure.mjs';
-import { median, report } from './report.mjs';
+import { inTurn, measureInfo } from './measure.mjs';
+import { report } from './report.mjs';
 
 const RANKS = 64;
 const RUNS = 5;
@@ -14,17 +14,15 @@ export function benchRanks(scratch) {
   makeTrace(whole, RANKS);
   makeTrace(join(folder, 'rank-0.json'), 1);
   for (let rank = 1; rank < RANKS; rank++) copyFileSync(join(folder, 'rank-0.json'), join(folder, `rank-${rank}.json`));
-  const runs = Array.from({ length: RUNS }, () => ({ many: measureInfo(folder), one: measureInfo(whole) }));
+  const { many, one } = inTurn(RUNS, { many: () => measureInfo(folder), one: () => measureInfo(whole) });
   for (const path of [folder, whole]) rmSync(path, { recursive: true });
-  const failure = runs.map(({ many, one }) => many.failure + one.failure).find(Boolean);
-  if (failure) throw new Error(failure);
 
-  const events = JSON.parse(runs[0]?.many.stdout ?? '').events.toLocaleString('en');
-  console.log(`\nOpening ${events} events; medians of ${RUNS} runs in turn`);
-  const [many = 0, one = 0] = [median(runs.map((run) => run.many.seconds)), median(runs.map((run) => run.one.seconds))];
-  report(`As ${RANKS} ranks`, many, 's');
-  report('  peak memory', median(runs.map((run) => run.many.mebibytes)), 'MiB');
-  report('As one file', one, 's');
-  report('  peak memory', median(runs.map((run) => run.one.mebibytes)), 'MiB');
-  report('Ranks against one file', many / one, 'times', { atMost: 1.5 });
+  console.log(
+    `\nOpening ${JSON.parse(many.stdout).events.toLocaleString('en')} events; medians of ${RUNS} runs in turn`,
+  );
+  report(`As ${RANKS} ranks`, many.seconds, 's');
+  report('  peak memory', many.mebibytes, 'MiB');
+  report('As one file', one.seconds, 's');
+  report('  peak memory', one.mebibytes, 'MiB');
+  report('Ranks against one file', many.seconds / one.seconds, 'times', { atMost: 1.5 });
 }

@@ -31,7 +31,7 @@ function benchRanges(record) {
   const [rangeNs = 0, clocksNs = 0] = cost(record);
   report('Recorded', rangeNs, 'ns');
   report('Two calls of clock_gettime', clocksNs, 'ns');
-  report('  the range against them', rangeNs / clocksNs, 'times', { atMost: 1.5 });
+  report('  the range against them', rangeNs / clocksNs, 'times', { atMost: 1 });
   report('Paused', cost([...record, '--paused'])[0] ?? 0, 'ns', { atMost: 3 });
   report('Not being recorded', cost([])[0] ?? 0, 'ns', { atMost: 3 });
 }

@@ -1,8 +1,13 @@
-import { launchApp } from './launch.mjs';
+import { execFileSync, spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { drawn, launchApp } from './launch.mjs';
+import { EVENTS_PER_STEP } from './make-trace.mjs';
 import { benchQueries } from './queries.mjs';
 import { median, report } from './report.mjs';
 
 /** @typedef {import('playwright').Page} Page */
+
+const HUGE_STEPS = 1456;
 
 /** Each key is held for a while: down from the whole trace to microseconds, with pans on the way, and back. */
 const TOUR = /** @type {[string, number][]} */ ([
@@ -18,9 +23,6 @@ const TOUR = /** @type {[string, number][]} */ ([
   ['KeyD', 900],
   ['KeyS', 1500],
 ]);
-
-/** @param {Page} page */
-const drawn = (page) => page.locator('.timeline canvas[aria-busy=false]').waitFor({ timeout: 600_000 });
 
 /**
  * Holds each key, and notes the time between frames, and from each release until the tiles are sharp.
@@ -72,9 +74,10 @@ const awaitOverview = (page) =>
 /**
  * @param {string} path
  * @param {string} scratch
- * @param {typeof benchQueries} [more]
+ * @param {{ more?: typeof benchQueries, hasTargets?: boolean }} [options] The huge trace need only keep its frame rate.
  */
-async function measure(path, scratch, more) {
+async function measure(path, scratch, { more, hasTargets = true } = {}) {
+  const atMost = (/** @type {number} */ limit) => (hasTargets ? { atMost: limit } : {});
   const { app, page } = await launchApp(scratch, path);
   try {
     await page.getByRole('button', { name: 'Open a trace' }).click();
@@ -89,8 +92,8 @@ async function measure(path, scratch, more) {
     );
     report('From choosing the file until it is drawn', openSeconds, 's');
     const { shownMs, sharpMs: meanwhileMs } = await awaitOverview(page);
-    report('  and then until the Overview is', shownMs / 1000, 's', { atMost: 2 });
-    report('  meanwhile sharp after a zoom, slowest', Math.max(0, ...meanwhileMs), 'ms', { atMost: 250 });
+    report('  and then until the Overview is', shownMs / 1000, 's', atMost(2));
+    report('  meanwhile sharp after a zoom, slowest', Math.max(0, ...meanwhileMs), 'ms', atMost(250));
 
     // The pointer is the centre of each zoom. A fifth of the way in, every trace here is busy.
     await page.mouse.move(560, 150);
@@ -100,10 +103,11 @@ async function measure(path, scratch, more) {
     report('Frames while panning and zooming', 1000 / meanMs, 'a s', { atLeast: 30 });
     report('  slowest frame', Math.max(...frameMs), 'ms');
     report('Sharp after a movement, median', median(sharpMs), 'ms');
-    report('  slowest', Math.max(...sharpMs), 'ms', { atMost: 100 });
-    report('Peak memory of the engine', (engine?.memory.peakWorkingSetSize ?? 0) / 1024, 'MiB');
+    report('  slowest', Math.max(...sharpMs), 'ms', atMost(100));
+    const peakBytes = 1024 * (engine?.memory.peakWorkingSetSize ?? 0);
+    report('Peak memory of the engine', peakBytes / 2 ** 20, 'MiB');
     await more?.(page, openSeconds);
-    return meanMs;
+    return { meanMs, peakBytes };
   } finally {
     await app.close();
   }
@@ -114,7 +118,24 @@ async function measure(path, scratch, more) {
  * @param {string} scratch
  */
 export async function benchWindow({ small, large }, scratch) {
-  const smallMs = await measure(small, scratch);
-  const largeMs = await measure(large, scratch, benchQueries);
-  report('Frame time against the small trace', largeMs / smallMs, 'times', { atMost: 1.25 });
+  const usual = await measure(small, scratch);
+  const { meanMs } = await measure(large, scratch, { more: benchQueries });
+  report('Frame time against the small trace', meanMs / usual.meanMs, 'times', { atMost: 1.25 });
+}
+
+/**
+ * A hundred million events, through a pipe, since they would take 23 GB of disk.
+ * @param {string} small
+ * @param {string} scratch
+ */
+export async function benchHuge(small, scratch) {
+  const usual = await measure(small, scratch);
+  const pipe = join(scratch, 'huge.json');
+  execFileSync('mkfifo', [pipe]);
+  const maker = JSON.stringify(new URL('make-trace.mjs', import.meta.url));
+  const write = `import(${maker}).then(({ makeTrace }) => makeTrace(process.argv[1], ${HUGE_STEPS}))`;
+  const writer = spawn(process.execPath, ['-e', write, pipe], { stdio: 'inherit' });
+  const { meanMs, peakBytes } = await measure(pipe, scratch, { hasTargets: false }).finally(() => writer.kill());
+  report('  for each event', peakBytes / (HUGE_STEPS * EVENTS_PER_STEP), 'bytes', { atMost: 64 });
+  report('Frame time against the small trace', meanMs / usual.meanMs, 'times', { atMost: 1.25 });
 }

@@ -7,6 +7,7 @@
         "counters_binding.cc",
         "inflater_binding.cc",
         "scanner_binding.cc",
+        "snapshot_binding.cc",
         "spool_binding.cc",
         "json/loose_syntax.cc",
         "json/writer.cc",

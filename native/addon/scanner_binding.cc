@@ -49,12 +49,12 @@ class LexiconObject : public Napi::ObjectWrap<LexiconObject> {
   }
 
   static Napi::Function define(Napi::Env env) {
-    return DefineClass(env, "Lexicon", {InstanceMethod<&LexiconObject::pair>("pair")});
+    return DefineClass(env, "Lexicon", {InstanceMethod<&LexiconObject::pairsFrom>("pairsFrom")});
   }
 
  private:
-  Napi::Value pair(const Napi::CallbackInfo& info) {
-    return Napi::String::New(info.Env(), lexicon.pair(info[0].As<Napi::Number>().Uint32Value()));
+  Napi::Value pairsFrom(const Napi::CallbackInfo& info) {
+    return Napi::String::New(info.Env(), lexicon.pairsFrom(info[0].As<Napi::Number>().Uint32Value()));
   }
 };
 

@@ -14,7 +14,7 @@ export function RecordDialog({ initial }: { initial: RecordForm }) {
   const [error, setError] = useState<string>();
   const [isStarting, setStarting] = useState(false);
   // If WebGL does not start, the timeline says so.
-  useEffect(() => void (useTrace.getState().session || warmUp().catch(() => {})), []);
+  useEffect(() => void (useTrace.getState().session || warmUp()), []);
   const change = (fields: Partial<RecordForm>) => {
     setForm((last) => ({ ...last, ...fields }));
     setError(undefined);

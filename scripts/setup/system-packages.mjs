@@ -40,6 +40,7 @@ const NEEDS = {
   },
   assembledRuntime: { libxnvctrl0: () => hasLibrary('libXNVCtrl.so.0') },
   virtualDisplay: { xvfb: () => isOnPath('xvfb-run'), xauth: () => isOnPath('xauth') },
+  browser: { chromium: () => isOnPath('chromium') },
   format: { 'clang-format': () => isOnPath('clang-format') },
 };
 

@@ -17,7 +17,7 @@ export interface ScanOptions {
 
 /** See native/addon/scanner/lexicon.h. */
 export interface Lexicon {
-  pair(number: number): string;
+  pairsFrom(number: number): string;
 }
 
 export interface Note {
@@ -65,6 +65,10 @@ interface Addon {
   /** See native/addon/scanner/record.h. */
   rewriteEvent(window: ByteWindow, begin: number): string | undefined;
   listArgs(window: ByteWindow, begin: number): string | undefined;
+  /** 32 bits that find damage, several times faster than zlib's. */
+  checksum(bytes: Uint8Array): number;
+  /** For fresh memory that is about to be filled, which then takes far fewer page faults. */
+  preferHugePages(bytes: Uint8Array): void;
   Lexicon: new () => Lexicon;
   Inflater: new (copyOf?: Inflater) => Inflater;
 }

@@ -12,6 +12,9 @@ import { assertFits } from './memory.ts';
 /** Small batches run while the next chunks are scanned, on rows that are still in the cache. */
 const BATCH_EVENTS = 40_000;
 
+/** A batch has a fixed cost for each track, which this many events outweigh. */
+const EVENTS_A_TRACK = 100;
+
 /** As many as the thread pool can read, inflate and scan at once. */
 const INPUTS_AT_A_TIME = 4;
 
@@ -59,7 +62,7 @@ export async function readInputs(
     if (rows < nextBatchAt) return;
     const { revisited } = commit(false);
     // A batch that had to go back over much is followed by a larger one, so that no event order is quadratic.
-    nextBatchAt = rows + (batchEvents ?? Math.max(BATCH_EVENTS, 2 * revisited, 20 * trace.tracks.length));
+    nextBatchAt = rows + (batchEvents ?? Math.max(BATCH_EVENTS, 2 * revisited, EVENTS_A_TRACK * trace.tracks.length));
   };
 
   const failures: Refusal[] = [];

@@ -1,13 +1,13 @@
 // The file has a snapshot's objects, its arrays, an index in JSON, and that index's length and checksum.
 import type { FileHandle } from 'node:fs/promises';
-import { crc32 } from 'node:zlib';
+import { addon } from '../import/addon.ts';
 import type { Trace } from '../model/trace.ts';
 import { unclearedBuffer } from '../model/uncleared.ts';
 import { hasRoomFor } from './memory.ts';
 import { type Numbers, restoreSnapshot, type Snapshot } from './snapshot.ts';
 
 /** Arrays are read and checked in groups of about this size. */
-const GROUP_BYTES = 8 << 20;
+const GROUP_BYTES = 32 << 20;
 const READS_AT_A_TIME = 3;
 const FOOTER_BYTES = 8;
 
@@ -37,7 +37,7 @@ export async function writeSnapshot(file: FileHandle, key: string, { objects, ar
       at += padded(byteLength);
     }
     const members = group.map(({ BYTES_PER_ELEMENT, length }): Member => [BYTES_PER_ELEMENT, length]);
-    index.groups.push({ members, bytes, checksum: crc32(staging.subarray(0, bytes)) });
+    index.groups.push({ members, bytes, checksum: addon.checksum(staging.subarray(0, bytes)) });
     await file.writeFile(staging.subarray(0, bytes));
   };
   await writeGroup([objects]);
@@ -46,7 +46,7 @@ export async function writeSnapshot(file: FileHandle, key: string, { objects, ar
     await writeGroup(arrays.slice(from, to));
   }
   const text = Buffer.from(JSON.stringify(index));
-  await file.writeFile(Buffer.concat([text, Buffer.from(Uint32Array.of(text.length, crc32(text)).buffer)]));
+  await file.writeFile(Buffer.concat([text, Buffer.from(Uint32Array.of(text.length, addon.checksum(text)).buffer)]));
 }
 
 /** Nothing if it has another key, or would not fit. It throws if it is damaged. */
@@ -54,8 +54,10 @@ export async function readSnapshot(file: FileHandle, key: string): Promise<Trace
   const read = async (position: number, length: number, checksum?: number) => {
     if (position < 0) throw new Error('it is cut off');
     const bytes = Buffer.from(unclearedBuffer(length));
+    addon.preferHugePages(bytes);
     const { bytesRead } = await file.read(bytes, 0, length, position);
-    if (bytesRead < length || (checksum !== undefined && crc32(bytes) !== checksum)) throw new Error('it is damaged');
+    if (bytesRead < length || (checksum !== undefined && addon.checksum(bytes) !== checksum))
+      throw new Error('it is damaged');
     return bytes;
   };
   const { size } = await file.stat();

@@ -10,8 +10,8 @@ namespace warpline {
 
 constexpr size_t kColumnBytesPerRow = 2 * sizeof(double) + 11 * sizeof(int32_t);
 
-// The columns start with the complete slices and then the flow points that need no special care, each of these
-// a thread at a time. Within each thread, and among the rest, file order is kept.
+// The columns start with the complete slices and then the flow points that need no special care, each of
+// these a thread at a time. Within each thread, and among the rest, file order is kept.
 struct Groups {
   uint32_t complete = 0;
   uint32_t flows = 0;

@@ -1,8 +1,14 @@
 import { Surface } from './surface.ts';
 
-/** Starts WebGL and compiles every shader off screen. Without a GPU that takes long enough to hold up a live view. */
+let isWarm = false;
+
+/** Starts WebGL and compiles every shader off screen, once. Without a GPU that would hold up the first picture. */
 export async function warmUp(): Promise<void> {
-  const surface = await Surface.create(document.createElement('canvas'));
+  if (isWarm) return;
+  isWarm = true;
+  // The timeline says so if WebGL fails.
+  const surface = await Surface.create(document.createElement('canvas')).catch(() => undefined);
+  if (!surface) return;
   surface.begin(16, 16, 1);
   surface.mark(0, 0, 8, 8, 0xffffffff);
   surface.strip(0, 8);

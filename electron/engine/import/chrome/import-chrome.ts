@@ -40,7 +40,7 @@ export async function* readChrome(
     prepare?.(block);
     file.add(block);
     if (block.window.endsFile) file.finish(block, reader);
-    yield reader.fraction();
+    yield reader.fraction(block.position + block.scan.next);
   }
 }
 

@@ -49,7 +49,18 @@ type IntColumn =
 /** `inFileOrder` lists the rows as they stand in the file. */
 type Columns = Record<'seconds' | 'durNs', Float64Array> & Record<IntColumn | 'inFileOrder', Int32Array>;
 
-export const pairIn = (lexicon: Lexicon, number: number): [string, string] => JSON.parse(`[${lexicon.pair(number)}]`);
+const fetchedWords = new WeakMap<Lexicon, string[]>();
+
+export function pairIn(lexicon: Lexicon, number: number): [string, string] {
+  const words = fetchedWords.get(lexicon) ?? [];
+  while (words.length <= 2 * number) {
+    const more: string[] = JSON.parse(lexicon.pairsFrom(words.length / 2));
+    if (!more.length) throw new RangeError(`there is no pair ${number}`);
+    for (const word of more) words.push(word);
+    fetchedWords.set(lexicon, words);
+  }
+  return [words[2 * number] ?? '', words[2 * number + 1] ?? ''];
+}
 
 /** The events and notes of one window. It is valid until the next block is asked for. */
 export class Block {

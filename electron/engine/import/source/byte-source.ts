@@ -16,8 +16,8 @@ export interface ByteSource {
 export interface ByteReader {
   /** Fills `target`, or as much of it as the source has left. Calls are served in their order. */
   read(target: Uint8Array): Promise<number>;
-  /** How far it has come, if the size is known. */
-  fraction(): number | undefined;
+  /** How much lies before a byte that it has given, or else how far it has come. Nothing if the size is unknown. */
+  fraction(position?: number): number | undefined;
   /** Why the bytes ended early, once they have. */
   defect(): ProblemKind | undefined;
 }

@@ -24,7 +24,7 @@ export class FileSource implements ByteSource {
     };
     return {
       read,
-      fraction: () => next / Math.max(1, size),
+      fraction: (position = next) => position / Math.max(1, size),
       defect: () => undefined,
     };
   }

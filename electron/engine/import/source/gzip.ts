@@ -65,8 +65,8 @@ class GzipReader implements ByteReader {
     return fill(target, (rest) => this.inflateSome(rest));
   });
 
-  fraction(): number | undefined {
-    return this.compressed.fraction();
+  fraction(position = this.cursor.position): number | undefined {
+    return this.compressed.fraction((this.cursor.inputPosition * position) / Math.max(1, this.cursor.position));
   }
 
   defect(): ProblemKind | undefined {

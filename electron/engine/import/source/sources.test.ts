@@ -48,7 +48,7 @@ test('a wrong checksum is reported', async () => {
 });
 
 test('an event beyond 4 GiB is found, and so are its args', async () => {
-  const blanks = gzipSync(Buffer.alloc(64 << 20, ' '));
+  const blanks = gzipSync(`${JSON.stringify(X('between', 1, 1))},`.padEnd(64 << 20));
   const far = `${JSON.stringify(X('far', 2, 1, { args: { where: 'far' } }))},oops]`;
   const trace = await open(
     Buffer.concat([gzipSync(`[${JSON.stringify(X('near', 1, 1))},`), ...Array(65).fill(blanks), gzipSync(far)]),

@@ -1,0 +1,40 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { check } from '../testing/arbitrary.ts';
+import { event, open, openPath, writeTemp, X } from '../testing/traces.ts';
+
+const range = (from, to) => ({ range: { from: BigInt(from * 1000), to: BigInt(to * 1000) } });
+
+test('a range has the slices that overlap it, whole, whether they are X or B and E', async () => {
+  const span = fc.record({ ts: fc.integer({ min: 100, max: 200 }), dur: fc.nat(60), isPair: fc.boolean() });
+  await check(
+    fc.asyncProperty(fc.array(span, { maxLength: 30 }), fc.nat(150), fc.nat(50), async (spans, from, length) => {
+      const events = spans.flatMap(({ ts, dur, isPair }, tid) =>
+        isPair
+          ? [event('B', `${tid}`, ts, { tid }), event('E', `${tid}`, ts + dur, { tid })]
+          : X(`${tid}`, ts, dur, { tid }),
+      );
+      const part = await open([...events, X('all', 50, 300, { pid: 2 })], range(from, from + length));
+      const wanted = spans.flatMap(({ ts, dur }, tid) =>
+        ts <= 50 + from + length && ts + dur >= 50 + from ? `${tid} ${dur * 1000}` : [],
+      );
+      const found = (await part.all()).map(({ slice }) => `${slice.name} ${slice.durNs}`);
+      expect(found.sort()).toEqual([...wanted, 'all 300000'].sort());
+    }),
+  );
+});
+
+test('a counter starts a range with the value that it had', async () => {
+  const samples = [10, 20, 30, 40, 50].map((ts) => event('C', 'memory', ts, { args: { value: ts } }));
+  const { tracks, totals } = await open(samples, range(15, 25));
+  expect([totals.counterSamples, [...tracks.values()][0].values.max]).toEqual([2, 30]);
+});
+
+test('times count from the start of the earliest file', async () => {
+  const paths = [writeTemp([X('a', 100, 1), X('b', 200, 1)]), writeTemp([X('c', 150, 1), X('d', 200, 1)])];
+  expect((await openPath(paths, range(40, 60))).names).toEqual(['c']);
+});
+
+test('a range past the end says how long the trace is', async () => {
+  await expect(open([X('a', 1, 5)], range(9, 10))).rejects.toThrow('past the end of the trace, which lasts 5 µs');
+});
