@@ -12,7 +12,7 @@ export const WHITE = '255,255,255';
 
 const LANE_PX = 18;
 
-class App {
+export class App {
   constructor(electron, page) {
     this.electron = electron;
     this.page = page;

@@ -27,6 +27,7 @@ test('a long load shows its first events meanwhile, and one that cannot fit offe
   ).toBeVisible();
   await expect(page.locator('.status-bar')).toContainText('6,000,000 slices', { timeout: 40_000 });
   await expect(page.getByText('while the rest loads')).toBeHidden();
+  await expect(app.button('args')).toHaveAttribute('aria-pressed', 'false');
   await app.electron.close();
 
   const capped = await launch(path, { flags: ['--no-cache'], env: { WARPLINE_MEMORY_LIMIT: '450MB' } });

@@ -4,7 +4,7 @@ import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { DropTarget } from './components/DropTarget.tsx';
 import { Dialogs } from './dialogs/Dialogs.tsx';
 import { BottomPanel } from './panels/BottomPanel.tsx';
-import { Messages, PartBanner, RecoveryBanners, TraceBanner } from './panels/Messages.tsx';
+import { LinkBanner, Messages, PartBanner, RecoveryBanners, TraceBanner } from './panels/Messages.tsx';
 import { RecordingBar } from './panels/RecordingBar.tsx';
 import { StartScreen } from './panels/StartScreen.tsx';
 import { StatusBar } from './panels/StatusBar.tsx';
@@ -24,6 +24,7 @@ export function App() {
   const isConnecting = useShell((state) => !state.known || state.trace !== undefined);
   return (
     <div className="app">
+      <LinkBanner />
       <RecoveryBanners />
       {session ? <Workbench session={session} /> : !isConnecting && <StartScreen />}
       <Dialogs />

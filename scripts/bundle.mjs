@@ -26,7 +26,7 @@ function hashOfEngine() {
 const forNode = ([name, input]) => ({
   root: ROOT,
   define: { 'process.env.WARPLINE_BUILD': JSON.stringify(hashOfEngine()) },
-  ssr: { noExternal: true, external: ['electron', 'libsql'] },
+  ssr: { noExternal: true, external: ['electron', 'libsql', '@duckdb/node-api'] },
   build: {
     ssr: input,
     target: 'node20',

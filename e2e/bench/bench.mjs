@@ -9,6 +9,7 @@ import { benchOpening } from './opening.mjs';
 import { benchPeers } from './peers.mjs';
 import { benchRanks } from './ranks.mjs';
 import { benchRecording } from './recording.mjs';
+import { benchServe } from './serve.mjs';
 import { benchShapes } from './shapes.mjs';
 import { benchHuge, benchWindow } from './window.mjs';
 
@@ -23,6 +24,7 @@ const PARTS = {
   recording: () => process.platform === 'linux' && benchRecording(scratch),
   opening: () => benchOpening({ medium: medium(), large: large() }, scratch),
   window: () => benchWindow({ small: small(), large: large() }, scratch),
+  serve: () => benchServe(medium(), scratch),
   huge: () => benchHuge(small(), scratch),
 };
 

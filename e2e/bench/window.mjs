@@ -3,51 +3,12 @@ import { join } from 'node:path';
 import { drawn, launchApp } from './launch.mjs';
 import { EVENTS_PER_STEP } from './make-trace.mjs';
 import { benchQueries } from './queries.mjs';
-import { median, report } from './report.mjs';
+import { report } from './report.mjs';
+import { benchTour } from './tour.mjs';
 
 /** @typedef {import('playwright').Page} Page */
 
 const HUGE_STEPS = 1456;
-
-/** Each key is held for a while: down from the whole trace to microseconds, with pans on the way, and back. */
-const TOUR = /** @type {[string, number][]} */ ([
-  ['KeyW', 700],
-  ['KeyD', 900],
-  ['KeyW', 900],
-  ['KeyA', 1200],
-  ['KeyW', 900],
-  ['KeyD', 1200],
-  ['KeyW', 900],
-  ['KeyA', 900],
-  ['KeyS', 1700],
-  ['KeyD', 900],
-  ['KeyS', 1500],
-]);
-
-/**
- * Holds each key, and notes the time between frames, and from each release until the tiles are sharp.
- * @param {Page} page
- */
-const tour = (page) =>
-  page.evaluate(async (legs) => {
-    const canvas = /** @type {HTMLElement} */ (document.querySelector('.timeline canvas'));
-    const frame = () => new Promise(requestAnimationFrame).then(() => performance.now());
-    const frameMs = [];
-    const sharpMs = [];
-    for (const [code, heldMs] of legs) {
-      dispatchEvent(new KeyboardEvent('keydown', { code }));
-      let last = await frame();
-      for (const until = last + heldMs; last < until; ) {
-        const now = await frame();
-        frameMs.push(now - last);
-        last = now;
-      }
-      dispatchEvent(new KeyboardEvent('keyup', { code }));
-      while (canvas.ariaBusy === 'true') await frame();
-      sharpMs.push(performance.now() - last);
-    }
-    return { frameMs, sharpMs };
-  }, TOUR);
 
 /**
  * Zooms in a step at a time until the Overview has its findings, and then out again.
@@ -95,15 +56,8 @@ async function measure(path, scratch, { more, hasTargets = true } = {}) {
     report('  and then until the Overview is', shownMs / 1000, 's', atMost(2));
     report('  meanwhile sharp after a zoom, slowest', Math.max(0, ...meanwhileMs), 'ms', atMost(250));
 
-    // The pointer is the centre of each zoom. A fifth of the way in, every trace here is busy.
-    await page.mouse.move(560, 150);
-    const { frameMs, sharpMs } = await tour(page);
+    const meanMs = await benchTour(page, atMost(100));
     const engine = await app.evaluate(({ app }) => app.getAppMetrics().find(({ name }) => name === 'Warpline engine'));
-    const meanMs = frameMs.reduce((sum, ms) => sum + ms) / frameMs.length;
-    report('Frames while panning and zooming', 1000 / meanMs, 'a s', { atLeast: 30 });
-    report('  slowest frame', Math.max(...frameMs), 'ms');
-    report('Sharp after a movement, median', median(sharpMs), 'ms');
-    report('  slowest', Math.max(...sharpMs), 'ms', atMost(100));
     const peakBytes = 1024 * (engine?.memory.peakWorkingSetSize ?? 0);
     report('Peak memory of the engine', peakBytes / 2 ** 20, 'MiB');
     await more?.(page, openSeconds);

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolveRange } from '../engine/load/find-part.ts';
 import { loadTrace } from '../engine/load-trace.ts';
 import type { LoadedTrace } from '../engine/loaded-trace.ts';
@@ -20,6 +20,17 @@ export interface LoadFlags extends TypedRange {
 
 export const namePaths = ([first, ...others]: string[]): string =>
   others.length ? `${first} and ${others.length} more` : `${first}`;
+
+/** For paths that another process will open. */
+export function assertSharable(paths: string[], reader: string): void {
+  for (const path of paths) {
+    if (path === '-' || /^\/(dev\/(fd|stdin)|proc\/self)/.test(path))
+      throw new Error(
+        `${path}: ${reader} cannot read this process's pipes; save the trace to a file, or use a named pipe`,
+      );
+    if (!existsSync(path)) throw new Error(`${path}: no such file or directory`);
+  }
+}
 
 export const hasRange = ({ from, to }: TypedRange): boolean => (from ?? to) !== undefined;
 

@@ -1,22 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 
 import { electronFlags, findElectron } from '../../scripts/setup/electron-path.mjs';
-import type { LoadFlags } from './load.ts';
+import { assertSharable, type LoadFlags } from './load.ts';
 
 /** Without a desktop session, Chromium logs errors about D-Bus and Vulkan that mean nothing. */
 const ONLY_FATAL_LOGS = '--log-level=3';
 
 export async function openWindow(paths: string[], { from, to, cache }: LoadFlags): Promise<void> {
-  for (const path of paths) {
-    if (path === '-' || /^\/(dev\/(fd|stdin)|proc\/self)/.test(path))
-      throw new Error(
-        `${path}: the window cannot read this process's pipes; save the trace to a file, or use a named pipe`,
-      );
-    if (!existsSync(path)) throw new Error(`${path}: no such file or directory`);
-  }
+  assertSharable(paths, 'the window');
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     throw new Error('there is no display to open a window on; `warpline info` and `warpline export` need none');
   }

@@ -80,6 +80,11 @@ function count(text: string): number {
   return Number(text);
 }
 
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('It must be from 0 to 65535.');
+  return Number(text);
+}
+
 function percent(text: string): number {
   if (!/^(\d+\.?\d*|\.\d+)%?$/.test(text)) throw new InvalidArgumentError('It must be a number, such as 5 or 2.5.');
   return Number.parseFloat(text);
@@ -136,6 +141,11 @@ traceCommand('report')
   .option('--top <count>', 'rows of each table (default: 10, and all in JSON)', count)
   .option('--json', 'print JSON')
   .action(async (paths, options) => (await import('./report.ts')).report(paths, options));
+
+traceCommand('serve')
+  .description('serve the window to a browser, such as one at the far end of ssh -L')
+  .addOption(new Option('--port <number>', 'the port on 127.0.0.1').argParser(port).default(0, 'any free one'))
+  .action(async (paths, options) => (await import('./serve.ts')).serve(paths, options));
 
 program
   .command('diff')

@@ -48,8 +48,18 @@ class LastResult<Result> {
   }
 }
 
+interface Connection {
+  live?: LiveTrace;
+  /** Tells that the window has gone. */
+  signal?: AbortSignal;
+}
+
 /** The engine's side of one window's connection. */
-export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: LiveTrace): EngineQueries {
+export function answerQueries(
+  loaded: LoadedTrace,
+  events: EngineEvents,
+  { live, signal }: Connection = {},
+): EngineQueries {
   const { trace } = loaded;
   const namesakes = new Namesakes(trace);
   let workedAt = 0;
@@ -113,7 +123,7 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
       });
     return search;
   };
-  loaded.onMoved = async () => {
+  const onMoved = async () => {
     tables.clear();
     insights.forget();
     callTree = new LastResult();
@@ -122,6 +132,12 @@ export function answerQueries(loaded: LoadedTrace, events: EngineEvents, live?: 
     const always = { startNs: Number.NEGATIVE_INFINITY, endNs: Number.POSITIVE_INFINITY };
     events.grew({ overview: overview(), dirty: new Map(trace.tracks.map(({ id }) => [id, always])) });
   };
+  loaded.onMoved.add(onMoved);
+  signal?.addEventListener('abort', () => {
+    loaded.onMoved.delete(onMoved);
+    search?.abandon();
+    for (const job of jobs.values()) job.cancel();
+  });
   if (live) {
     live.onBatch = async ({ dirty }) => {
       const grown = overview();

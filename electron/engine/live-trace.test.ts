@@ -14,7 +14,7 @@ async function follow(command) {
     searchChanged: (status) => statuses.push(status),
     worked() {},
   };
-  const queries = answerQueries(live.loaded, events, live);
+  const queries = answerQueries(live.loaded, events, { live });
   return { capture, path, live, queries, growths, statuses, done: live.follow() };
 }
 

@@ -10,7 +10,7 @@ export class LoadedTrace {
   cache: (() => Promise<void>) | undefined;
   isFromCache = false;
   /** For when its sources have been aligned anew. */
-  onMoved: (() => Promise<void>) | undefined;
+  readonly onMoved = new Set<() => Promise<void>>();
 
   constructor(
     readonly trace: Trace,

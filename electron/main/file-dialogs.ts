@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { type BrowserWindow, dialog, type FileFilter } from 'electron';
+import { outputName } from '../session/output-name.ts';
 
 const TRACES = [
   {
@@ -31,7 +32,6 @@ export async function askToOpen(window: BrowserWindow, what: 'files' | 'folder',
   return (await dialog.showOpenDialog(window, { ...options, defaultPath: nearPath && dirname(nearPath) })).filePaths;
 }
 
-/** Suggests "rank-0.selection.json" in a folder, for the trace "rank-0.json.gz" and the part "selection". */
 export function saveOptions(
   folder: string,
   traceName: string,
@@ -39,7 +39,7 @@ export function saveOptions(
   type: OutputType,
 ): Electron.SaveDialogOptions {
   return {
-    defaultPath: join(folder, `${traceName.replace(/(\.json|\.warp)?(\.gz)?$/i, '')}.${part}.${type}`),
+    defaultPath: join(folder, outputName(traceName, part, type)),
     filters: OUTPUTS[type],
     properties: ['showOverwriteConfirmation', 'createDirectory'],
   };

@@ -7,9 +7,9 @@ import { readForm } from '../capture/read-form.ts';
 import { recordingName } from '../capture/recording-name.ts';
 import type { RecordingActions } from '../protocol/shell.ts';
 import { EMPTY_RECORD_FORM, type RecordForm } from '../protocol/stored.ts';
-import { Recording } from './recording.ts';
-import { failure, type Session } from './session.ts';
-import type { UserData } from './user-data.ts';
+import { Recording } from '../session/recording.ts';
+import { failure, type Session } from '../session/session.ts';
+import type { UserData } from '../session/user-data.ts';
 
 const CHOICES = ['Save…', 'Don’t Save', 'Cancel'];
 

@@ -5,10 +5,11 @@ import { app, BrowserWindow, type DownloadItem, dialog, nativeTheme, type Rectan
 import type { Selection } from '../protocol/analysis.ts';
 import { CHANNELS, type ShellActions, type ShellEvents, type WindowState } from '../protocol/shell.ts';
 import type { TypedRange } from '../protocol/units.ts';
+import { Session } from '../session/session.ts';
+import type { UserData } from '../session/user-data.ts';
 import { askToOpen, type OutputType, saveOptions } from './file-dialogs.ts';
 import { Recorder } from './recorder.ts';
-import { Session } from './session.ts';
-import type { UserData } from './user-data.ts';
+import { forkUtility } from './utility-child.ts';
 
 // The engine reads by file handle, which a file inside the app's archive does not have.
 const asset = (name: string) => join(app.getAppPath().replace(/app\.asar$/, 'app.asar.unpacked'), 'assets', name);
@@ -25,10 +26,12 @@ interface Host {
 
 /** A window, its session, and the calls between it and its renderer. */
 export class TraceWindow {
-  readonly session = new Session(
-    () => this.publish(),
-    () => this.host.userData.settings.autoReload,
-  );
+  readonly session = new Session({
+    usesCache: !process.argv.includes('--no-cache'),
+    fork: forkUtility,
+    onChange: () => this.publish(),
+    reloadsByItself: () => this.host.userData.settings.autoReload,
+  });
   readonly renderer: BirpcReturn<ShellEvents, ShellActions>;
   readonly window = new BrowserWindow({
     width: 1440,
@@ -127,7 +130,7 @@ export class TraceWindow {
       connect: (traceId) => {
         const { trace, engine } = session.shown;
         if (engine && trace?.id === traceId)
-          this.window.webContents.postMessage(CHANNELS.enginePort, traceId, [engine.connect()]);
+          this.window.webContents.postMessage(CHANNELS.enginePort, traceId, [engine.child.connect()]);
       },
       chooseFile: async (where, what) => {
         const paths = await askToOpen(this.window, what, userData.recentPaths()[0]);

@@ -1,8 +1,8 @@
 import { app, Menu, nativeTheme } from 'electron';
 import { COMMANDS, isEnabled } from '../protocol/commands.ts';
+import { UserData } from '../session/user-data.ts';
 import { buildMenu } from './menu.ts';
 import { TraceWindow } from './trace-window.ts';
-import { UserData } from './user-data.ts';
 
 /** The open windows, and what they share: stored data, the theme and the menu bar. */
 export class Windows {

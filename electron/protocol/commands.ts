@@ -7,6 +7,8 @@ export interface Command {
   keys?: string[];
   /** The default is any open trace. A `complete` one is not being recorded. */
   needs?: 'nothing' | 'complete' | 'recording' | 'running';
+  /** It takes the desktop's files, programs or windows, so a page in a browser lacks it. */
+  isLocal?: boolean;
   /** A choice sets a setting to a value, and a switch flips it. */
   choice?: Partial<Settings>;
   toggle?: 'allFlows' | 'autoReload' | 'dragPans';
@@ -16,22 +18,22 @@ const define = <Id extends string>(commands: Record<Id, Command>) => commands;
 
 /** Every action. The menus, the palette, the shortcut sheet and the keys are all made from this. */
 export const COMMANDS = define({
-  open: { label: 'Open…', keys: ['CmdOrCtrl+O'], needs: 'nothing' },
-  'open-folder': { label: 'Open Folder…', needs: 'nothing' },
-  'open-in-new-window': { label: 'Open in New Window…', keys: ['CmdOrCtrl+Shift+O'], needs: 'nothing' },
-  'open-sample': { label: 'Open Sample', needs: 'nothing' },
-  'new-window': { label: 'New Window', keys: ['CmdOrCtrl+N'], needs: 'nothing' },
+  open: { label: 'Open…', keys: ['CmdOrCtrl+O'], needs: 'nothing', isLocal: true },
+  'open-folder': { label: 'Open Folder…', needs: 'nothing', isLocal: true },
+  'open-in-new-window': { label: 'Open in New Window…', keys: ['CmdOrCtrl+Shift+O'], needs: 'nothing', isLocal: true },
+  'open-sample': { label: 'Open Sample', needs: 'nothing', isLocal: true },
+  'new-window': { label: 'New Window', keys: ['CmdOrCtrl+N'], needs: 'nothing', isLocal: true },
   reload: { label: 'Reload', keys: ['CmdOrCtrl+R'] },
   'load-range': { label: 'Load a Time Range…', needs: 'complete' },
-  'clear-cache': { label: 'Clear the Cache of Large Traces', needs: 'nothing' },
+  'clear-cache': { label: 'Clear the Cache of Large Traces', needs: 'nothing', isLocal: true },
   'toggle-auto-reload': { label: 'Reload When the File Changes', toggle: 'autoReload', needs: 'nothing' },
   export: { label: 'Export…', keys: ['CmdOrCtrl+E'], needs: 'complete' },
   'export-selection': { label: 'Export Selection…', keys: ['CmdOrCtrl+Shift+E'], needs: 'complete' },
-  'export-png': { label: 'Export View as PNG…' },
-  'close-trace': { label: 'Close Trace' },
-  'close-window': { label: 'Close Window', keys: ['CmdOrCtrl+W'], needs: 'nothing' },
+  'export-png': { label: 'Export View as PNG…', isLocal: true },
+  'close-trace': { label: 'Close Trace', isLocal: true },
+  'close-window': { label: 'Close Window', keys: ['CmdOrCtrl+W'], needs: 'nothing', isLocal: true },
 
-  record: { label: 'Record a Program…', keys: ['CmdOrCtrl+Shift+R'], needs: 'nothing' },
+  record: { label: 'Record a Program…', keys: ['CmdOrCtrl+Shift+R'], needs: 'nothing', isLocal: true },
   'pause-recording': { label: 'Pause or Resume', keys: ['CmdOrCtrl+P'], needs: 'running' },
   'stop-recording': { label: 'Stop the Program', keys: ['CmdOrCtrl+.'], needs: 'running' },
   'clear-recording': { label: 'Clear the Recording', needs: 'running' },
@@ -78,7 +80,7 @@ export const COMMANDS = define({
   'show-launches': { label: 'Launches' },
   'show-critical-path': { label: 'Critical Path', keys: ['C'] },
   'show-ranks': { label: 'Ranks' },
-  compare: { label: 'Compare with Another Trace…', needs: 'complete' },
+  compare: { label: 'Compare with Another Trace…', needs: 'complete', isLocal: true },
   'toggle-launch-counters': { label: 'Show or Hide Queue Depth and Copy Bandwidth', needs: 'complete' },
 
   'filter-tracks': { label: 'Filter Tracks…', keys: ['T'] },
@@ -164,10 +166,11 @@ export const MENUS: Record<string, CommandId[][]> = {
 };
 
 export function isEnabled(
-  { needs }: Command,
-  { trace, recording }: { trace?: unknown; recording?: { status?: RecordingStatus } },
+  { needs, isLocal }: Command,
+  { trace, recording, served }: { trace?: unknown; served?: unknown; recording?: { status?: RecordingStatus } },
 ): boolean {
   const isRunning = recording?.status !== undefined && recording.status.phase !== 'ended';
+  if (served && isLocal) return false;
   if (needs === 'nothing') return true;
   if (needs === 'running') return isRunning;
   if (needs === 'recording') return recording !== undefined;

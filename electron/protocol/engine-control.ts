@@ -4,6 +4,20 @@ import type { Progress } from './engine.ts';
 import type { AlignmentRequest } from './sources.ts';
 import type { TypedRange } from './units.ts';
 
+/** One end of a connection, whatever carries it. */
+export interface Channel {
+  post(message: unknown): void;
+  on(listener: (message: unknown) => void): void;
+}
+
+/** Between the server and its engine: a browser's message in its wire form, or without one, the end of its connection. */
+export interface Relayed {
+  connection: number;
+  text?: string;
+}
+
+export const isRelayed = (message: unknown): message is Relayed => Object.hasOwn(message as object, 'connection');
+
 export interface LoadRequest {
   alignment: AlignmentRequest;
   range?: TypedRange;

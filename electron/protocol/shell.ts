@@ -16,6 +16,8 @@ export interface WindowState {
   interrupted: InterruptedRecording[];
   recentPaths: string[];
   settings: Settings;
+  /** If the page is in a browser: what `warpline serve` was given, and where it runs. */
+  served?: { name: string; host: string };
 }
 
 export interface OpenTrace {
@@ -117,18 +119,36 @@ export interface ShellActions extends RecordingActions {
   saveNotes(fingerprint: string, notes: Notes): string | undefined;
 }
 
+/** The part of them that a page in a browser has. */
+export type ServedActions = Pick<
+  ShellActions,
+  | 'state'
+  | 'connect'
+  | 'reload'
+  | 'loadRange'
+  | 'align'
+  | 'exportTrace'
+  | 'cancelTask'
+  | 'setNotice'
+  | 'changeSettings'
+  | 'loadNotes'
+  | 'saveNotes'
+>;
+
 export interface ShellEvents {
   stateChanged(state: WindowState): void;
   run(command: CommandId): void;
   /** Another window has stored these for a trace. */
   markersChanged(fingerprint: string, markers: Marker[]): void;
+  /** The server has an export ready at this path. */
+  download(path: string, name: string): void;
 }
 
-/** What the preload script puts on `window.warpline`. */
+/** What the preload script puts on `window.warpline`. In a browser, a WebSocket stands behind it. */
 export interface Bridge {
   post(message: unknown): void;
   onMessage(listener: (message: unknown) => void): void;
-  openDropped(files: File[]): void;
+  openDropped?(files: File[]): void;
 }
 
 export const CHANNELS = { calls: 'calls', dropped: 'dropped', enginePort: 'engine-port' } as const;

@@ -21,9 +21,15 @@ export function DropTarget() {
     on('dragleave', (event) => setOver(event.relatedTarget !== null));
     on('drop', (event) => {
       setOver(false);
-      bridge.openDropped([...(event.dataTransfer?.files ?? [])]);
+      bridge.openDropped?.([...(event.dataTransfer?.files ?? [])]);
     });
     return () => listening.abort();
   }, []);
-  return isOver && <div className="drop-target">Drop to open this trace</div>;
+  return (
+    isOver && (
+      <div className="drop-target">
+        {bridge.openDropped ? 'Drop to open this trace' : 'This page shows only the traces that its server was given'}
+      </div>
+    )
+  );
 }

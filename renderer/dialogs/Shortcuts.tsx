@@ -2,7 +2,7 @@ import { X } from 'lucide-react';
 import { COMMANDS, type Command, MENUS } from '../../electron/protocol/commands.ts';
 import { IconButton } from '../components/IconButton.tsx';
 import { showDialog } from '../state/panels.ts';
-import { useShell } from '../state/shell.ts';
+import { IS_SERVED, useShell } from '../state/shell.ts';
 import { Keys, Modal } from './Modal.tsx';
 
 export function Shortcuts() {
@@ -19,7 +19,7 @@ export function Shortcuts() {
     groups
       .flat()
       .map((id) => COMMANDS[id])
-      .filter(({ keys }) => keys),
+      .filter(({ keys, isLocal }) => keys && !(isLocal && IS_SERVED)),
   ]);
   return (
     <Modal title="Keyboard shortcuts" className="shortcuts">

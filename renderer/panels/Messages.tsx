@@ -5,6 +5,7 @@ import type { Notice, Task } from '../../electron/protocol/shell.ts';
 import { countOf, formatBytes, formatDuration } from '../../electron/protocol/units.ts';
 import { IconButton } from '../components/IconButton.tsx';
 import { showDialog } from '../state/panels.ts';
+import { useLink } from '../state/server-link.ts';
 import { shell, useShell } from '../state/shell.ts';
 import type { TraceSession } from '../state/trace.ts';
 
@@ -113,6 +114,17 @@ export function TraceBanner() {
         </label>
       )}
     </div>
+  );
+}
+
+export function LinkBanner() {
+  return (
+    useLink((state) => state.isDown) && (
+      <div className="banner" role="status">
+        The link to the server is down. This page carries on when the server and the tunnel are back. If the server was
+        started anew, open its new address.
+      </div>
+    )
   );
 }
 

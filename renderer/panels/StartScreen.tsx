@@ -5,7 +5,7 @@ import { runCommand } from '../state/commands.ts';
 import { shell, useShell } from '../state/shell.ts';
 
 export function StartScreen() {
-  const recentPaths = useShell((state) => state.recentPaths);
+  const served = useShell((state) => state.served);
   return (
     <main className="start-screen">
       <header>
@@ -15,6 +15,28 @@ export function StartScreen() {
           <p className="muted">See what your CPU and GPU were doing, to the nanosecond.</p>
         </div>
       </header>
+      {served ? <ServedChoice {...served} /> : <Choices />}
+    </main>
+  );
+}
+
+function ServedChoice({ name, host }: { name: string; host: string }) {
+  const isBusy = useShell((state) => state.task !== undefined);
+  return (
+    <div className="actions">
+      <button type="button" className="button primary" disabled={isBusy} onClick={() => shell.reload()}>
+        <FolderOpen size={15} />
+        Open {name}
+      </button>
+      <span className="muted">on {host}</span>
+    </div>
+  );
+}
+
+function Choices() {
+  const recentPaths = useShell((state) => state.recentPaths);
+  return (
+    <>
       <div className="actions">
         <button type="button" className="button primary" onClick={() => runCommand('open')}>
           <FolderOpen size={15} />
@@ -44,7 +66,7 @@ export function StartScreen() {
           ))}
         </section>
       )}
-    </main>
+    </>
   );
 }
 

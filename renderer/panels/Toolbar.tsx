@@ -7,6 +7,7 @@ import {
   FolderOpen,
   Hand,
   Maximize,
+  Menu,
   ScanSearch,
   Spline,
   TriangleAlert,
@@ -16,6 +17,7 @@ import { CommandButton } from '../components/CommandButton.tsx';
 import { runCommand } from '../state/commands.ts';
 import { useHistory } from '../state/history.ts';
 import { useSelection } from '../state/selection.ts';
+import { IS_SERVED } from '../state/shell.ts';
 import { problemCount, type TraceSession } from '../state/trace.ts';
 import { SearchBar } from './SearchBar.tsx';
 
@@ -26,8 +28,14 @@ export function Toolbar({ session }: { session: TraceSession }) {
   const { problems } = session.overview;
   return (
     <header className="toolbar">
-      <CommandButton id="open" icon={FolderOpen} />
-      <CommandButton id="record" icon={CircleDot} />
+      {IS_SERVED ? (
+        <CommandButton id="palette" icon={Menu} />
+      ) : (
+        <>
+          <CommandButton id="open" icon={FolderOpen} />
+          <CommandButton id="record" icon={CircleDot} />
+        </>
+      )}
       <CommandButton id="export" icon={Download} disabled={session.overview.isLive} />
       <hr />
       <CommandButton id="back" icon={ArrowLeft} disabled={!canGoBack} />

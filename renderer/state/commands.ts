@@ -161,7 +161,7 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
 };
 
 export const isAvailable = (id: CommandId): boolean =>
-  isEnabled(COMMANDS[id], { trace: useTrace.getState().session, recording: useShell.getState().recording });
+  isEnabled(COMMANDS[id], { ...useShell.getState(), trace: useTrace.getState().session });
 
 export function runCommand(id: CommandId): void {
   if (!isAvailable(id)) return;

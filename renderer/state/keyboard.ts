@@ -2,6 +2,7 @@ import { COMMANDS, type CommandId } from '../../electron/protocol/commands.ts';
 import { isAvailable, runCommand } from './commands.ts';
 import { heldKeys, startMotion } from './motion.ts';
 import { useSelection } from './selection.ts';
+import { IS_SERVED } from './shell.ts';
 
 const COMMANDS_BY_KEY = new Map(
   Object.entries(COMMANDS).flatMap(([id, { keys = [] }]) => keys.map((key) => [key, id as CommandId] as const)),
@@ -45,7 +46,9 @@ export function listenToKeys(): void {
     const command = COMMANDS_BY_KEY.get(accelerator);
     // With no slice to start from, the arrows scroll.
     const scrolls = /^(Up|Down)$/.test(accelerator) && !useSelection.getState().details;
-    if (!command || !isAvailable(command) || scrolls) return;
+    // In a browser, its key reloads the page, which costs far less than loading the trace again.
+    const isBrowsers = IS_SERVED && command === 'reload';
+    if (!command || !isAvailable(command) || scrolls || isBrowsers) return;
     event.preventDefault();
     runCommand(command);
   });

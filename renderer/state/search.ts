@@ -35,10 +35,10 @@ export const useSearch = create<Search>(() => ({
   version: 0,
 }));
 
-// A reload keeps the search.
+// A reload keeps the search, and so does the end of a preview, whose few events say nothing of the cost of args.
 onSessionChange((session, before) => {
   const kept = session?.path === before?.path && useSearch.getState().form;
-  const inArgs = (session?.overview.totals.events ?? 0) < ARGS_BY_DEFAULT_EVENTS;
+  const inArgs = !session?.isPreview && (session?.overview.totals.events ?? 0) < ARGS_BY_DEFAULT_EVENTS;
   useSearch.setState({ form: kept || { ...useSearch.getInitialState().form, inArgs }, version: 0 }, true);
   if (kept) editSearch({});
 });

@@ -2,8 +2,14 @@ import { createBirpc } from 'birpc';
 import { create } from 'zustand';
 import type { Bridge, ShellActions, ShellEvents, WindowState } from '../../electron/protocol/shell.ts';
 import { DEFAULT_SETTINGS } from '../../electron/protocol/stored.ts';
+import { downloadFrom } from '../components/download.ts';
+import { bridgeToServer, serverUrl } from './server-link.ts';
 
-export const bridge = (window as unknown as { warpline: Bridge }).warpline;
+const { warpline: preloaded } = window as { warpline?: Bridge };
+
+export const IS_SERVED = !preloaded;
+
+export const bridge = preloaded ?? bridgeToServer();
 
 /** The main process's state of this window. `known` is false until the first copy comes. */
 export const useShell = create<WindowState & { known: boolean }>(() => ({
@@ -17,6 +23,7 @@ const events: ShellEvents = {
   stateChanged: (state) => useShell.setState({ ...state, known: true }, true),
   run: () => {},
   markersChanged: () => {},
+  download: (path, name) => downloadFrom(serverUrl(path), name),
 };
 
 export const shell = createBirpc<ShellActions, ShellEvents>(events, {
@@ -25,7 +32,11 @@ export const shell = createBirpc<ShellActions, ShellEvents>(events, {
   timeout: -1,
 });
 
-export function followShell(listeners: Omit<ShellEvents, 'stateChanged'>): void {
+export function followShell(listeners: Pick<ShellEvents, 'run' | 'markersChanged'>): void {
+  useShell.subscribe(({ settings, served }) => {
+    document.documentElement.dataset.theme = settings.theme;
+    if (served) document.title = `${served.name} on ${served.host} – Warpline`;
+  });
   Object.assign(events, listeners);
   shell.state().then(events.stateChanged);
 }

@@ -4,7 +4,7 @@ import { useMarkers } from '../state/markers.ts';
 import { advanceMotion, heldKeys } from '../state/motion.ts';
 import { useSearch } from '../state/search.ts';
 import { useSelection } from '../state/selection.ts';
-import { useShell } from '../state/shell.ts';
+import { IS_SERVED, useShell } from '../state/shell.ts';
 import { type Engine, onSessionUpdate } from '../state/trace.ts';
 import { useView, wholeView } from '../state/view.ts';
 import { Frame } from './draw/frame.ts';
@@ -18,7 +18,7 @@ import { readPalette } from './palette.ts';
 import type { Pane } from './rows.ts';
 import type { Surface } from './surface/surface.ts';
 import { chooseTicks } from './ticks.ts';
-import { TileCache } from './tile-cache.ts';
+import { FAR_IN_FLIGHT, NEAR_IN_FLIGHT, TileCache } from './tile-cache.ts';
 
 const FOLLOW_PATIENCE_MS = 250;
 
@@ -46,7 +46,7 @@ export class Painter {
     private readonly host: PainterHost,
     private readonly engine: Engine,
   ) {
-    this.tiles = new TileCache((key) => engine.tile(key), this.invalidate);
+    this.tiles = new TileCache((key) => engine.tile(key), this.invalidate, IS_SERVED ? FAR_IN_FLIGHT : NEAR_IN_FLIGHT);
     this.flows = new FlowArrows(engine, this.invalidate);
     this.fetchMinimap();
     const listening = new AbortController();
@@ -64,6 +64,7 @@ export class Painter {
     resizing.observe(host.canvas, { box: 'device-pixel-content-box' });
     this.cleanUps = [
       ...[useView, useSelection, useMarkers, useShell].map((store) => store.subscribe(this.invalidate)),
+      useShell.subscribe((now, before) => now.settings.theme === before.settings.theme || onThemeChange()),
       useSearch.subscribe((now, before) => now.version === before.version || this.invalidate()),
       useHover.subscribe((now, before) => hoveredSlice(now)?.id === hoveredSlice(before)?.id || this.invalidate()),
       onSessionUpdate(({ dirty }) => {

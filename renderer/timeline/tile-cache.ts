@@ -4,7 +4,10 @@ import type { Nanoseconds, TimeRange, TrackId } from '../../electron/protocol/un
 const MAX_BYTES = 96 << 20;
 
 /** Few enough that the engine is never far behind a moving view. */
-const MAX_IN_FLIGHT = 12;
+export const NEAR_IN_FLIGHT = 12;
+
+/** Over a network, enough that a screen of tiles takes one round trip. */
+export const FAR_IN_FLIGHT = 96;
 
 /** Without a GPU a frame takes the time of dozens of tiles, so one that is only a little sharper can wait this long. */
 const PATIENCE_MS = 150;
@@ -44,6 +47,7 @@ export class TileCache {
   constructor(
     private readonly fetch: (key: TileKey) => Promise<Tile>,
     private readonly onSharper: () => void,
+    private readonly maxInFlight: number,
   ) {}
 
   /** Tiles of another version are still drawn, until their replacements come. */
@@ -88,9 +92,9 @@ export class TileCache {
 
   /** Asks for what this frame lacked, and forgets what earlier ones did. */
   endFrame(): void {
-    while (this.inFlight.size < MAX_IN_FLIGHT) {
+    while (this.inFlight.size < this.maxInFlight) {
       // Guesses wait until the view is sharp, and go a few at a time so that they never hold it up.
-      const key = this.missing.shift() ?? (this.inFlight.size < 2 ? this.ahead.shift() : undefined);
+      const key = this.missing.shift() ?? (this.inFlight.size < this.maxInFlight / 6 ? this.ahead.shift() : undefined);
       if (!key) return;
       const name = nameOf(key);
       if (this.isFresh(name) || this.inFlight.has(name)) continue;

@@ -15,6 +15,7 @@ import { IconButton } from '../../components/IconButton.tsx';
 import { Tree, type TreeNode } from '../../components/Tree.tsx';
 import { useAnswer } from '../../components/use-answer.ts';
 import { chooseOther, showEvidence, useAnalysis } from '../../state/analysis.ts';
+import { IS_SERVED } from '../../state/shell.ts';
 import type { TraceSession } from '../../state/trace.ts';
 import { Answered } from './WindowBar.tsx';
 
@@ -48,7 +49,13 @@ export function Compare({ session: { engine, name, overview } }: { session: Trac
     return (
       <div className="placeholder compare-start">
         <p>See what changed from another run: for each step, by phase, op and input shape.</p>
-        {choices}
+        {IS_SERVED ? (
+          <p>
+            This page has only the traces that its server was given. Compare them with <code>warpline diff</code>.
+          </p>
+        ) : (
+          choices
+        )}
       </div>
     );
   }

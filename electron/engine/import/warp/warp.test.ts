@@ -9,7 +9,7 @@ import { argsOf, describeTrace, kernelsOf, memoryOf, open, openPath, tempPath } 
 
 // One run of the test programs, as it was saved and as its programs wrote it.
 const SAVED = readFileSync(new URL('fixtures/v1.warp', import.meta.url));
-const UNSAVED = readFileSync('electron/main/fixtures/v1/recordings/1798000000000-1/opencl.warp');
+const UNSAVED = readFileSync('electron/session/fixtures/v1/recordings/1798000000000-1/opencl.warp');
 // OpenCL, SYCL and stand-in CUDA programs, one after the other.
 const SAVED_2 = readFileSync(new URL('fixtures/v2.warp', import.meta.url));
 const CLAMPED = { 'outside-lifetime': 4 };

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { ALL_ACTIVITIES } from '../protocol/recording.ts';
@@ -49,6 +50,13 @@ const NOTES = v.object({
     order: v.record(v.string(), strings),
   }),
 });
+
+/** Electron's `userData`, for a process that has no Electron. */
+export function userDataFolder(): string {
+  const { platform, env } = process;
+  if (platform === 'darwin') return join(homedir(), 'Library/Application Support/Warpline');
+  return join((platform === 'win32' ? env.APPDATA : env.XDG_CONFIG_HOME) || join(homedir(), '.config'), 'Warpline');
+}
 
 /** All that the app stores: recent files, settings, the Record dialog, notes, and recordings not yet saved. */
 export class UserData {

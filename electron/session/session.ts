@@ -6,14 +6,19 @@ import type { Profile } from '../protocol/comparison.ts';
 import type { Notice, OpenTrace, Task } from '../protocol/shell.ts';
 import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
 import { formatBytes, type TypedRange } from '../protocol/units.ts';
-import { EngineProcess } from './engine-process.ts';
+import { type Child, EngineProcess } from './engine-process.ts';
 import { statFiles, watchForChange } from './file-watch.ts';
 import type { Recording } from './recording.ts';
 
 /** An engine that dies again this soon would only keep dying, so the user is asked instead. */
 const RESTART_INTERVAL_MS = 60_000;
 
-const USES_CACHE = !process.argv.includes('--no-cache');
+export interface SessionHost<Own extends Child> {
+  usesCache: boolean;
+  fork(): Own;
+  onChange(): void;
+  reloadsByItself(): boolean;
+}
 
 export interface Opening {
   recording?: Recording;
@@ -23,34 +28,31 @@ export interface Opening {
 
 let lastTraceId = 0;
 
-const nameOf = ([path = '', ...others]: string[]) =>
+export const nameOf = ([path = '', ...others]: string[]) =>
   basename(path) + (others.length ? ` and ${others.length} more` : '');
 
 /** One window's trace and the work on it. Each load gets its own engine, so a failed one disturbs nothing. */
-export class Session {
+export class Session<Own extends Child = Child> {
   trace: OpenTrace | undefined;
   task: Task | undefined;
   notice: Notice | undefined;
-  engine: EngineProcess | undefined;
+  engine: EngineProcess<Own> | undefined;
   /** If the trace was recorded in this window. */
   recording: Recording | undefined;
   private paths: string[] = [];
-  private loading: EngineProcess | undefined;
+  private loading: EngineProcess<Own> | undefined;
   /** Of the trace that is loading. The open one comes back if that fails. */
   private preview: OpenTrace | undefined;
   private describePreview: (() => OpenTrace) | undefined;
   /** The last that were too large. */
   private refused: string[] | undefined;
-  private spare: EngineProcess | undefined;
+  private spare: EngineProcess<Own> | undefined;
   private stopWatching = () => {};
 
   private isReloadDue = false;
   private restartedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(
-    private readonly onChange: () => void,
-    private readonly reloadsByItself: () => boolean,
-  ) {}
+  constructor(private readonly host: SessionHost<Own>) {}
 
   /** Resolves to whether the trace is now open. If it is, an earlier recording is discarded. */
   async open(paths: string[], { recording, alignment = BY_CLOCK, range }: Opening = {}): Promise<boolean> {
@@ -75,7 +77,7 @@ export class Session {
       const clearedNs = recording?.state.status?.clearedNs;
       const loading = recording?.isRunning
         ? engine.control.follow(path)
-        : engine.control.load(paths, { alignment, range, cache: USES_CACHE, wantsPreview });
+        : engine.control.load(paths, { alignment, range, cache: this.host.usesCache, wantsPreview });
       const [given, loaded] = await Promise.all([statFiles(paths), loading]);
       if (loaded && 'tooLarge' in loaded) {
         this.refused = paths;
@@ -119,7 +121,7 @@ export class Session {
     const name = nameOf(paths);
     const engine = await this.startLoading(name);
     try {
-      const loaded = await engine.control.load(paths, { alignment: BY_CLOCK, cache: USES_CACHE });
+      const loaded = await engine.control.load(paths, { alignment: BY_CLOCK, cache: this.host.usesCache });
       if ('tooLarge' in loaded) throw new Error(loaded.tooLarge);
       const profile = await engine.control.profile();
       this.stopLoading(engine);
@@ -149,7 +151,7 @@ export class Session {
   }
 
   /** What the window shows, and the engine that answers for it. */
-  get shown(): { trace?: OpenTrace; engine?: EngineProcess } {
+  get shown(): { trace?: OpenTrace; engine?: EngineProcess<Own> } {
     return this.preview ? { trace: this.preview, engine: this.loading } : this;
   }
 
@@ -167,8 +169,9 @@ export class Session {
     return cause ?? undefined;
   }
 
-  async exportTo(path: string, selection?: Selection): Promise<void> {
-    await this.write('export', path, (engine) => engine.control.exportTo(path, selection));
+  /** Resolves to whether it was written. */
+  exportTo(path: string, selection?: Selection): Promise<boolean> {
+    return this.write('export', path, (engine) => engine.control.exportTo(path, selection));
   }
 
   /** The open trace stays as it is, under its new name. Resolves to whether it was saved. */
@@ -225,7 +228,7 @@ export class Session {
     await discarding;
   }
 
-  private async startLoading(name: string): Promise<EngineProcess> {
+  private async startLoading(name: string): Promise<EngineProcess<Own>> {
     await this.cancelTask();
     const engine = this.spare ?? this.startEngine();
     this.spare = undefined;
@@ -237,7 +240,7 @@ export class Session {
   }
 
   /** Unless it was cancelled or overtaken already. */
-  private stopLoading(engine: EngineProcess, notice = this.notice): void {
+  private stopLoading(engine: EngineProcess<Own>, notice = this.notice): void {
     if (engine !== this.loading) return;
     engine.stop();
     this.loading = undefined;
@@ -245,12 +248,12 @@ export class Session {
     this.update({ task: undefined, notice });
   }
 
-  private startEngine(): EngineProcess {
-    const engine: EngineProcess = new EngineProcess({
+  private startEngine(): EngineProcess<Own> {
+    const engine: EngineProcess<Own> = new EngineProcess(this.host.fork(), {
       onProgress: (progress) => this.update({ task: this.task && { ...this.task, progress } }),
       onPreview: () => {
         if (engine === this.loading) this.preview = this.describePreview?.();
-        this.onChange();
+        this.host.onChange();
       },
       onDeath: () => {
         if (engine === this.spare) this.spare = undefined;
@@ -264,7 +267,7 @@ export class Session {
   private async write(
     kind: 'export' | 'save',
     path: string,
-    work: (engine: EngineProcess) => Promise<boolean>,
+    work: (engine: EngineProcess<Own>) => Promise<boolean>,
   ): Promise<boolean> {
     const { engine } = this;
     if (!engine || this.task) {
@@ -282,7 +285,7 @@ export class Session {
     const earlier = this.recording;
     this.recording = recording;
     // An engine cannot forget, so a new one reads what is left after a clear.
-    if (recording) recording.onChange = (wasCleared) => (wasCleared ? this.reload() : this.onChange());
+    if (recording) recording.onChange = (wasCleared) => (wasCleared ? this.reload() : this.host.onChange());
     if (earlier !== recording) await earlier?.discard();
   }
 
@@ -317,7 +320,7 @@ export class Session {
     if (this.trace?.status === 'ready') this.setStatus('changed-on-disk');
     // A reload that failed or was cancelled is not tried again until the file changes once more.
     this.isReloadDue ||= !hasSettled;
-    if (!this.isReloadDue || !hasSettled || this.task || !this.reloadsByItself()) return;
+    if (!this.isReloadDue || !hasSettled || this.task || !this.host.reloadsByItself()) return;
     this.isReloadDue = false;
     this.reload();
   }
@@ -328,7 +331,7 @@ export class Session {
 
   private update(change: Partial<Pick<Session, 'trace' | 'task' | 'notice'>>): void {
     Object.assign(this, change);
-    this.onChange();
+    this.host.onChange();
   }
 }
 

@@ -1,0 +1,121 @@
+import { hostname } from 'node:os';
+import type { WebSocket } from 'ws';
+import type { Selection } from '../protocol/analysis.ts';
+import { FORGOTTEN } from '../protocol/link.ts';
+import type { ServedActions, WindowState } from '../protocol/shell.ts';
+import { outputName } from '../session/output-name.ts';
+import { nameOf, type Opening, Session } from '../session/session.ts';
+import { UserData, userDataFolder } from '../session/user-data.ts';
+import { Downloads } from './downloads.ts';
+import { forkNode, type NodeChild } from './node-child.ts';
+import { Visitor } from './visitor.ts';
+
+/** Pages that vanish without a word still hold their tables in the engine. */
+const MAX_VISITORS = 32;
+
+/** The given traces, and the pages that look at them. No action here takes a path or starts a program. */
+export class ServedSession {
+  readonly session: Session<NodeChild>;
+  readonly downloads = new Downloads();
+  private readonly userData = new UserData(userDataFolder(), () => this.publish());
+  /** The one that connected last is last. */
+  private readonly visitors = new Map<string, Visitor>();
+  /** Notes of other traces are not for these pages. */
+  private readonly fingerprints = new Set<string | undefined>();
+
+  constructor(
+    private readonly paths: string[],
+    private readonly options: Opening & { usesCache: boolean; onChange(): void },
+  ) {
+    this.session = new Session({
+      usesCache: options.usesCache,
+      fork: forkNode,
+      onChange: () => this.publish(),
+      reloadsByItself: () => this.userData.settings.autoReload,
+    });
+  }
+
+  open(): Promise<boolean> {
+    return this.session.open(this.paths, this.options);
+  }
+
+  admit(socket: WebSocket, id: string, isBack: boolean): void {
+    const known = this.visitors.get(id);
+    if (isBack && !known) return void socket.close(FORGOTTEN);
+    const visitor =
+      known ??
+      new Visitor(
+        (made) => this.actionsFor(made),
+        () => this.visitors.delete(id),
+      );
+    this.visitors.delete(id);
+    this.visitors.set(id, visitor);
+    visitor.attach(socket);
+    for (const oldest of [...this.visitors.values()].slice(0, -MAX_VISITORS)) oldest.leave();
+  }
+
+  async close(): Promise<void> {
+    for (const visitor of this.visitors.values()) visitor.leave();
+    await this.session.close();
+    await this.downloads.clear();
+  }
+
+  private state(): WindowState {
+    const { shown, task, notice } = this.session;
+    const served = { name: nameOf(this.paths), host: hostname() };
+    return {
+      trace: shown.trace,
+      task,
+      notice,
+      served,
+      interrupted: [],
+      recentPaths: [],
+      settings: this.userData.settings,
+    };
+  }
+
+  private publish(): void {
+    if (this.session.trace?.fingerprint) this.fingerprints.add(this.session.trace.fingerprint);
+    for (const { page } of this.visitors.values()) page.stateChanged(this.state());
+    this.options.onChange();
+  }
+
+  private actionsFor(visitor: Visitor): ServedActions {
+    const { session, userData } = this;
+    const notesOf = (fingerprint: string) =>
+      this.fingerprints.has(fingerprint) ? userData.notes(fingerprint) : undefined;
+    return {
+      state: () => this.state(),
+      connect(traceId) {
+        const { trace, engine } = session.shown;
+        if (engine && trace?.id === traceId) visitor.connect(traceId, engine.child);
+      },
+      reload: () => void (session.trace ? session.reload() : this.open()),
+      loadRange: ({ from, to }) => session.loadRange({ from, to }),
+      align: (alignment) => session.align(alignment),
+      exportTrace: (selection) => this.exportTo(visitor, selection),
+      cancelTask: () => void session.cancelTask(),
+      setNotice: (notice) => session.setNotice(notice),
+      changeSettings: (change) => userData.changeSettings(change),
+      loadNotes: (fingerprint) => notesOf(fingerprint)?.read(),
+      saveNotes: (fingerprint, notes) => {
+        const file = notesOf(fingerprint);
+        for (const other of file ? this.visitors.values() : [])
+          if (other !== visitor) other.page.markersChanged(fingerprint, notes.markers);
+        return file?.write(notes);
+      },
+    };
+  }
+
+  private async exportTo({ page }: Visitor, selection?: Selection): Promise<void> {
+    const name = outputName(this.session.trace?.name ?? '', selection ? 'selection' : 'export', 'json.gz');
+    const { id, path } = await this.downloads.reserve(name);
+    if (!(await this.session.exportTo(path, selection))) return this.downloads.discard(id);
+    this.session.setNotice({
+      kind: 'success',
+      title: `Exported ${name}`,
+      text: 'It is among the browser’s downloads.',
+    });
+    page.download(`downloads/${id}`, name);
+  }
+}

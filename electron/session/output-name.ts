@@ -1,0 +1,3 @@
+/** Such as "rank-0.selection.json", for the trace "rank-0.json.gz" and the part "selection". */
+export const outputName = (traceName: string, part: string, extension: string): string =>
+  `${traceName.replace(/(\.json|\.warp)?(\.gz)?$/i, '')}.${part}.${extension}`;
