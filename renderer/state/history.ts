@@ -11,7 +11,7 @@ export const useHistory = create<{ views: TimeRange[]; index: number }>(() => ({
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** Notes the present view, unless it is the one that the history is at. */
-export function rememberView(): void {
+function rememberView(): void {
   clearTimeout(timer);
   const { startNs, endNs } = useView.getState();
   const { views, index } = useHistory.getState();

@@ -9,7 +9,7 @@ export const BLOCK_MAGIC = Buffer.from('\x89WPBLOCK', 'latin1');
 export const HEADER_BYTES = 256;
 export const BLOCK_HEAD_BYTES = 32;
 export const RECORD_HEAD_BYTES = 32;
-export const CELL_BYTES = 16;
+const CELL_BYTES = 16;
 const MAX_BLOCK_BYTES = 256 << 10;
 export const MAX_BLOCK_RECORDS = MAX_BLOCK_BYTES / CELL_BYTES;
 
