@@ -8,11 +8,12 @@ import { listenToKeys } from './state/keyboard.ts';
 import { adoptMarkers, keepNotes, saveNotes } from './state/notes.ts';
 import { onSearchChanged } from './state/search.ts';
 import { followShell, useShell } from './state/shell.ts';
+import { onSqlProgress } from './state/sql.ts';
 import { followOpenTrace } from './state/trace.ts';
 import { warmUp } from './timeline/surface/warm-up.ts';
 
 keepNotes();
-followOpenTrace({ searchChanged: onSearchChanged, worked: onWorked }, saveNotes);
+followOpenTrace({ searchChanged: onSearchChanged, worked: onWorked, sqlProgressed: onSqlProgress }, saveNotes);
 followShell({ run: runCommand, markersChanged: adoptMarkers });
 useShell.subscribe(({ task, trace }) => task && !trace && warmUp());
 listenToKeys();

@@ -1,10 +1,10 @@
-import { access, constants as fileConstants } from 'node:fs/promises';
-import { constants } from 'node:os';
+import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { exportTrace } from '../engine/export/export-trace.ts';
 import type { LoadedTrace } from '../engine/loaded-trace.ts';
 import type { TimeRange } from '../protocol/units.ts';
 import { blaming } from './failure.ts';
+import { catchInterruption } from './interruption.ts';
 import { hasRange, type LoadFlags, rangeOf, withTrace } from './load.ts';
 import { withProgress } from './terminal.ts';
 
@@ -13,22 +13,14 @@ interface Options extends LoadFlags {
 }
 
 export async function exportCommand(paths: string[], { output, ...flags }: Options): Promise<void> {
-  await blaming(output, access(dirname(output), fileConstants.W_OK));
+  await blaming(output, access(dirname(output), constants.W_OK));
   await withTrace(paths, { ...flags, prefersWhole: true }, (loaded) =>
     write(loaded, output, hasRange(flags) ? rangeOf(loaded.trace, flags) : undefined),
   );
 }
 
 async function write(loaded: LoadedTrace, output: string, selection?: TimeRange): Promise<void> {
-  // An interrupted export removes its partial file before the process ends.
-  const interruption = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(name, () => {
-      process.exitCode = 128 + constants.signals[name];
-      interruption.abort();
-    });
-  }
-  const { signal } = interruption;
+  const signal = catchInterruption();
   try {
     await blaming(
       output,

@@ -1,6 +1,14 @@
 import { describeError } from '../engine/model/trace-error.ts';
+import { printable } from './terminal.ts';
+
+const FAILURE = 1;
 
 class Blamed extends Error {}
+
+export function fail(line: string): void {
+  process.stderr.write(`warpline: ${printable(line)}\n`);
+  process.exitCode = FAILURE;
+}
 
 /** Makes any failure of `work` one line that names the file and the cause, unless it names one already. */
 export async function blaming<Result>(path: string, work: Promise<Result>): Promise<Result> {

@@ -26,11 +26,9 @@ const STAGE_NAMES: Record<Progress['stage'], string> = {
   exporting: 'Exporting',
 };
 
-/** Runs `work` with a progress bar, if standard error is a terminal. */
-export async function withProgress<Result>(
-  work: (onProgress?: (progress: Progress) => void) => Promise<Result>,
-): Promise<Result> {
-  if (!process.stderr.isTTY) return work();
+/** Nothing unless standard error is a terminal. */
+export async function progressBar(): Promise<{ show(progress: Progress): void; stop(): void } | undefined> {
+  if (!process.stderr.isTTY) return undefined;
   const { SingleBar } = await import('cli-progress');
   const bar = new SingleBar({
     format: '{stage} {bar} {percent} {events} events',
@@ -40,14 +38,24 @@ export async function withProgress<Result>(
     clearOnComplete: true,
     linewrap: true,
   });
-  try {
-    return await work(({ stage, fraction, events }) => {
+  return {
+    show({ stage, fraction, events }) {
       const percent = fraction === undefined ? '' : `${Math.floor(fraction * 100)}%`.padStart(4);
       const words = { stage: STAGE_NAMES[stage].padEnd(9), percent, events: formatCount(events) };
       if (bar.isActive) bar.update(fraction ?? 0, words);
       else bar.start(1, fraction ?? 0, words);
-    });
+    },
+    stop: () => bar.stop(),
+  };
+}
+
+export async function withProgress<Result>(
+  work: (onProgress?: (progress: Progress) => void) => Promise<Result>,
+): Promise<Result> {
+  const bar = await progressBar();
+  try {
+    return await work(bar?.show);
   } finally {
-    bar.stop();
+    bar?.stop();
   }
 }

@@ -15,22 +15,10 @@ import {
 } from '../protocol/recording.ts';
 import { ALIGN_METHODS, parseOffset } from '../protocol/sources.ts';
 import { parseDuration, TIME_HELP } from '../protocol/units.ts';
-import { printable } from './terminal.ts';
+import { fail } from './failure.ts';
 
-const FAILURE = 1;
 const WRONG_USAGE = 2;
 const TRACES = 'trace files, or folders of them, which open as one timeline';
-
-function fail(line: string): void {
-  process.stderr.write(`warpline: ${printable(line)}\n`);
-  process.exitCode = FAILURE;
-}
-
-function outputPath(path: string): string {
-  if (!/\.(json(\.gz)?|csv)$/i.test(path))
-    throw new InvalidArgumentError('The name must end in .json, .json.gz or .csv.');
-  return path;
-}
 
 function time(text: string): bigint {
   const ns = parseDuration(text);
@@ -131,9 +119,35 @@ traceCommand('info')
   .action(async (paths, options) => (await import('./info.ts')).info(paths, options));
 
 traceCommand('export')
-  .description('write a trace as strict Chrome Trace Event JSON, or its kernels as CSV')
-  .requiredOption('-o, --output <file>', 'a .json or .json.gz file, or a .csv file for the kernels', outputPath)
-  .action(async (paths, options) => (await import('./export.ts')).exportCommand(paths, options));
+  .description('write a trace as strict Chrome Trace Event JSON, its kernels as CSV, or its SQL tables as Parquet')
+  .requiredOption(
+    '-o, --output <file>',
+    'a .json or .json.gz file, a .csv file for the kernels, or a folder for Parquet',
+  )
+  .addOption(
+    new Option('--parquet', 'add each input in turn to a data set that is partitioned by rank').conflicts([
+      'from',
+      'to',
+    ]),
+  )
+  .action(async (paths, options, command) => {
+    if (!options.parquet) {
+      if (!/\.(json(\.gz)?|csv)$/i.test(options.output))
+        command.error(
+          `error: option '-o, --output <file>' argument '${options.output}' is invalid. The name must end in .json, .json.gz or .csv.`,
+        );
+      return (await import('./export.ts')).exportCommand(paths, options);
+    }
+    if (options.align !== 'clock')
+      command.error('error: --parquet reads one input at a time and cannot --align them; give each an --offset');
+    return (await import('./export-parquet.ts')).exportParquet(paths, options);
+  });
+
+traceCommand('sql')
+  .description('run a query on the tables slices, instants, tracks, links, counters and args')
+  .requiredOption('-q, --query <sql>', 'one SELECT, in DuckDB’s dialect')
+  .option('--json', 'print an array of rows')
+  .action(async (paths, options) => (await import('./sql.ts')).sql(paths, options));
 
 traceCommand('report')
   .description('say where the devices’ time goes, and why they are idle')

@@ -1,5 +1,6 @@
 import type { SearchQuery, TableSpec } from '../protocol/analysis.ts';
 import type { EngineEvents, EngineQueries, Overview } from '../protocol/engine.ts';
+import type { SqlProgress } from '../protocol/sql.ts';
 import { compare } from './analysis/compare/compare.ts';
 import { ComputedTracks, isComputed } from './analysis/computed-tracks.ts';
 import { adjacentStep } from './analysis/devices/steps.ts';
@@ -68,6 +69,11 @@ export function answerQueries(
     workedAt = performance.now();
     events.worked(fraction);
   };
+  const sqlProgressed = (progress: SqlProgress) => {
+    if (progress.table && performance.now() < workedAt + PROGRESS_INTERVAL_MS) return;
+    workedAt = performance.now();
+    events.sqlProgressed(progress);
+  };
   const insights = new Insights(loaded);
   const computed = new ComputedTracks(loaded);
   const jobs = new Map<string, LatestJob>();
@@ -76,6 +82,9 @@ export function answerQueries(
     jobs.set(kind, runner);
     return runner.run(work);
   };
+  // A recording holds still only while tables are built, and grows on while the query runs.
+  const sqlJob = new LatestJob();
+  jobs.set('sql', sqlJob);
   const tables = new Map<TableSpec['kind'], LastResult<Table>>();
   const memory = new MemoryIndex(loaded);
   let callTree = new LastResult<StackTree>();
@@ -242,5 +251,12 @@ export function answerQueries(
         events.grew({ overview: overview(), dirty: new Map() });
         return count;
       }),
+
+    sql: (query) =>
+      sqlJob.run(async ({ signal }) => {
+        const { firstRows } = await import('./sql/first-rows.ts');
+        return firstRows(loaded, String(query), { signal, live, onProgress: sqlProgressed });
+      }),
+    cancelSql: () => sqlJob.cancel(),
   };
 }

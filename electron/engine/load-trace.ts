@@ -44,6 +44,10 @@ export async function loadTrace(paths: string[], options: LoadOptions = {}): Pro
   }
 }
 
+/** One of the inputs that were found, as a trace of its own. */
+export const loadInput = (input: Input, options: ReadOptions): Promise<LoadedTrace> =>
+  loadWhole({ paths: [input.path], inputs: [input], refusals: [] }, options);
+
 async function loadWhole(found: Found, { cache, alignment = BY_CLOCK, ...options }: LoadOptions): Promise<LoadedTrace> {
   const isLarge = found.inputs.reduce((sum, { size }) => sum + size, 0) >= MIN_CACHED_BYTES;
   const entry =
@@ -108,19 +112,25 @@ async function read(
   const failures = await readInputs(loaded, builders, options);
 
   const unread = [...failures, ...refusals].sort((a, b) => naturalOrder(a.path, b.path));
-  // A file that is named like the traces beside it was meant to be one.
-  const patternOf = (path: string) => path.replace(/\d+/g, '0');
-  const patterns = new Set(inputs.filter((_, id) => !trace.sources[id]?.hasFailed).map(({ path }) => patternOf(path)));
-  for (const { path, error, isRepeat } of unread) {
-    const isFailure =
-      paths.includes(path) || !(error instanceof NotATrace) || (!isRepeat && patterns.has(patternOf(path)));
-    trace.skipped.push({ name: nameOf(path), reason: describeError(error), isFailure });
-  }
+  const isFailure = failureTest(
+    paths,
+    inputs.filter((_, id) => !trace.sources[id]?.hasFailed).map(({ path }) => path),
+  );
+  for (const file of unread)
+    trace.skipped.push({ name: nameOf(file.path), reason: describeError(file.error), isFailure: isFailure(file) });
   if (failures.length < inputs.length) return loaded;
   throw whyNothing(
     trace,
     unread.find(({ path }) => paths.length === 1 && path === paths[0]),
   );
+}
+
+/** Tells a file that failed from one that is passed over. One that is named like the traces beside it was meant to be one. */
+export function failureTest(givenPaths: string[], readPaths: string[]): (unread: Refusal) => boolean {
+  const patternOf = (path: string) => path.replace(/\d+/g, '0');
+  const patterns = new Set(readPaths.map(patternOf));
+  return ({ path, error, isRepeat }) =>
+    givenPaths.includes(path) || !(error instanceof NotATrace) || (!isRepeat && patterns.has(patternOf(path)));
 }
 
 function whyNothing({ skipped }: Trace, only?: Refusal): unknown {

@@ -156,6 +156,8 @@ export class TraceWindow {
       cancelTask: () => void session.cancelTask(),
       setNotice: (notice) => session.setNotice(notice),
       changeSettings: (change) => userData.changeSettings(change),
+      queryHistory: () => userData.queryHistory(),
+      rememberQuery: (query) => userData.rememberQuery(query),
       loadNotes: (fingerprint) => userData.notes(fingerprint).read(),
       saveNotes: (fingerprint, notes) => {
         for (const other of host.all) if (other !== this) other.renderer.markersChanged(fingerprint, notes.markers);

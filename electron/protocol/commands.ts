@@ -101,6 +101,8 @@ export const COMMANDS = define({
   'show-kernels': { label: 'Kernels', keys: ['8'] },
   'show-memory': { label: 'Memory', keys: ['9'] },
   'show-files': { label: 'Files and Alignment' },
+  'show-sql': { label: 'SQL', keys: ['Q'] },
+  'run-sql': { label: 'Run the SQL Query', keys: ['CmdOrCtrl+Enter'] },
 
   palette: { label: 'Command Palette…', keys: ['CmdOrCtrl+K', 'CmdOrCtrl+Shift+P'], needs: 'nothing' },
   shortcuts: { label: 'Keyboard Shortcuts', keys: ['?', 'F1'], needs: 'nothing' },
@@ -161,6 +163,7 @@ export const MENUS: Record<string, CommandId[][]> = {
       'show-memory',
       'show-files',
     ],
+    ['show-sql', 'run-sql'],
   ],
   Help: [['palette', 'shortcuts']],
 };

@@ -17,6 +17,7 @@ import type { Assessment, Evidence, Part, PathSummary, RankSummary, Step } from 
 import type { ProgramExit } from './recording.ts';
 import type { Role } from './roles.ts';
 import type { SkippedFile, SourceInfo } from './sources.ts';
+import type { SqlProgress, SqlResult } from './sql.ts';
 import type { Tile, TileKey } from './tiles.ts';
 import type { Nanoseconds, SliceId, TimeRange, TrackId } from './units.ts';
 
@@ -75,6 +76,10 @@ export interface EngineQueries {
   highlight(evidence: Evidence): Promise<Highlight | undefined>;
   /** Adds or removes the tracks of queue depth and copy bandwidth, and gives how many there are. */
   showLaunchCounters(areShown: boolean): Promise<number | undefined>;
+
+  /** Runs one statement that only reads. It gives nothing if it is cancelled. */
+  sql(query: string): Promise<SqlResult | undefined>;
+  cancelSql(): void;
 }
 
 export interface EngineEvents {
@@ -82,6 +87,7 @@ export interface EngineEvents {
   grew(growth: Growth): void;
   /** How far the present pass of an analysis has come. */
   worked(fraction: number): void;
+  sqlProgressed(progress: SqlProgress): void;
 }
 
 export interface Highlight {

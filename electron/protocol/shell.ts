@@ -117,6 +117,9 @@ export interface ShellActions extends RecordingActions {
   loadNotes(fingerprint: string): Notes | undefined;
   /** Gives the cause if it fails. */
   saveNotes(fingerprint: string, notes: Notes): string | undefined;
+  /** The SQL that was run, newest first. */
+  queryHistory(): string[];
+  rememberQuery(query: string): void;
 }
 
 /** The part of them that a page in a browser has. */
@@ -133,6 +136,8 @@ export type ServedActions = Pick<
   | 'changeSettings'
   | 'loadNotes'
   | 'saveNotes'
+  | 'queryHistory'
+  | 'rememberQuery'
 >;
 
 export interface ShellEvents {

@@ -97,6 +97,8 @@ export class ServedSession {
       cancelTask: () => void session.cancelTask(),
       setNotice: (notice) => session.setNotice(notice),
       changeSettings: (change) => userData.changeSettings(change),
+      queryHistory: () => userData.queryHistory(),
+      rememberQuery: (query) => userData.rememberQuery(query),
       loadNotes: (fingerprint) => notesOf(fingerprint)?.read(),
       saveNotes: (fingerprint, notes) => {
         const file = notesOf(fingerprint);

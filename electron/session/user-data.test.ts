@@ -18,6 +18,7 @@ test('version 1 of each stored format opens whole', () => {
   cpSync(V1, folder, { recursive: true });
   const data = new UserData(folder, () => {});
   expect(data.recentPaths()).toEqual(contentOf('recent.json').paths);
+  expect(data.queryHistory()).toEqual(contentOf('queries.json').queries);
   expect(data.settings).toEqual(contentOf('settings.json'));
   expect(data.recordForm.read()).toEqual(contentOf('record.json'));
   expect(data.unsaved.interrupted).toMatchObject([{ name: 'opencl.warp', startedAt: 1_798_000_000_000 }]);

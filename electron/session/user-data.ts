@@ -7,12 +7,16 @@ import { StoredFile } from './stored-file.ts';
 import { UnsavedRecordings } from './unsaved-recordings.ts';
 
 const MAX_RECENT = 10;
+const MAX_QUERIES = 100;
+const MAX_QUERY_LENGTH = 20_000;
 
 const strings = v.array(v.string());
 const flags = v.record(v.string(), v.boolean());
 const range = { startNs: v.number(), endNs: v.number() };
 
 const RECENT = v.object({ paths: strings });
+
+const QUERIES = v.object({ queries: strings });
 
 const SETTINGS = v.object({
   theme: v.fallback(v.picklist(['system', 'light', 'dark']), DEFAULT_SETTINGS.theme),
@@ -58,12 +62,13 @@ export function userDataFolder(): string {
   return join((platform === 'win32' ? env.APPDATA : env.XDG_CONFIG_HOME) || join(homedir(), '.config'), 'Warpline');
 }
 
-/** All that the app stores: recent files, settings, the Record dialog, notes, and recordings not yet saved. */
+/** All that the app stores: recent files, settings, the Record dialog, notes, SQL, and recordings not yet saved. */
 export class UserData {
   settings: Settings;
   readonly recordForm: StoredFile<RecordForm>;
   readonly unsaved: UnsavedRecordings;
   private readonly recentFile: StoredFile<{ paths: string[] }>;
+  private readonly queriesFile: StoredFile<{ queries: string[] }>;
   private readonly settingsFile: StoredFile<Settings>;
 
   constructor(
@@ -71,6 +76,7 @@ export class UserData {
     private readonly onChange: () => void,
   ) {
     this.recentFile = new StoredFile(join(folder, 'recent.json'), 1, RECENT);
+    this.queriesFile = new StoredFile(join(folder, 'queries.json'), 1, QUERIES);
     this.settingsFile = new StoredFile(join(folder, 'settings.json'), 1, SETTINGS);
     this.settings = this.settingsFile.read() ?? DEFAULT_SETTINGS;
     this.recordForm = new StoredFile(join(folder, 'record.json'), 1, RECORD_FORM);
@@ -89,6 +95,16 @@ export class UserData {
   setRecent(paths: string[]): void {
     this.recentFile.write({ paths });
     this.onChange();
+  }
+
+  /** Newest first. */
+  queryHistory(): string[] {
+    return this.queriesFile.read()?.queries ?? [];
+  }
+
+  rememberQuery(query: string): void {
+    if (query.length > MAX_QUERY_LENGTH) return;
+    this.queriesFile.write({ queries: [...new Set([query.trim(), ...this.queryHistory()])].slice(0, MAX_QUERIES) });
   }
 
   changeSettings(change: Partial<Settings>): void {

@@ -136,9 +136,10 @@ export function serveWindow(channel: Channel, signal: AbortSignal): void {
     searchChanged: (status) => renderer.searchChanged(status),
     grew: (growth) => renderer.grew(growth),
     worked: (fraction) => renderer.worked(fraction),
+    sqlProgressed: (progress) => renderer.sqlProgressed(progress),
   };
   const renderer = createBirpc<EngineEvents, EngineQueries>(answerQueries(openTrace(), events, { live, signal }), {
     ...channel,
-    eventNames: ['searchChanged', 'grew', 'worked'],
+    eventNames: ['searchChanged', 'grew', 'worked', 'sqlProgressed'],
   });
 }

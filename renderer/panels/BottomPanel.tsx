@@ -14,6 +14,7 @@ import { Markers } from './Markers.tsx';
 import { Memory } from './Memory.tsx';
 import { Output } from './Output.tsx';
 import { Problems } from './Problems.tsx';
+import { Sql } from './sql/Sql.tsx';
 import { Kernels, Slices, Statistics } from './Tables.tsx';
 
 const TABS: Record<Tab, [title: string, content: ComponentType<{ session: TraceSession }>]> = {
@@ -28,6 +29,7 @@ const TABS: Record<Tab, [title: string, content: ComponentType<{ session: TraceS
   kernels: ['Kernels', Kernels],
   memory: ['Memory', Memory],
   files: ['Files', Files],
+  sql: ['SQL', Sql],
 };
 
 export function BottomPanel({ session }: { session: TraceSession }) {

@@ -8,6 +8,7 @@ import { pointer } from './pointer.ts';
 import { clearHighlight, stepMatch, useSearch } from './search.ts';
 import { clearSelection, selectedTime, selectRange, selectRelative, stepSelection, useSelection } from './selection.ts';
 import { shell, showError, useShell } from './shell.ts';
+import { runSql, showSql } from './sql.ts';
 import { useTrace } from './trace.ts';
 import { NO_ARRANGEMENT, rearrange, revealLane, setCollapsed, togglePinned, useTracks } from './tracks.ts';
 import { fitRange, follow, showRange, useView, wholeView, zoomBy } from './view.ts';
@@ -156,6 +157,11 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'show-kernels': () => showTab('kernels'),
   'show-memory': () => showTab('memory'),
   'show-files': () => showTab('files'),
+  'show-sql': showSql,
+  'run-sql': () => {
+    showSql();
+    runSql();
+  },
   palette: () => showDialog({ kind: 'palette' }),
   shortcuts: () => showDialog({ kind: 'shortcuts' }),
 };

@@ -13,6 +13,7 @@ export type Tab =
   | 'kernels'
   | 'memory'
   | 'files'
+  | 'sql'
   | 'markers'
   | 'problems'
   | 'output';

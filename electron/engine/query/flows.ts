@@ -46,6 +46,12 @@ export function flowsThrough(trace: Trace, point: number): [from: SliceId, to: S
   return source === undefined ? out : [[bind(trace, source), here], ...out];
 }
 
+/** The pair that a point's flow joins on its way to that point. Either may be NONE. */
+export function flowInto(trace: Trace, point: number): [from: SliceId, to: SliceId] {
+  const source = chainOf(trace, point).sourceOf.get(point);
+  return source === undefined ? [NONE, NONE] : [bind(trace, source), bind(trace, point)];
+}
+
 function boundSlices(trace: Trace, self: SliceId, points: number[]): SliceId[] {
   return [...new Set(points.map((point) => bind(trace, point)))].filter((slice) => slice !== NONE && slice !== self);
 }

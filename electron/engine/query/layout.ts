@@ -182,7 +182,15 @@ function describe(trace: Trace, tracks: Track[]): TrackInfo[] {
     });
 }
 
-function trackName(trace: Trace, track: Track): string {
+/** The name of the process or the device that a track is shown under, without its rank. */
+export function groupNameOf(trace: Trace, { owner, process }: Track): string {
+  const whole = process.whole ?? process;
+  const threads = typeof owner === 'string' ? process.threads.values() : [owner];
+  for (const thread of threads) if (!isStream(trace, thread)) return nameHost(whole, false).name;
+  return (process.threads.size ? nameDevice(whole) : nameHost(whole, false)).name;
+}
+
+export function trackName(trace: Trace, track: Track): string {
   const { whole, name: layer } = track.process;
   const name = ownName(trace, track);
   return whole && !name.includes(layer) ? `${name} · ${layer}` : name;

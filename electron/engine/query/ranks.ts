@@ -12,7 +12,7 @@ export interface Rank {
   index: number;
 }
 
-const originOf = ({ formerly, source }: Process) => formerly ?? { source: source.name, rank: source.rank };
+export const originOf = ({ formerly, source }: Process) => formerly ?? { source: source.name, rank: source.rank };
 const keyOf = (process: Process) => `${process.source.id} ${originOf(process).source}`;
 
 const ranksOf = derived((trace): Map<string, Rank> => {

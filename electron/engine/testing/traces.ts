@@ -27,7 +27,12 @@ export const openPath = async (path, options) => examine(await loadTrace([path].
 export async function examine(loaded) {
   opened.push(loaded);
   const statuses = [];
-  const queries = answerQueries(loaded, { searchChanged: (status) => statuses.push(status), grew() {}, worked() {} });
+  const queries = answerQueries(loaded, {
+    searchChanged: (status) => statuses.push(status),
+    grew() {},
+    worked() {},
+    sqlProgressed() {},
+  });
   const overview = await queries.overview();
   const tracks = new Map(
     overview.groups.flatMap((group) => group.tracks.map((track) => [track.id, { ...track, group }])),

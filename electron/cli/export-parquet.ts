@@ -1,0 +1,91 @@
+import { access, constants, mkdir } from 'node:fs/promises';
+import { basename, resolve, sep } from 'node:path';
+import { ParquetWriter } from '../engine/export/parquet.ts';
+import { findInputs, type Refusal } from '../engine/import/find-inputs.ts';
+import type { Input } from '../engine/import/format.ts';
+import { rankIn, shortNames } from '../engine/import/source-names.ts';
+import { failureTest, loadInput } from '../engine/load-trace.ts';
+import { itemAt } from '../engine/model/columns.ts';
+import { describeError } from '../engine/model/trace-error.ts';
+import { summarize } from '../engine/query/summary.ts';
+import type { Progress } from '../protocol/engine.ts';
+import { blaming, fail } from './failure.ts';
+import { catchInterruption } from './interruption.ts';
+import { type LoadFlags, namePaths } from './load.ts';
+import { printable, printProblems, withProgress } from './terminal.ts';
+
+interface Options extends LoadFlags {
+  output: string;
+}
+
+interface Export {
+  writer: ParquetWriter;
+  signal: AbortSignal;
+  offsets: Record<string, string>;
+  nameOf(path: string): string;
+}
+
+export async function exportParquet(paths: string[], { output, offset: offsets = {} }: Options): Promise<void> {
+  const { inputs, refusals } = await blaming(namePaths(paths), findInputs(paths));
+  if (inputs.length)
+    await blaming(
+      output,
+      mkdir(output, { recursive: true }).then(() => access(output, constants.W_OK)),
+    );
+  const nameOf = shortNames([...inputs, ...refusals].map(({ path }) => path));
+  const job = { writer: new ParquetWriter(output), signal: catchInterruption(), offsets, nameOf };
+  const written: string[] = [];
+  const unread: Refusal[] = [...refusals];
+  // An input holds on to much of its trace, so none stays in the list.
+  for (let input = inputs.shift(); input; input = inputs.shift()) {
+    try {
+      if (!job.signal.aborted) await exportInput(input, job);
+      written.push(input.path);
+    } catch (error) {
+      unread.push({ path: input.path, error });
+    } finally {
+      await input.close();
+    }
+  }
+  if (job.signal.aborted) return;
+  const failures = unread.filter(failureTest(paths, written));
+  for (const { path, error } of failures) fail(`${path}: ${describeError(error)}`);
+  if (!written.length && !failures.length) fail(`${namePaths(paths)}: there is no trace in it`);
+}
+
+/** A node that is given only its own file must find the same rank as one that is given the job's folder. */
+function rankInFolders(path: string, name: string): number | undefined {
+  const folder = resolve(path)
+    .split(sep)
+    .findLast((part) => /^rank[-_ .]?\d+$/i.test(part));
+  return rankIn(name) ?? rankIn(folder ?? '');
+}
+
+async function exportInput(input: Input, { writer, signal, offsets, nameOf }: Export): Promise<void> {
+  const name = nameOf(input.path);
+  const loaded = await withProgress((onProgress) =>
+    loadInput(input, {
+      onProgress(progress: Progress) {
+        signal.throwIfAborted();
+        onProgress?.(progress);
+      },
+    }),
+  );
+  const { trace } = loaded;
+  const source = itemAt(trace.sources, 0);
+  source.rank ??= rankInFolders(input.path, name);
+  const { problems } = summarize(trace);
+  if (problems.length) process.stderr.write(`${printable(input.path)}:\n`);
+  printProblems(problems);
+
+  const typed = new Map(Object.entries(offsets));
+  const keys = [input.path, name, basename(name), String(source.rank)];
+  const offsetNs = BigInt(keys.map((key) => typed.get(key)).find(Boolean) ?? 0);
+  await withProgress((onProgress) =>
+    writer.add(loaded, {
+      signal,
+      offsetNs,
+      onProgress: ({ fraction }) => onProgress?.({ stage: 'exporting', fraction, events: trace.eventCount }),
+    }),
+  );
+}

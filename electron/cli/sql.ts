@@ -1,0 +1,45 @@
+import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import { TraceError } from '../engine/model/trace-error.ts';
+import { runQuery } from '../engine/sql/run-query.ts';
+import { type LoadFlags, withTrace } from './load.ts';
+import { rowsAsJson, rowsAsText } from './sql-output.ts';
+import { progressBar } from './terminal.ts';
+
+interface Options extends LoadFlags {
+  query: string;
+  json?: boolean;
+}
+
+/** There is nothing to tidy up, so Ctrl-C ends the process at once, whatever DuckDB is doing. */
+export function sql(paths: string[], { query, json, ...flags }: Options): Promise<void> {
+  return withTrace(paths, flags, (loaded) => print(loaded, query, json ? rowsAsJson : rowsAsText));
+}
+
+async function print(loaded: LoadedTrace, query: string, format: typeof rowsAsJson): Promise<void> {
+  const bar = await progressBar();
+  const events = loaded.trace.eventCount;
+  try {
+    await runQuery(
+      loaded,
+      query,
+      {
+        signal: new AbortController().signal,
+        onProgress: ({ table, fraction }) => (table ? bar?.show({ stage: 'indexing', fraction, events }) : bar?.stop()),
+      },
+      async (columns, batches) => {
+        for await (const text of format(columns, batches)) if (!(await write(text))) break;
+      },
+    );
+  } catch (error) {
+    throw error instanceof TraceError ? new TraceError(inOneLine(error.message)) : error;
+  } finally {
+    bar?.stop();
+  }
+}
+
+/** Waits for a slow reader, and gives false once it has gone. */
+const write = (text: string) =>
+  new Promise<boolean>((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+
+/** Without the copy of the query that DuckDB ends with. */
+const inOneLine = (message: string) => message.replace(/\n+LINE \d+:[\s\S]*/, '').replace(/\s*\n\s*/g, ' ');

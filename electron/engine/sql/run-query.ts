@@ -1,0 +1,94 @@
+import type { DuckDBResult } from '@duckdb/node-api';
+import type { SqlColumn, SqlTable, SqlValue } from '../../protocol/sql.ts';
+import type { LiveTrace } from '../live-trace.ts';
+import type { LoadedTrace } from '../loaded-trace.ts';
+import { TraceError } from '../model/trace-error.ts';
+import { Job } from '../query/job.ts';
+import { checkQuery } from './check-query.ts';
+import { interruptible } from './interrupt.ts';
+import { columnsOf, toSqlValue } from './result-values.ts';
+import { type BuildOptions, TraceDatabase } from './trace-database.ts';
+
+const ROWS_A_BATCH = 128;
+
+export interface QueryOptions extends BuildOptions {
+  live?: LiveTrace;
+  /** Built along with those that the query names, so that later queries find them ready. */
+  alsoBuilds?: SqlTable[];
+}
+
+/** Rows are computed as they are asked for. */
+export type ReadRows<Result> = (columns: SqlColumn[], batches: AsyncIterable<SqlValue[][]>) => Promise<Result>;
+
+interface Shared {
+  database: Promise<TraceDatabase>;
+  /** Queries take turns: each holds one of the four threads that also read the trace's files. */
+  last: Promise<unknown>;
+}
+
+/** All windows on a trace use one database. */
+const shared = new WeakMap<LoadedTrace, Shared>();
+
+function share(loaded: LoadedTrace): Shared {
+  const made: Shared = { database: TraceDatabase.open(loaded), last: Promise.resolve() };
+  loaded.inputs[0]?.resources.push({ close: () => made.database.then((database) => database.close(), String) });
+  shared.set(loaded, made);
+  return made;
+}
+
+/** Runs a user's SQL, which can only read the trace's tables. */
+export function runQuery<Result>(
+  loaded: LoadedTrace,
+  sql: string,
+  options: QueryOptions,
+  read: ReadRows<Result>,
+): Promise<Result> {
+  const state = shared.get(loaded) ?? share(loaded);
+  const answer = Promise.all([state.database, state.last])
+    .then(([database]) => run(database, sql, options, read))
+    .catch(explain);
+  state.last = answer.catch(() => {});
+  return answer;
+}
+
+function run<Result>(database: TraceDatabase, sql: string, options: QueryOptions, read: ReadRows<Result>) {
+  const { signal, live, alsoBuilds = [], onProgress } = options;
+  return database.connected((connection) =>
+    interruptible(connection, signal, async () => {
+      const named = await checkQuery(connection, sql);
+      // A mistake is told before the tables are built. Binding needs only their columns.
+      (await connection.prepare(sql)).destroySync();
+      const build = () => database.build([...named, ...alsoBuilds], options);
+      await (live?.holdStill(build) ?? build());
+      onProgress?.({});
+      await connection.run('begin transaction read only');
+      const result = await connection.stream(sql);
+      try {
+        return await read(columnsOf(result), batchesOf(result, new Job(signal)));
+      } finally {
+        result.closeSync();
+      }
+    }),
+  );
+}
+
+async function* batchesOf(result: DuckDBResult, job: Job): AsyncGenerator<SqlValue[][]> {
+  for await (const chunk of result) {
+    for (let from = 0; from < chunk.rowCount; from += ROWS_A_BATCH) {
+      await job.takeTurns();
+      const length = Math.min(ROWS_A_BATCH, chunk.rowCount - from);
+      yield Array.from({ length }, (_, row) => chunk.convertRowValues(from + row, toSqlValue));
+    }
+  }
+  job.signal.throwIfAborted();
+}
+
+/** DuckDB's advice is to change settings, which are locked. */
+function explain(error: unknown): never {
+  if (!(error instanceof Error) || error.constructor !== Error || 'code' in error) throw error;
+  const message = error.message.replace(/^Failed to [a-z ]+: /, '');
+  if (message.startsWith('Out of Memory'))
+    throw new TraceError(`the query needs more memory than SQL may use${/ \([^(]*used\)/.exec(message)?.[0] ?? ''}`);
+  if (/^Permission Error/.test(message)) throw new TraceError('a query can read only the trace’s tables, and no files');
+  throw new TraceError(message);
+}

@@ -1,0 +1,83 @@
+import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
+import type { SqlProgress, SqlTable } from '../../protocol/sql.ts';
+import type { LoadedTrace } from '../loaded-trace.ts';
+import { Job } from '../query/job.ts';
+import { openDuckDb } from './open-duckdb.ts';
+import { RowWriter } from './row-writer.ts';
+import { type Placement, STORED_TABLES, type StoredName } from './stored-tables.ts';
+import { VIEWS } from './views.ts';
+
+export interface BuildOptions {
+  signal: AbortSignal;
+  onProgress?(progress: SqlProgress): void;
+}
+
+const emptyTable = (name: StoredName) => `create or replace table stored.${name} (${STORED_TABLES[name].columns})`;
+
+/** A trace's tables in DuckDB. Each is empty until it is built. One caller may use it at a time. */
+export class TraceDatabase {
+  /** The generation of the trace that each was filled from. */
+  private readonly filled = new Map<StoredName, number>();
+  private readonly keys = new Map<string, number>();
+
+  private constructor(
+    private readonly instance: DuckDBInstance,
+    private readonly loaded: LoadedTrace,
+    private readonly placement: Placement,
+  ) {}
+
+  static async open(loaded: LoadedTrace, { hasFiles = false, ...placement }: Placement & { hasFiles?: boolean } = {}) {
+    const database = new TraceDatabase(await openDuckDb({ hasFiles }), loaded, placement);
+    const statements = [
+      'create schema stored',
+      ...(Object.keys(STORED_TABLES) as StoredName[]).map(emptyTable),
+      ...Object.entries(VIEWS).map(([name, { select }]) => `create view ${name} as ${select}`),
+    ];
+    await database.connected((connection) => connection.run(statements.join(';')));
+    return database;
+  }
+
+  /** Each use has a connection of its own, so that it leaves nothing behind. */
+  async connected<Result>(work: (connection: DuckDBConnection) => Promise<Result>): Promise<Result> {
+    const connection = await this.instance.connect();
+    try {
+      return await work(connection);
+    } finally {
+      connection.closeSync();
+    }
+  }
+
+  /** Brings these up to date with the trace, which may be aligned anew on the way. */
+  async build(tables: SqlTable[], { signal, onProgress }: BuildOptions): Promise<void> {
+    const needs = tables.flatMap((table) => VIEWS[table].needs.map((name) => ({ table, name })));
+    const nextStale = () => needs.find(({ name }) => this.filled.get(name) !== this.loaded.trace.generation);
+    for (let stale = nextStale(); stale; stale = nextStale()) {
+      const { table, name } = stale;
+      await this.fill(name, new Job(signal), (fraction) => onProgress?.({ table, fraction }));
+    }
+  }
+
+  close(): void {
+    this.instance.closeSync();
+  }
+
+  private fill(name: StoredName, job: Job, onProgress: (fraction: number) => void): Promise<void> {
+    const { loaded, keys, placement } = this;
+    const { trace } = loaded;
+    const { generation } = trace;
+    this.filled.delete(name);
+    return this.connected(async (connection) => {
+      await connection.run(emptyTable(name));
+      const appender = await connection.createAppender(name, 'stored');
+      try {
+        const rows = new RowWriter(appender);
+        await STORED_TABLES[name].fill({ ...placement, job, loaded, trace, rows, keys, onProgress });
+        rows.finish();
+      } finally {
+        appender.clear();
+        appender.closeSync();
+      }
+      this.filled.set(name, generation);
+    });
+  }
+}

@@ -1,0 +1,36 @@
+import type { SqlTable } from '../../protocol/sql.ts';
+import { LinkKind, type StoredName } from './stored-tables.ts';
+
+/** The tables that users see. What each needs is filled in this order. */
+export const VIEWS: Record<SqlTable, { needs: StoredName[]; select: string }> = {
+  slices: {
+    needs: ['labels', 'tracks', 'slices'],
+    select: `select id, l.name, category, short_name, role, start_ns, start_ns + dur_ns as end_ns, dur_ns, self_ns,
+        depth, parent_id, launch_id, kind = 'stream' and start_ns is not null as is_device_op,
+        kind = 'duplicates' as is_duplicate, dur_ns is null as is_unfinished, start_ns is null as is_untimed,
+        track_id, source, rank
+      from stored.slices join stored.labels l using (label_id) join stored.tracks using (track_id)`,
+  },
+  instants: {
+    needs: ['labels', 'tracks', 'instants'],
+    select: `select id, l.name, category, time_ns, parent_id, track_id, source, rank
+      from stored.instants join stored.labels l using (label_id) join stored.tracks using (track_id)`,
+  },
+  tracks: { needs: ['tracks'], select: 'from stored.tracks' },
+  links: {
+    needs: ['tracks', 'links'],
+    select: `select case l.kind when ${LinkKind.Launch} then 'launch' when ${LinkKind.Op} then 'op' else 'flow' end as kind,
+        from_id, to_id, source, rank
+      from stored.links l join stored.tracks using (track_id)`,
+  },
+  counters: {
+    needs: ['tracks', 'samples'],
+    select:
+      'select name, time_ns, value, track_id, source, rank from stored.samples join stored.tracks using (track_id)',
+  },
+  args: {
+    needs: ['tracks', 'args', 'keys'],
+    select: `select slice_id, key, value, try_cast(value as double) as number, source, rank
+      from stored.args join stored.keys using (key_id) join stored.tracks using (track_id)`,
+  },
+};

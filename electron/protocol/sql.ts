@@ -1,0 +1,68 @@
+/** An integer or a decimal that a double would round is a string of its digits. */
+export type SqlValue = null | boolean | number | string | SqlValue[] | { [key: string]: SqlValue };
+
+export interface SqlColumn {
+  name: string;
+  kind: 'integer' | 'fraction' | 'other';
+}
+
+export interface SqlResult {
+  columns: SqlColumn[];
+  rows: SqlValue[][];
+  /** Whether the query has more rows than these. */
+  isCut: boolean;
+}
+
+/** The table that a query waits for, and how much of it is built. Empty once it runs. */
+export interface SqlProgress {
+  table?: SqlTable;
+  fraction?: number;
+}
+
+export const sqlText = (value: SqlValue): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+
+const ORIGIN = { source: 'VARCHAR', rank: 'INTEGER' } as const;
+const LABEL = { name: 'VARCHAR', category: 'VARCHAR' } as const;
+
+/** Each table's columns in order, with types that Spark reads too. docs/sql.md says what they mean. */
+export const SQL_TABLES = {
+  slices: {
+    id: 'INTEGER',
+    ...LABEL,
+    short_name: 'VARCHAR',
+    role: 'VARCHAR',
+    start_ns: 'BIGINT',
+    end_ns: 'BIGINT',
+    dur_ns: 'BIGINT',
+    self_ns: 'BIGINT',
+    depth: 'INTEGER',
+    parent_id: 'INTEGER',
+    launch_id: 'INTEGER',
+    is_device_op: 'BOOLEAN',
+    is_duplicate: 'BOOLEAN',
+    is_unfinished: 'BOOLEAN',
+    is_untimed: 'BOOLEAN',
+    track_id: 'INTEGER',
+    ...ORIGIN,
+  },
+  instants: { id: 'INTEGER', ...LABEL, time_ns: 'BIGINT', parent_id: 'INTEGER', track_id: 'INTEGER', ...ORIGIN },
+  tracks: {
+    track_id: 'INTEGER',
+    name: 'VARCHAR',
+    kind: 'VARCHAR',
+    process: 'VARCHAR',
+    pid: 'VARCHAR',
+    tid: 'VARCHAR',
+    ...ORIGIN,
+  },
+  links: { kind: 'VARCHAR', from_id: 'INTEGER', to_id: 'INTEGER', ...ORIGIN },
+  counters: { name: 'VARCHAR', time_ns: 'BIGINT', value: 'DOUBLE', track_id: 'INTEGER', ...ORIGIN },
+  args: { slice_id: 'INTEGER', key: 'VARCHAR', value: 'VARCHAR', number: 'DOUBLE', ...ORIGIN },
+} as const;
+
+export type SqlTable = keyof typeof SQL_TABLES;
+
+export const SQL_TABLE_NAMES = Object.keys(SQL_TABLES) as SqlTable[];
+
+export const holdsSliceIds = ({ name, kind }: SqlColumn): boolean =>
+  kind === 'integer' && /^(id|(?!track_id)\w+_id)(:\d+)?$/i.test(name);

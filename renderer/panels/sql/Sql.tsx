@@ -1,0 +1,109 @@
+import '../../components/Sheet.css';
+import './Sql.css';
+import { Play, Square } from 'lucide-react';
+import { Group, Panel, Separator } from 'react-resizable-panels';
+import { SQL_TABLES, type SqlProgress, type SqlValue, sqlText } from '../../../electron/protocol/sql.ts';
+import { SQL_EXAMPLES } from '../../../electron/protocol/sql-examples.ts';
+import { countOf, formatCount } from '../../../electron/protocol/units.ts';
+import { CsvButtons } from '../../components/CsvButtons.tsx';
+import { describeKey } from '../../state/keyboard.ts';
+import { shell } from '../../state/shell.ts';
+import { cancelSql, runSql, type SqlOutcome, useSql } from '../../state/sql.ts';
+import type { TraceSession } from '../../state/trace.ts';
+import { QueryMenu } from './QueryMenu.tsx';
+import { SqlEditor } from './SqlEditor.tsx';
+import { SqlRows } from './SqlRows.tsx';
+
+const RUN_KEY = describeKey('CmdOrCtrl+Enter');
+
+const history = async () => (await shell.queryHistory()).map((query): [string, string] => [query, query]);
+
+const toCell = (value: SqlValue) => (value === null ? '' : typeof value === 'number' ? value : sqlText(value));
+
+function describeProgress({ table, fraction = 0 }: SqlProgress): string {
+  return table ? `Building ${table}… ${Math.floor(fraction * 100)}%` : 'Running…';
+}
+
+function describeOutcome(outcome?: SqlOutcome): string {
+  if (outcome?.kind !== 'rows') return outcome?.kind === 'cancelled' ? 'Cancelled' : '';
+  const { rows, isCut } = outcome.result;
+  const count = `${countOf(rows.length, 'row')} in ${formatCount(Math.round(outcome.elapsedMs))} ms`;
+  return isCut ? `Only the first ${count}; warpline sql prints them all` : count;
+}
+
+export function Sql({ session }: { session: TraceSession }) {
+  const running = useSql((state) => state.running);
+  const outcome = useSql((state) => state.outcome);
+  const { slices, instants } = session.overview.totals;
+  const { columns = [], rows = [] } = outcome?.kind === 'rows' ? outcome.result : {};
+  return (
+    <div className="sheet sql">
+      <header>
+        <button
+          type="button"
+          className={`button run ${running ? 'outlined' : 'primary'}`}
+          title={running ? 'Esc' : RUN_KEY}
+          onClick={() => (running ? cancelSql() : runSql())}
+        >
+          {running ? <Square size={11} /> : <Play size={11} />}
+          {running ? 'Cancel' : 'Run'}
+        </button>
+        <QueryMenu title="Examples" entries={() => Object.entries(SQL_EXAMPLES)} onChoose={runSql} />
+        <QueryMenu title="History" entries={history} onChoose={(text) => useSql.setState({ text })} />
+        <output className="muted number ellipsis" aria-label="Query status" aria-busy={Boolean(running)}>
+          {running ? describeProgress(running) : describeOutcome(outcome)}
+        </output>
+        <CsvButtons
+          name="query"
+          columns={columns.map(({ name }) => ({ title: name, type: 'text' }))}
+          rowCount={running ? 0 : rows.length}
+          rows={(from, to) => rows.slice(from, to).map((row) => row.map(toCell))}
+        />
+      </header>
+      <Group>
+        <Panel defaultSize="42%" minSize={200}>
+          <SqlEditor />
+        </Panel>
+        <Separator className="sql-divider" aria-label="Resize the query" />
+        <Panel minSize={200}>
+          {outcome?.kind === 'rows' ? (
+            <SqlRows
+              key={outcome.run}
+              result={outcome.result}
+              sliceCount={slices + instants}
+              isStale={Boolean(running)}
+            />
+          ) : outcome?.kind === 'error' ? (
+            <pre className="sql-error selectable" role="alert" aria-busy={Boolean(running)}>
+              {outcome.message.charAt(0).toUpperCase() + outcome.message.slice(1)}
+            </pre>
+          ) : (
+            <Guide />
+          )}
+        </Panel>
+      </Group>
+    </div>
+  );
+}
+
+function Guide() {
+  return (
+    <div className="sql-guide">
+      <p className="muted">
+        <kbd>{RUN_KEY}</kbd> runs and <kbd>Tab</kbd> completes. A row with an <code>id</code> leads to its slice.
+      </p>
+      <dl>
+        {Object.entries(SQL_TABLES).map(([table, columns]) => (
+          <div key={table}>
+            <dt>
+              <button type="button" className="link" onClick={() => runSql(`select * from ${table} limit 100`)}>
+                {table}
+              </button>
+            </dt>
+            <dd className="muted selectable">{Object.keys(columns).join(', ')}</dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+}

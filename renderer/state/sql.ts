@@ -1,0 +1,60 @@
+import { create } from 'zustand';
+import type { SqlProgress, SqlResult } from '../../electron/protocol/sql.ts';
+import { showTab } from './panels.ts';
+import { shell } from './shell.ts';
+import { currentEngine, onSessionChange } from './trace.ts';
+
+export type SqlOutcome =
+  | { kind: 'rows'; run: number; result: SqlResult; elapsedMs: number }
+  | { kind: 'error'; message: string }
+  | { kind: 'cancelled' };
+
+interface Sql {
+  /** It stays when another trace opens, to be asked of that too. */
+  text: string;
+  running?: SqlProgress;
+  outcome?: SqlOutcome;
+}
+
+export const SQL_EDITOR_ID = 'sql-editor';
+
+export const useSql = create<Sql>(() => ({ text: '' }));
+
+/** Only the last counts. */
+let lastRun = 0;
+
+onSessionChange(() => {
+  lastRun++;
+  useSql.setState({ running: undefined, outcome: undefined });
+});
+
+export function showSql(): void {
+  showTab('sql');
+  requestAnimationFrame(() => document.getElementById(SQL_EDITOR_ID)?.focus());
+}
+
+export function onSqlProgress(running: SqlProgress): void {
+  if (useSql.getState().running) useSql.setState({ running });
+}
+
+export async function runSql(text = useSql.getState().text): Promise<void> {
+  const engine = currentEngine();
+  if (!engine || !text.trim()) return;
+  const run = ++lastRun;
+  const startedAt = performance.now();
+  useSql.setState({ text, running: {} });
+  shell.rememberQuery(text);
+  const outcome = await engine.sql(text).then(
+    (result): SqlOutcome =>
+      result ? { kind: 'rows', run, result, elapsedMs: performance.now() - startedAt } : { kind: 'cancelled' },
+    ({ message }: Error): SqlOutcome => ({ kind: 'error', message }),
+  );
+  if (run === lastRun) useSql.setState({ running: undefined, outcome });
+}
+
+export function cancelSql(): void {
+  if (!useSql.getState().running) return;
+  lastRun++;
+  currentEngine()?.cancelSql();
+  useSql.setState({ running: undefined, outcome: { kind: 'cancelled' } });
+}
