@@ -11,6 +11,7 @@ import { benchRanks } from './ranks.mjs';
 import { benchRecording } from './recording.mjs';
 import { benchServe } from './serve.mjs';
 import { benchShapes } from './shapes.mjs';
+import { benchSql } from './sql.mjs';
 import { benchHuge, benchWindow } from './window.mjs';
 
 /** @type {Record<string, () => unknown>} */
@@ -24,6 +25,7 @@ const PARTS = {
   recording: () => process.platform === 'linux' && benchRecording(scratch),
   opening: () => benchOpening({ medium: medium(), large: large() }, scratch),
   window: () => benchWindow({ small: small(), large: large() }, scratch),
+  sql: () => benchSql(medium(), scratch),
   serve: () => benchServe(medium(), scratch),
   huge: () => benchHuge(small(), scratch),
 };

@@ -8,7 +8,7 @@ import { report } from './report.mjs';
  * @param {{ event: string, busy: string }} watched
  * @param {() => Promise<void>} act
  */
-async function time(page, watched, act) {
+export async function time(page, watched, act) {
   const timing = await page.evaluateHandle(({ event, busy }) => {
     let startedAt = 0;
     let wasBusy = false;

@@ -2,13 +2,15 @@
 export const SQL_EXAMPLES: Record<string, string> = {
   'Longest idle gaps, and what ended them': `with gaps as (
   select s.*, t.process as device,
-    max(end_ns) over (partition by source, s.rank, t.process, t.pid order by start_ns, id
-      rows between unbounded preceding and 1 preceding) as idle_from
+    max(end_ns) over (partition by source, s.rank, t.pid, t.process
+      order by start_ns, id rows between unbounded preceding
+      and 1 preceding) as idle_from
   from slices s join tracks t using (source, track_id)
   where is_device_op)
 select g.id, g.rank, device, g.start_ns - idle_from as idle_ns,
   l.start_ns > idle_from as launched_late, g.short_name as next_work
-from gaps g left join slices l on l.source = g.source and l.id = g.launch_id
+from gaps g
+left join slices l on l.source = g.source and l.id = g.launch_id
 where g.start_ns > idle_from
 order by idle_ns desc limit 100`,
 

@@ -63,8 +63,9 @@ function boundSlices(trace: Trace, self: SliceId, points: number[]): SliceId[] {
 function chainOf(trace: Trace, member: number): Chain {
   const { flows } = trace;
   const { id: sourceId, flowPointsById } = itemAt(trace.threads, flows.thread.get(member)).process.source;
-  const key = `${sourceId} ${flows.scope(member)} ${flows.id.get(member)}`;
-  const known = longChains(trace).get(key);
+  const key = () => `${sourceId} ${flows.scope(member)} ${flows.id.get(member)}`;
+  const remembered = longChains(trace);
+  const known = remembered.size ? remembered.get(key()) : undefined;
   if (known) return known;
 
   const withId = flowPointsById.rows(flows.id.get(member));
@@ -80,7 +81,7 @@ function chainOf(trace: Trace, member: number): Chain {
     }
     if (flows.has(point, FlowFlag.Leaves)) from = point;
   }
-  if (withId.length > LONG_CHAIN) longChains(trace).set(key, chain);
+  if (withId.length > LONG_CHAIN) remembered.set(key(), chain);
   return chain;
 }
 
@@ -115,9 +116,10 @@ function bind(trace: Trace, point: number): SliceId {
   const { slices, flows } = trace;
   const timeNs = flows.timeNs.get(point);
   const tracks = workTracks(itemAt(trace.threads, flows.thread.get(point)));
-  const starting = tracks.flatMap(({ order }) => [
-    ...order.sorted.view(order.firstFrom(timeNs), order.firstAfter(timeNs)),
-  ]);
+  const starting: SliceId[] = [];
+  for (const { order } of tracks)
+    for (let at = order.firstFrom(timeNs); at < order.sorted.length && order.timeAt(at) === timeNs; at++)
+      starting.push(order.sorted.at(at));
   if (flows.has(point, FlowFlag.BindsOwner)) {
     return starting.find((slice) => slices.record.get(slice) === flows.record.get(point)) ?? NONE;
   }

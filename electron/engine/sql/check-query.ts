@@ -16,14 +16,16 @@ const TABLE_FUNCTIONS = new Set([
   'unnest',
 ]);
 
-const EXPLAIN = /^\s*explain\s+(analy[sz]e\s)?/i;
+/** It binds SQL from a string, which this check does not see. */
+const PLANNER = 'json_serialize_plan';
 
-const ONLY_READS = 'only a query that reads can run: SELECT, DESCRIBE, SUMMARIZE or EXPLAIN';
+const ONLY_READS = 'only a query that reads can run: SELECT, DESCRIBE or SUMMARIZE';
 
 /** The parts of DuckDB's syntax tree that matter here. */
 interface SyntaxNode {
   type?: unknown;
   table_name?: string;
+  function_name?: string;
   function?: { function_name?: string };
 }
 
@@ -35,13 +37,14 @@ interface Parsed {
 /** Refuses all but one statement that only reads, and gives the tables that it names. */
 export async function checkQuery(connection: DuckDBConnection, sql: string): Promise<SqlTable[]> {
   if (sql.includes('\0')) throw new TraceError('the query has a NUL character');
-  const tree = await connection.runAndReadAll('select json_serialize_sql($1::varchar)', [sql.replace(EXPLAIN, '')]);
+  const tree = await connection.runAndReadAll('select json_serialize_sql($1::varchar)', [sql]);
   const named = new Set<string>();
   const { error_type: failure, statements }: Parsed = JSON.parse(
     String(tree.value(0, 0)),
     (_, node: SyntaxNode | null) => {
       if (node?.table_name) named.add(node.table_name.replaceAll('"', '').toLowerCase());
       if (node?.type === 'TABLE_FUNCTION') assertHarmless(node.function?.function_name ?? '');
+      if (node?.function_name?.toLowerCase() === PLANNER) assertHarmless(PLANNER);
       if (/^(INSERT|UPDATE|DELETE|MERGE|COPY)\w*_NODE$/.test(String(node?.type))) throw new TraceError(ONLY_READS);
       return node;
     },

@@ -21,19 +21,24 @@ export interface QueryOptions extends BuildOptions {
 export type ReadRows<Result> = (columns: SqlColumn[], batches: AsyncIterable<SqlValue[][]>) => Promise<Result>;
 
 interface Shared {
-  database: Promise<TraceDatabase>;
+  database?: TraceDatabase;
   /** Queries take turns: each holds one of the four threads that also read the trace's files. */
-  last: Promise<unknown>;
+  last: Promise<void>;
 }
 
-/** All windows on a trace use one database. */
+/** All windows on a trace use one database, which is closed with the trace's files. */
 const shared = new WeakMap<LoadedTrace, Shared>();
 
 function share(loaded: LoadedTrace): Shared {
-  const made: Shared = { database: TraceDatabase.open(loaded), last: Promise.resolve() };
-  loaded.inputs[0]?.resources.push({ close: () => made.database.then((database) => database.close(), String) });
-  shared.set(loaded, made);
-  return made;
+  const state: Shared = { last: Promise.resolve() };
+  loaded.inputs[0]?.resources.push({ close: () => discard(state) });
+  shared.set(loaded, state);
+  return state;
+}
+
+function discard(state: Shared): void {
+  state.database?.close();
+  state.database = undefined;
 }
 
 /** Runs a user's SQL, which can only read the trace's tables. */
@@ -44,10 +49,17 @@ export function runQuery<Result>(
   read: ReadRows<Result>,
 ): Promise<Result> {
   const state = shared.get(loaded) ?? share(loaded);
-  const answer = Promise.all([state.database, state.last])
-    .then(([database]) => run(database, sql, options, read))
-    .catch(explain);
-  state.last = answer.catch(() => {});
+  const answer = state.last.then(async () => {
+    try {
+      state.database ??= await TraceDatabase.open(loaded);
+      return await run(state.database, sql, options, read);
+    } catch (error) {
+      // After one of these, DuckDB refuses every statement.
+      if (/\b(INTERNAL|FATAL) Error:/.test(String(error))) discard(state);
+      return explain(error);
+    }
+  });
+  state.last = Promise.allSettled([answer]).then(() => {});
   return answer;
 }
 

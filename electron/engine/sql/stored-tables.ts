@@ -1,4 +1,5 @@
 // What is copied into DuckDB. Texts are stored once, and the views that users see join them to the rows.
+// The views also turn NONE into NULL, which is slow to append.
 import { Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import type { LoadedTrace } from '../loaded-trace.ts';
@@ -63,8 +64,6 @@ export enum LinkKind {
   Flow = 2,
 }
 
-const orNull = (slice: SliceId) => (slice === NONE ? null : slice);
-
 function clockOf({ trace, offsetNs = 0n }: Filling): (timeNs: Nanoseconds) => bigint | null {
   const originNs = trace.originNs + offsetNs;
   return (timeNs) => (Number.isFinite(timeNs) ? originNs + BigInt(timeNs) : null);
@@ -123,8 +122,8 @@ async function fillSlices(filling: Filling): Promise<void> {
       durNs,
       startNs === null || durNs === null ? null : BigInt(selfNs[id] ?? 0),
       depth[id] ?? 0,
-      orNull(slices.parent.get(id)),
-      isDeviceWork(label.role) ? orNull(launchOf(trace, id)) : null,
+      slices.parent.get(id),
+      isDeviceWork(label.role) ? launchOf(trace, id) : NONE,
     ]);
   });
 }
@@ -135,7 +134,7 @@ function fillInstants(filling: Filling): Promise<void> {
   const absolute = clockOf(filling);
   return forRows(filling, trace.instantCount ? length : 0, (id) => {
     if (trace.labelOf(id).role === Role.Instant)
-      rows.add([id, label.get(id), track.get(id), absolute(timeNs.get(id)), orNull(parent.get(id))]);
+      rows.add([id, label.get(id), track.get(id), absolute(timeNs.get(id)), parent.get(id)]);
   });
 }
 

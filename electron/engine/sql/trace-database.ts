@@ -67,7 +67,7 @@ export class TraceDatabase {
     const { generation } = trace;
     this.filled.delete(name);
     return this.connected(async (connection) => {
-      await connection.run(emptyTable(name));
+      await connection.run(`${emptyTable(name)}; begin`);
       const appender = await connection.createAppender(name, 'stored');
       try {
         const rows = new RowWriter(appender);
@@ -77,6 +77,7 @@ export class TraceDatabase {
         appender.clear();
         appender.closeSync();
       }
+      await connection.run('commit');
       this.filled.set(name, generation);
     });
   }

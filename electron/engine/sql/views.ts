@@ -1,4 +1,5 @@
 import type { SqlTable } from '../../protocol/sql.ts';
+import { NONE } from '../model/columns.ts';
 import { LinkKind, type StoredName } from './stored-tables.ts';
 
 /** The tables that users see. What each needs is filled in this order. */
@@ -6,14 +7,15 @@ export const VIEWS: Record<SqlTable, { needs: StoredName[]; select: string }> = 
   slices: {
     needs: ['labels', 'tracks', 'slices'],
     select: `select id, l.name, category, short_name, role, start_ns, start_ns + dur_ns as end_ns, dur_ns, self_ns,
-        depth, parent_id, launch_id, kind = 'stream' and start_ns is not null as is_device_op,
+        depth, nullif(parent_id, ${NONE}) as parent_id, nullif(launch_id, ${NONE}) as launch_id,
+        kind = 'stream' and start_ns is not null as is_device_op,
         kind = 'duplicates' as is_duplicate, dur_ns is null as is_unfinished, start_ns is null as is_untimed,
         track_id, source, rank
       from stored.slices join stored.labels l using (label_id) join stored.tracks using (track_id)`,
   },
   instants: {
     needs: ['labels', 'tracks', 'instants'],
-    select: `select id, l.name, category, time_ns, parent_id, track_id, source, rank
+    select: `select id, l.name, category, time_ns, nullif(parent_id, ${NONE}) as parent_id, track_id, source, rank
       from stored.instants join stored.labels l using (label_id) join stored.tracks using (track_id)`,
   },
   tracks: { needs: ['tracks'], select: 'from stored.tracks' },

@@ -64,7 +64,7 @@ export function Sql({ session }: { session: TraceSession }) {
         <Panel defaultSize="42%" minSize={200}>
           <SqlEditor />
         </Panel>
-        <Separator className="sql-divider" aria-label="Resize the query" />
+        <Separator className="splitter" aria-label="Resize the query" />
         <Panel minSize={200}>
           {outcome?.kind === 'rows' ? (
             <SqlRows
@@ -75,7 +75,7 @@ export function Sql({ session }: { session: TraceSession }) {
             />
           ) : outcome?.kind === 'error' ? (
             <pre className="sql-error selectable" role="alert" aria-busy={Boolean(running)}>
-              {outcome.message.charAt(0).toUpperCase() + outcome.message.slice(1)}
+              {outcome.message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())}
             </pre>
           ) : (
             <Guide />

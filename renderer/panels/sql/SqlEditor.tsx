@@ -20,7 +20,7 @@ export function SqlEditor() {
     if (!offer || !word || !field.current || !list.current) return;
     const { style, offsetHeight, children } = list.current;
     const [top, bottom] = [word.top - field.current.scrollTop, word.bottom - field.current.scrollTop];
-    style.left = `${word.left - field.current.scrollLeft}px`;
+    style.left = `${word.left}px`;
     style.top = `${bottom + offsetHeight + GAP_PX < innerHeight ? bottom + GAP_PX : top - offsetHeight - GAP_PX}px`;
     children[offer.active]?.scrollIntoView({ block: 'nearest' });
   }, [offer]);
@@ -76,7 +76,6 @@ export function SqlEditor() {
         aria-activedescendant={offer && `${LIST_ID}-${offer.active}`}
         placeholder="select id, name, dur_ns from slices order by dur_ns desc"
         spellCheck={false}
-        wrap="off"
         value={text}
         onChange={onChange}
         onKeyDown={onKeyDown}
@@ -87,7 +86,7 @@ export function SqlEditor() {
         <>
           <div className="mirror" ref={mirror} aria-hidden>
             {text.slice(0, offer.from)}
-            <span> </span>
+            <span>{/^\S+/.exec(text.slice(offer.from))?.[0] ?? ' '}</span>
           </div>
           <div className="menu completions" id={LIST_ID} role="listbox" aria-label="Completions" ref={list}>
             {offer.options.map(({ word, detail }, index) => (

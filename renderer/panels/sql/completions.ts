@@ -8,7 +8,7 @@ export interface Completion {
 
 const KEYWORDS = `select from where group order by limit join left using on and or not as asc desc distinct having with
   between like ilike in is null case when then else end filter over partition qualify union all exists describe
-  summarize explain`.split(/\s+/);
+  summarize`.split(/\s+/);
 
 const FUNCTIONS = `count sum avg min max median quantile_cont stddev arg_max arg_min round coalesce greatest least lag
   lead row_number contains starts_with regexp_matches regexp_extract string_agg`.split(/\s+/);
@@ -26,8 +26,10 @@ function candidates(code: string, before: string): Completion[] {
   if (/\b(from|join|describe|summarize)\s+$/.test(before)) return tables;
   const named = SQL_TABLE_NAMES.filter((table) => new RegExp(`\\b${table}\\b`).test(code));
   const columns = (named.length ? named : SQL_TABLE_NAMES).flatMap(columnsOf);
+  const keywords = all(KEYWORDS, 'keyword');
+  if (!before.trim()) return keywords;
   const alias = /\b([a-z_]\w*)\.$/.exec(before)?.[1];
-  if (!alias) return [...all(KEYWORDS, 'keyword'), ...columns, ...all(FUNCTIONS, 'function'), ...tables];
+  if (!alias) return [...columns, ...keywords, ...all(FUNCTIONS, 'function'), ...tables];
   const table = named.find((name) => name === alias || new RegExp(`\\b${name}\\s+(as\\s+)?${alias}\\b`).test(code));
   return table ? columnsOf(table) : columns;
 }
