@@ -8,6 +8,8 @@ import { electronFlags, findElectron } from '../scripts/setup/electron-path.mjs'
 export const ROOT = join(import.meta.dirname, '..');
 export const SAMPLE = join(ROOT, 'assets/sample.json.gz');
 
+export const PACKAGED = join(ROOT, 'release/linux-unpacked');
+
 export const WHITE = '255,255,255';
 
 const LANE_PX = 18;
@@ -164,7 +166,7 @@ export const test = base.extend({
     const errors = [];
     await use(async (path, { packaged = false, flags = [], env } = {}) => {
       const electron = await _electron.launch({
-        executablePath: packaged ? join(ROOT, 'release/linux-unpacked/warpline') : findElectron(ROOT),
+        executablePath: packaged ? join(PACKAGED, 'warpline-app') : findElectron(ROOT),
         args: [
           ...electronFlags(),
           ...flags,

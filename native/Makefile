@@ -18,6 +18,11 @@ all: $(OUT)/libwarpline.so
 include $(wildcard */adapter.mk)
 all: $(ADAPTERS:%=$(OUT)/libwarpline-%.so)
 
+# The libraries that can be built on this machine.
+.PHONY: list
+list:
+	@echo $(OUT)/libwarpline.so $(ADAPTERS:%=$(OUT)/libwarpline-%.so)
+
 # Under a sanitizer, optimising them would take far longer than their tests run.
 $(foreach adapter,$(ADAPTERS),$(OUT)/$(adapter)/%.o): FLAGS += $(if $(SANITIZE),-O0)
 

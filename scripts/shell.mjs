@@ -7,6 +7,9 @@ import { fileURLToPath } from 'node:url';
 export const ROOT = join(dirname(fileURLToPath(import.meta.url)), '..');
 export const CACHE = join(ROOT, '.cache');
 
+/** A package that npm has installed has the bundles, but not their sources. */
+export const IS_CHECKOUT = existsSync(join(ROOT, 'electron'));
+
 /** A failure whose message says all that the user needs. */
 export class TaskError extends Error {}
 
@@ -23,6 +26,18 @@ export function run(command, args, options = {}) {
   if (status !== 0)
     throw new TaskError(`${command} ${args[0] ?? ''} failed: ${error?.message ?? signal ?? `exit status ${status}`}`);
   return String(stdout ?? '');
+}
+
+/**
+ * Runs npm on one folder's package.json, whatever the flags of the npm that this script runs under.
+ * @param {string[]} args
+ * @param {string} cwd
+ */
+export function npm(args, cwd = ROOT) {
+  const inherited = ['global', 'location', 'dry_run', 'package_lock', 'allow_scripts', 'json'];
+  const env = Object.fromEntries(inherited.map((name) => [`npm_config_${name}`, undefined]));
+  const quiet = ['--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error'];
+  run('npm', [...args, ...quiet], { cwd, env, shell: process.platform === 'win32', stdio: ['ignore', 'ignore', 2] });
 }
 
 /**
@@ -57,6 +72,13 @@ export function filesIn(folder, pattern) {
     .sort();
 }
 
+/** @param {string[]} files */
+export function digestOf(files) {
+  const hash = createHash('sha256').update(`${process.platform} ${process.arch}`);
+  for (const file of files) hash.update(readFileSync(join(ROOT, file)));
+  return hash.digest('hex');
+}
+
 /**
  * Does `work` unless `stamp` shows that it was done for these very inputs.
  * @param {string} stamp A file among the work's outputs, so that deleting them deletes it.
@@ -64,9 +86,7 @@ export function filesIn(folder, pattern) {
  * @param {() => void} work
  */
 export function unlessFresh(stamp, inputs, work) {
-  const hash = createHash('sha256').update(`${process.platform} ${process.arch}`);
-  for (const input of inputs) hash.update(readFileSync(join(ROOT, input)));
-  const digest = hash.digest('hex');
+  const digest = digestOf(inputs);
   const path = join(ROOT, stamp);
   if (existsSync(path) && readFileSync(path, 'utf8') === digest) return;
   work();

@@ -2,9 +2,12 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { fetchElectron } from './install/fetch-electron.mjs';
+import { finishInstall } from './install/finish.mjs';
+import { prepare } from './install/prepare.mjs';
 import { setUp } from './setup/setup.mjs';
 import { installToolchains } from './setup/toolchains.mjs';
-import { ask, filesIn, ROOT, run, TaskError } from './shell.mjs';
+import { ask, filesIn, IS_CHECKOUT, ROOT, run, TaskError } from './shell.mjs';
 import { buildCudaTests, buildSanitized, buildSyclProgram, buildTestPrograms } from './test-programs.mjs';
 
 const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
@@ -49,14 +52,17 @@ function checkPublicTraces() {
 
 /** @param {string[]} args */
 async function endToEnd(args) {
-  await (await import('./package-app.mjs')).packageApp();
+  await (await import('./package/package-app.mjs')).packageApp();
   runWithDisplay(['playwright', 'test', '--config=e2e', ...args, '--project=app']);
 }
 
 /** @type {Record<string, (args: string[]) => unknown>} */
 const TASKS = {
   setup: () => build(['window']),
-  build: () => build([]),
+  build: () => (IS_CHECKOUT ? build([]) : finishInstall()),
+  prepare,
+  postinstall: () => IS_CHECKOUT || finishInstall(),
+  'fetch-electron': fetchElectron,
   async start(args) {
     await build(['window']);
     const cli = [join(ROOT, 'dist/cli.cjs'), ...args];
@@ -101,7 +107,7 @@ const TASKS = {
   },
   async package(args) {
     await build(['window']);
-    await (await import('./package-app.mjs')).packageApp(args);
+    await (await import('./package/package-app.mjs')).packageApp(args);
   },
 };
 

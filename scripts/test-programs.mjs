@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { make } from './setup/setup.mjs';
+import { make } from './setup/native.mjs';
 import { toolchain } from './setup/toolchains.mjs';
 
 const SANITIZERS = { tsan: 'thread', asan: 'address,undefined' };

@@ -14,7 +14,7 @@ import {
 import { systemCause, whyEmpty, whyNotStarted } from './causes.ts';
 import { profilingEnvironment } from './counters.ts';
 import { findLibraries, recordingEnvironment } from './environment.ts';
-import { countProcesses, passedDescriptors, withholdDescriptors } from './inheritance.ts';
+import { countProcesses, passedDescriptors, passedEnvironment, withholdDescriptors } from './inheritance.ts';
 import { openSpool, PAUSED, type Spool, type SpoolState, STOPPED } from './spool.ts';
 
 const KILL_AFTER_MS = 3000;
@@ -67,7 +67,7 @@ export class Capture {
     const stdio = outputFile === undefined ? passedDescriptors() : ['ignore' as const, outputFile, outputFile];
     const spool = createSpool(path, options, setting);
     try {
-      const own = { ...process.env, ...options.environment, ...profilingEnvironment(options.profiling) };
+      const own = { ...passedEnvironment(), ...options.environment, ...profilingEnvironment(options.profiling) };
       const child = spawn(options.program, options.args, {
         cwd: options.folder,
         env: recordingEnvironment(own, path, libraries),

@@ -1,9 +1,17 @@
-// Which file descriptors a recorded program gets, and which processes have inherited its recording.
+// Which variables and file descriptors a recorded program gets, and which processes have inherited its recording.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { attempt } from './attempt.ts';
 import { closeOnExec } from './spool.ts';
 
 const numbered = (folder: string) => readdirSync(folder).map(Number).filter(Number.isInteger);
+
+/** The packaged command line is Electron run as Node. A recorded program that is built on Electron must not be. */
+export const passedEnvironment = (): NodeJS.ProcessEnv =>
+  process.versions.electron ? { ...process.env, ELECTRON_RUN_AS_NODE: undefined } : process.env;
+
+const isFileOfApp = (path: string) =>
+  Boolean(process.versions.electron) && path.startsWith(`${dirname(process.execPath)}/`);
 
 /**
  * For `spawn`: the standard streams, and those that a shell or an MPI launcher opened for the program. Node hides
@@ -16,6 +24,7 @@ export function passedDescriptors(): (number | 'ignore')[] {
   const others = [...targets].flatMap(([fd, target]) => (fd > 2 ? target : []));
   const isOwn = (target: string) =>
     /^(anon_inode:|\/dev\/(null|tty|pts)|$)/.test(target) ||
+    isFileOfApp(target) ||
     (target.startsWith('pipe:') && others.indexOf(target) !== others.lastIndexOf(target));
   const stdio: (number | 'ignore')[] = [0, 1, 2];
   for (const [fd, target] of targets) if (fd > 2 && !isOwn(target)) stdio[fd] = fd;

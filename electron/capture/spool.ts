@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import { loadAddon } from '../engine/import/load-addon.ts';
 
 /** Bits of the switches, above those of the activities. */
 export const PAUSED = 2 ** 30;
@@ -37,7 +37,7 @@ interface SpoolOptions {
 }
 
 /** It is loaded only when something is recorded. */
-export const addon = () => createRequire(import.meta.url)('#addon');
+export const addon = loadAddon;
 
 export const closeOnExec = (descriptor: number): void => addon().closeOnExec(descriptor);
 

@@ -1,28 +1,41 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 
 import { electronFlags, findElectron } from '../../scripts/setup/electron-path.mjs';
+import { pathOfOperand } from '../main/operands.ts';
 import { assertSharable, type LoadFlags } from './load.ts';
 
 /** Without a desktop session, Chromium logs errors about D-Bus and Vulkan that mean nothing. */
 const ONLY_FATAL_LOGS = '--log-level=3';
+
+const ROOT = resolve(__dirname, '..');
+
+function findOrFetchElectron(): string {
+  const found = findElectron(ROOT);
+  if (found) return found;
+  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
+  if (override) throw new Error(`ELECTRON_OVERRIDE_DIST_PATH names ${override}, which holds no Electron`);
+  spawnSync(process.execPath, [join(ROOT, 'scripts/tasks.mjs'), 'fetch-electron'], { stdio: ['ignore', 2, 2] });
+  const fetched = findElectron(ROOT);
+  if (!fetched) throw new Error('there is no Electron for the window; `warpline serve` shows it in a browser instead');
+  return fetched;
+}
 
 export async function openWindow(paths: string[], { from, to, cache }: LoadFlags): Promise<void> {
   assertSharable(paths, 'the window');
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     throw new Error('there is no display to open a window on; `warpline info` and `warpline export` need none');
   }
-  const root = resolve(__dirname, '..');
-  const electron = findElectron(root);
-  if (!electron) throw new Error(`Electron is not installed; run \`npm run setup\` in ${root}`);
-  // Terminals inside editors that are built on Electron set this, and it would start plain Node instead.
+  const isPackaged = ROOT.endsWith('app.asar');
+  const electron = isPackaged ? process.execPath : findOrFetchElectron();
+  // The packaged launcher and some editors' terminals set this, and it would start plain Node instead.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   const flags = Object.entries({ from, to }).flatMap(([name, ns]) => (ns === undefined ? [] : `--${name}=${ns}ns`));
   if (!cache) flags.push('--no-cache');
   const app = spawn(
     electron,
-    [...electronFlags(), ONLY_FATAL_LOGS, ...flags, root, ...paths.map((path) => resolve(path))],
+    [...electronFlags(), ONLY_FATAL_LOGS, ...flags, ...(isPackaged ? [] : [ROOT]), ...paths.map(pathOfOperand)],
     {
       stdio: 'inherit',
       env,

@@ -1,8 +1,8 @@
-import { resolve } from 'node:path';
 import { app, session } from 'electron';
 import { parseDuration } from '../protocol/units.ts';
 import { chooseGraphics } from './graphics.ts';
 import { lockDown } from './lock-down.ts';
+import { pathOfOperand } from './operands.ts';
 import { Windows } from './windows.ts';
 
 chooseGraphics();
@@ -23,10 +23,7 @@ app.whenReady().then(() => {
   windows = new Windows();
   const first = windows.create();
   const [from, to] = ['from', 'to'].map((name) => parseDuration(app.commandLine.getSwitchValue(name)));
-  first.open(
-    pathsToOpen.map((path) => resolve(path)),
-    (from ?? to) === undefined ? undefined : { from, to },
-  );
+  first.open(pathsToOpen.map(pathOfOperand), (from ?? to) === undefined ? undefined : { from, to });
   session.defaultSession.on('will-download', (_event, item, contents) => {
     [...(windows?.all ?? [])].find(({ window }) => window.webContents === contents)?.saveDownload(item);
   });

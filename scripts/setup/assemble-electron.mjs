@@ -2,16 +2,15 @@
 // holds the stock Electron 41.1.0 under another name and without ANGLE, which WebGL needs and Debian's
 // chromium-common has.
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { ask, CACHE, isOnPath, ROOT, run, TaskError } from '../shell.mjs';
-import { assembledRuntime } from './electron-path.mjs';
-import { canInstall, updatePackageLists } from './system-packages.mjs';
+import { dirname, join } from 'node:path';
+import { ask, isOnPath, run, TaskError } from '../shell.mjs';
 
 const HOST_PACKAGE = 'pgadmin4-desktop=9.11';
 const HOST_SHA256 = '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed';
 const ANGLE_FILES = ['libEGL.so', 'libGLESv2.so', 'libvulkan.so.1'];
 
-export function assembleElectron() {
+/** @param {string} destination */
+export function assembleElectron(destination) {
   if (process.platform !== 'linux' || process.arch !== 'x64' || !isOnPath('micromamba') || !isOnPath('apt-get')) {
     throw new TaskError(
       "Electron's download is unreachable. Set ELECTRON_MIRROR, or ELECTRON_OVERRIDE_DIST_PATH to an unpacked " +
@@ -19,13 +18,13 @@ export function assembleElectron() {
     );
   }
   console.log("Electron's download is unreachable; assembling a runtime from conda-forge and Debian.");
-  mkdirSync(CACHE, { recursive: true });
-  const work = mkdtempSync(join(CACHE, 'assembling-'));
+  mkdirSync(dirname(destination), { recursive: true });
+  const work = mkdtempSync(join(dirname(destination), 'assembling-'));
   try {
     const runtime = unpackElectron(work);
     addAngle(work, runtime);
-    rmSync(assembledRuntime(ROOT), { recursive: true, force: true });
-    renameSync(runtime, assembledRuntime(ROOT));
+    rmSync(destination, { recursive: true, force: true });
+    renameSync(runtime, destination);
   } finally {
     rmSync(work, { recursive: true, force: true });
   }
@@ -52,7 +51,6 @@ function unpackElectron(work) {
  * @param {string} runtime
  */
 function addAngle(work, runtime) {
-  if (canInstall()) updatePackageLists();
   const versions = (ask('apt-cache', ['madison', 'chromium-common']) ?? '')
     .split('\n')
     .flatMap((line) => line.split('|')[1]?.trim() ?? [])

@@ -55,15 +55,20 @@ export function updatePackageLists() {
   updated = true;
 }
 
+/** @param {Purpose[]} purposes */
+export function missingPackages(purposes) {
+  if (process.platform !== 'linux') return [];
+  return purposes.flatMap((purpose) =>
+    Object.entries(NEEDS[purpose]).flatMap(([name, isPresent]) => (isPresent() ? [] : [name])),
+  );
+}
+
 /**
  * Installs what is missing as root, and otherwise names it in one line to paste.
  * @param {Purpose[]} purposes
  */
 export function ensureSystemPackages(purposes) {
-  if (process.platform !== 'linux') return;
-  const missing = purposes.flatMap((purpose) =>
-    Object.entries(NEEDS[purpose]).flatMap(([name, isPresent]) => (isPresent() ? [] : [name])),
-  );
+  const missing = missingPackages(purposes);
   if (!missing.length) return;
   if (!isOnPath('apt-get'))
     throw new TaskError(`Install your system's equivalents of these Debian packages: ${missing.join(' ')}`);

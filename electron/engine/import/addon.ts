@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import { loadAddon } from './load-addon.ts';
 
 /** `bytes` needs room for `addon.padding` more after `length`, which the addon overwrites. */
 export interface ByteWindow {
@@ -73,5 +73,4 @@ interface Addon {
   Inflater: new (copyOf?: Inflater) => Inflater;
 }
 
-// package.json maps this name, so it resolves alike from the sources, the bundles and the packaged app.
-export const addon: Addon = createRequire(import.meta.url)('#addon');
+export const addon: Addon = loadAddon();
