@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build, Platform } from 'electron-builder';
-import { findElectron } from './setup/electron-path.mjs';
-import { ROOT } from './shell.mjs';
+import { findElectron } from '../setup/electron-path.mjs';
+import { ROOT } from '../shell.mjs';
 
 const NATIVE = ['native/addon/build/Release/warpline.node', 'native/build/*.so', 'native/recorder/include/*'];
 
