@@ -79,15 +79,21 @@ test('a dropped link loses nothing, and the timeline pans meanwhile', async ({ s
   await app.drawn();
 });
 
-test('pages share markers, which come back after a reload', async ({ served: { visit } }) => {
-  const [first, second] = [await visit(), await visit()];
-  await first.page.keyboard.press('m');
-  await first.page.getByRole('dialog').getByRole('textbox').fill('stall');
-  await first.page.keyboard.press('Enter');
-  for (const isReloaded of [false, true]) {
-    if (isReloaded) await second.page.reload();
-    await second.opened('steps.json');
-    await second.page.keyboard.press('5');
-    await expect(second.page.getByRole('tabpanel').getByText('stall')).toBeVisible();
+test('pages share markers, also those made while the link was down', async ({ served: { visit, tunnel } }) => {
+  const apps = [await visit(), await visit()];
+  const names = ['stall', 'spike'];
+  tunnel.setUp(false);
+  for (const [at, { page }] of apps.entries()) {
+    await expect(page.getByText('The link to the server is down')).toBeVisible();
+    await page.keyboard.press('m');
+    await page.getByRole('dialog').getByRole('textbox').fill(names[at]);
+    await page.keyboard.press('Enter');
+  }
+  tunnel.setUp(true);
+  for (const [at, app] of [...apps, apps[1]].entries()) {
+    if (at === apps.length) await app.page.reload();
+    await app.opened('steps.json');
+    await app.page.keyboard.press('5');
+    for (const name of names) await expect(app.page.getByRole('tabpanel').getByText(name)).toBeVisible();
   }
 });

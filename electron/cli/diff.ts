@@ -31,7 +31,7 @@ export async function diff(
 ): Promise<void> {
   // One after the other, so that only one trace is in memory.
   const read = (path: string) =>
-    withTrace([path], { cache }, async (loaded) => ({
+    withTrace([path], { cache, takesNoRange: true }, async (loaded) => ({
       ...(await profileOf(new Job(), loaded)).profile,
       path,
       losses: lossesOf(loaded.trace),

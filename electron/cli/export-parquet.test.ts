@@ -41,7 +41,9 @@ test('two jobs at once write one data set, with the totals and exact times of th
   expect(await read('select min(start_ns) as ns from slices')).toEqual([{ ns: String(BASE_NS + 10_000n) }]);
   for (const sql of [
     ACROSS_RANKS,
-    ...SQL_TABLE_NAMES.map((table) => `select columns(c -> c not similar to '.*id|source') from ${table} order by all`),
+    ...SQL_TABLE_NAMES.map(
+      (table) => `select columns(lambda c: c not similar to '.*id|source') from ${table} order by all`,
+    ),
     `select k.rank, k.name, l.start_ns, key from slices k join slices l on l.source = k.source and l.id = k.launch_id
       join args a on a.source = l.source and slice_id = l.id order by all`,
   ])

@@ -1,3 +1,4 @@
+import { moved } from '../engine/load/find-part.ts';
 import type { LoadedTrace } from '../engine/loaded-trace.ts';
 import type { Trace } from '../engine/model/trace.ts';
 import { describeSources, loadedBounds, type Summary, summarize } from '../engine/query/summary.ts';
@@ -30,10 +31,15 @@ function print(paths: string[], { trace, isFromCache }: LoadedTrace, json = fals
       return { ...source, counts: counts?.size ? Object.fromEntries(counts) : undefined };
     }),
     skipped: trace.skipped,
+    range: rangeIn(trace),
     isFromCache: isFromCache || undefined,
   };
   process.stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
 }
+
+/** From the start of the whole trace. */
+const rangeIn = ({ part }: Trace) =>
+  part && { ...moved(part.range, -part.whole.startNs), wholeNs: part.whole.endNs - part.whole.startNs };
 
 /** Only a recording, or its export, knows lifetimes. */
 function threadsOf(trace: Trace) {
@@ -48,10 +54,17 @@ function threadsOf(trace: Trace) {
 function describe(path: string, trace: Trace, { totals, bounds, problems }: Summary): string {
   const ifAny = (count: number) => (count ? formatCount(count) : '');
   const linked = `${formatCount(totals.deviceOps)}, of which ${formatCount(totals.linkedDeviceOps)} linked to a launch`;
+  const range = rangeIn(trace);
   const rows: [string, string][] = [
     ['File', path],
     ['Format', [...new Set(trace.sourcesInOrder.map(({ format }) => format))].join(', ')],
     ['Program', trace.programExit ? describeExit(trace.programExit) : ''],
+    [
+      'Range',
+      range
+        ? `${formatDuration(range.startNs)} to ${formatDuration(range.endNs)} of ${formatDuration(range.wholeNs)}`
+        : '',
+    ],
     ['Duration', bounds ? formatDuration(bounds.endNs - bounds.startNs) : ''],
     ['Events', formatCount(totals.events)],
     ['Slices', formatCount(totals.slices)],

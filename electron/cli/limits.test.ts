@@ -21,9 +21,20 @@ describe.runIf(process.platform === 'linux')('under a memory cap', () => {
     const { status, stderr } = under(limit, 'info', path);
     expect([status, stderr]).toEqual([
       1,
-      expect.stringMatching(/will not fit in memory: about [\d,]+ events need [\d.]+ MB.*--from and --to\n$/),
+      expect.stringMatching(
+        /will not fit in memory: about [\d,]+ events need [\d.]+ MB, and WARPLINE_MEMORY_LIMIT.*--from and --to\n$/,
+      ),
     ]);
-    expect(JSON.parse(under(limit, 'info', path, '--json', '--from', '5s').stdout).slices).toBe(1);
+    expect(JSON.parse(under(limit, 'info', path, '--json', '--from', '5s').stdout)).toMatchObject({
+      slices: 1,
+      range: { startNs: 5e9, endNs: 8_000_001_000, wholeNs: 8_000_001_000 },
+    });
+  });
+
+  test('a limit that is no size is an error, and a cache may have none', () => {
+    const path = writeTemp([X('a', 1, 1)]);
+    expect(under('export WARPLINE_MEMORY_LIMIT=lots', 'info', path).stderr).toMatch(/LIMIT is "lots", and not a size/);
+    expect(under('export WARPLINE_CACHE_LIMIT=0', 'cache').stdout).toContain('of at most 0 B');
   });
 
   test.each([

@@ -16,6 +16,7 @@ export interface LoadFlags extends TypedRange {
   cache?: boolean;
   /** With a range, it still loads all if that fits, so that the range has the launches and flows from before it. */
   prefersWhole?: boolean;
+  takesNoRange?: boolean;
 }
 
 export const namePaths = ([first, ...others]: string[]): string =>
@@ -37,18 +38,26 @@ export const hasRange = ({ from, to }: TypedRange): boolean => (from ?? to) !== 
 export const rangeOf = (trace: Trace, typed: TypedRange): TimeRange =>
   resolveRange(typed, trace.originNs, boundsOf(trace) ?? { startNs: 0, endNs: 0 });
 
-async function load(paths: string[], flags: LoadFlags): Promise<LoadedTrace> {
-  const { align: method = 'clock', offset: offsets = {}, cache, from, to, prefersWhole } = flags;
-  const range = hasRange(flags) && !prefersWhole ? { from, to } : undefined;
+async function load(paths: string[], flags: LoadFlags, triesWhole = flags.prefersWhole): Promise<LoadedTrace> {
+  const { align: method = 'clock', offset: offsets = {}, cache, from, to, prefersWhole: withSurroundings } = flags;
+  const range = hasRange(flags) && !triesWhole ? { from, to } : undefined;
   try {
     return await withProgress((onProgress) =>
-      loadTrace(paths, { onProgress, alignment: { method, offsets }, cache, range }),
+      loadTrace(paths, { onProgress, alignment: { method, offsets }, cache, range, withSurroundings }),
     );
   } catch (error) {
     if (!(error instanceof TooLarge)) throw error;
     const canReadAgain = paths.every((path) => path !== '-' && !statSync(path, { throwIfNoEntry: false })?.isFIFO());
-    if (hasRange(flags) && !range && canReadAgain) return load(paths, { ...flags, prefersWhole: false });
-    throw new TraceError(`${error.message}; load a ${range ? 'shorter ' : ''}time range with --from and --to`);
+    if (hasRange(flags) && !range && canReadAgain) {
+      process.stderr.write(
+        'note: the whole trace does not fit in memory, so only the range and its surroundings are read\n',
+      );
+      return load(paths, flags, false);
+    }
+    const advice = flags.takesNoRange
+      ? 'cut a time range from it with `warpline export --from --to`'
+      : `load a ${range ? 'shorter ' : ''}time range with --from and --to`;
+    throw new TraceError(`${error.message}; ${advice}`);
   }
 }
 

@@ -30,18 +30,20 @@ export async function serve(paths: string[], flags: LoadFlags & { port: number }
     const started = new Promise<void>((start) => {
       onProgress = start;
     });
+    let isAnnounced = false;
     const failed = served.open().then(() => {
       const { trace, notice } = served.session;
       onProgress();
       if (trace || !notice) return stopped;
       const cause = printable(`${notice.title}: ${notice.text}`);
-      if (!notice.offersRange) throw new Error(cause);
+      if (!notice.offersRange && !isAnnounced) throw new Error(cause);
       process.stderr.write(`warning: ${cause} The page offers a time range.\n`);
       return stopped;
     });
     const ended = Promise.race([stopped, failed]);
     await Promise.race([ended, started.then(() => new Promise(setImmediate))]);
     printAddress(port, token);
+    isAnnounced = true;
     await ended;
   } finally {
     close();

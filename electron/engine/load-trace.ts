@@ -1,15 +1,18 @@
 import { basename, join } from 'node:path';
-import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
+import { BY_CLOCK } from '../protocol/sources.ts';
 import type { TypedRange } from '../protocol/units.ts';
 import { alignSources } from './analysis/align-sources.ts';
 import { TraceBuilder } from './import/builder.ts';
 import { findInputs, naturalOrder, type Refusal } from './import/find-inputs.ts';
 import type { Input } from './import/format.ts';
 import { Labels } from './import/labels.ts';
-import { NO_RANGE, RangeBuilder } from './import/range-builder.ts';
+import { RangeBuilder } from './import/range-builder.ts';
+import { append } from './import/remember.ts';
 import { rankIn, shortNames } from './import/source-names.ts';
-import { findPart, moved } from './load/find-part.ts';
+import { findPart, moved, type PartRequest } from './load/find-part.ts';
+import { memoryLimit } from './load/memory.ts';
 import { type ReadOptions, readInputs } from './load/read-inputs.ts';
+import { Survey } from './load/survey.ts';
 import { LoadedTrace } from './loaded-trace.ts';
 import type { Source } from './model/source.ts';
 import { Trace } from './model/trace.ts';
@@ -19,8 +22,7 @@ import { describeError, NotATrace, TraceError } from './model/trace-error.ts';
 const MIN_CACHED_EVENTS = 5_000_000;
 const MIN_CACHED_BYTES = 8 << 20;
 
-export interface LoadOptions extends ReadOptions {
-  alignment?: AlignmentRequest;
+export interface LoadOptions extends ReadOptions, Partial<PartRequest> {
   /** Keeps only what overlaps this. The files are read twice, since times count from a start that may be anywhere. */
   range?: TypedRange;
   /** `always` takes a trace of any size. */
@@ -35,6 +37,8 @@ interface Found {
 
 /** Opens files and folders as one trace. It fails only if none of them can be read. */
 export async function loadTrace(paths: string[], options: LoadOptions = {}): Promise<LoadedTrace> {
+  // A limit that is no size is told now, and not once a trace comes near it.
+  memoryLimit();
   const found = { paths, ...(await findInputs(paths)) };
   try {
     return await (options.range ? loadPart(found, options.range, options) : loadWhole(found, options));
@@ -63,7 +67,7 @@ async function loadWhole(found: Found, { cache, alignment = BY_CLOCK, ...options
 async function loadPart(
   found: Found,
   typed: TypedRange,
-  { alignment = BY_CLOCK, onProgress, ...options }: LoadOptions,
+  { alignment = BY_CLOCK, withSurroundings, onProgress, ...options }: LoadOptions,
 ): Promise<LoadedTrace> {
   const whole = found.inputs.find(({ format }) => !format.loadsInPart);
   if (whole)
@@ -75,15 +79,12 @@ async function loadPart(
     onProgress: ({ fraction, events }) =>
       onProgress?.({ stage: 'reading', fraction: fraction && (done + fraction) / 2, events }),
   });
-  const probes: RangeBuilder[] = [];
-  const probe = (...common: Common) => {
-    probes.push(new RangeBuilder(...common, NO_RANGE));
-    return probes.at(-1) as RangeBuilder;
-  };
-  const part = findPart((await read(found, probe, pass(0))).trace, probes, typed, alignment);
+  const surveys: Survey[] = [];
+  const survey = (...common: Common) => append(surveys, () => new Survey(...common));
+  const part = findPart((await read(found, survey, pass(0))).trace, surveys, typed, { alignment, withSurroundings });
   const keep = (trace: Trace, source: Source, labels: Labels) => {
     trace.part = part;
-    return new RangeBuilder(trace, source, labels, part.rangeIn(source));
+    return new RangeBuilder(trace, source, labels, part.keptOf(source));
   };
   const loaded = await read(found, keep, pass(1));
   await alignSources(loaded, alignment);

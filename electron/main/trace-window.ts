@@ -144,7 +144,7 @@ export class TraceWindow {
       openRecent: (path) => void (userData.recentPaths().includes(path) && this.open([path])),
       align: (alignment) => session.align(alignment),
       reload: () => void session.reload(),
-      loadRange: (range) => session.loadRange(range),
+      loadRange: (range) => void session.loadRange(range),
       clearCache: () => void session.clearCache(),
       closeTrace: async () => {
         if (await this.recorder.mayLeave()) await session.close();
@@ -159,10 +159,10 @@ export class TraceWindow {
       queryHistory: () => userData.queryHistory(),
       rememberQuery: (query) => userData.rememberQuery(query),
       loadNotes: (fingerprint) => userData.notes(fingerprint).read(),
-      saveNotes: (fingerprint, notes) => {
-        for (const other of host.all) if (other !== this) other.renderer.markersChanged(fingerprint, notes.markers);
-        return userData.notes(fingerprint).write(notes);
-      },
+      saveNotes: (fingerprint, notes, known) =>
+        userData.saveNotes(fingerprint, notes, known, (markers) => {
+          for (const { renderer } of host.all) renderer.markersChanged(fingerprint, markers);
+        }),
     };
   }
 

@@ -32,6 +32,8 @@ export interface EngineControl {
   load(paths: string[], request: LoadRequest): Promise<{ fingerprint: string; files: string[] } | { tooLarge: string }>;
   /** Connected windows are told that every track has changed. */
   align(alignment: AlignmentRequest): Promise<void>;
+  /** Those of the present alignment, as they would be typed. */
+  offsets(): AlignmentRequest['offsets'];
   /** For another engine to compare its trace with. */
   profile(): Promise<Profile>;
   /** Opens a recording that is running, and reads on until it stops. */

@@ -1,4 +1,4 @@
-import type { Nanoseconds } from './units.ts';
+import { type Nanoseconds, parseBytes } from './units.ts';
 
 /** The kinds of activity, by their names on the command line. Their bits are those of warpline.h. */
 export const ACTIVITIES = {
@@ -24,8 +24,7 @@ const MAX_LIMIT_BYTES = 1e12;
 export const LIMIT_HELP = 'a size from 64kB to 1TB, such as 500MB or 2GiB';
 
 export function parseLimit(text: string): number | undefined {
-  const [, digits, prefix = '', binary] = /^(\d+(?:\.\d+)?)\s*(?:([kmgt])(i)?)?b?$/i.exec(text.trim()) ?? [];
-  const bytes = Math.floor(Number(digits) * (binary ? 1024 : 1000) ** ' kmgt'.indexOf(prefix.toLowerCase() || ' '));
+  const bytes = parseBytes(text) ?? 0;
   return bytes >= MIN_LIMIT_BYTES && bytes <= MAX_LIMIT_BYTES ? bytes : undefined;
 }
 

@@ -101,8 +101,8 @@ export interface ShellActions extends RecordingActions {
   openSample(): void;
   openRecent(path: string): void;
   reload(): void;
-  /** Of the trace that was just refused, or else of the open one. */
-  loadRange(range: TypedRange): void;
+  /** Of the trace that was just refused, or else of the open one. Without a range, it loads all. */
+  loadRange(range?: TypedRange): void;
   clearCache(): void;
   /** Gives the cause if it fails. */
   align(alignment: AlignmentRequest): Promise<string | undefined>;
@@ -115,8 +115,8 @@ export interface ShellActions extends RecordingActions {
   setNotice(notice?: Notice): void;
   changeSettings(change: Partial<Settings>): void;
   loadNotes(fingerprint: string): Notes | undefined;
-  /** Gives the cause if it fails. */
-  saveNotes(fingerprint: string, notes: Notes): string | undefined;
+  /** `known` are the markers before this window's changes. Gives the cause if it fails. */
+  saveNotes(fingerprint: string, notes: Notes, known: Marker[]): string | undefined;
   /** The SQL that was run, newest first. */
   queryHistory(): string[];
   rememberQuery(query: string): void;
@@ -143,7 +143,7 @@ export type ServedActions = Pick<
 export interface ShellEvents {
   stateChanged(state: WindowState): void;
   run(command: CommandId): void;
-  /** Another window has stored these for a trace. */
+  /** These are now stored for a trace. */
   markersChanged(fingerprint: string, markers: Marker[]): void;
   /** The server has an export ready at this path. */
   download(path: string, name: string): void;

@@ -78,3 +78,13 @@ export const EMPTY_RECORD_FORM: RecordForm = {
   limit: DEFAULT_LIMIT,
   startsPaused: false,
 };
+
+/** Makes in `theirs` the changes that turned `known` into `mine`, so that no window undoes another's. */
+export function mergeMarkers(theirs: Marker[], known: Marker[], mine: Marker[]): Marker[] {
+  const keyOf = ({ name, startNs, endNs }: Marker) => `${startNs} ${endNs} ${name}`;
+  const [inTheirs, inKnown, inMine] = [new Set(theirs.map(keyOf)), new Set(known.map(keyOf)), new Set(mine.map(keyOf))];
+  return [
+    ...mine.filter((marker) => inTheirs.has(keyOf(marker)) || !inKnown.has(keyOf(marker))),
+    ...theirs.filter((marker) => !inMine.has(keyOf(marker)) && !inKnown.has(keyOf(marker))),
+  ].sort((a, b) => a.startNs - b.startNs);
+}

@@ -42,6 +42,12 @@ export function formatBytes(bytes: number): string {
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;
 }
 
+export function parseBytes(text: string): number | undefined {
+  const [, digits, prefix = '', binary] = /^(\d+(?:\.\d+)?)\s*(?:([kmgt])(i)?)?b?$/i.exec(text.trim()) ?? [];
+  const unit = (binary ? 1024 : 1000) ** ' kmgt'.indexOf(prefix.toLowerCase() || ' ');
+  return digits === undefined ? undefined : Math.floor(Number(digits) * unit);
+}
+
 const UNIT_DIGITS = new Map([
   ['ns', 0],
   ['us', 3],

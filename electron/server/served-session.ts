@@ -82,8 +82,6 @@ export class ServedSession {
 
   private actionsFor(visitor: Visitor): ServedActions {
     const { session, userData } = this;
-    const notesOf = (fingerprint: string) =>
-      this.fingerprints.has(fingerprint) ? userData.notes(fingerprint) : undefined;
     return {
       state: () => this.state(),
       connect(traceId) {
@@ -91,7 +89,7 @@ export class ServedSession {
         if (engine && trace?.id === traceId) visitor.connect(traceId, engine.child);
       },
       reload: () => void (session.trace ? session.reload() : this.open()),
-      loadRange: ({ from, to }) => session.loadRange({ from, to }),
+      loadRange: (range) => void session.loadRange(range && { from: range.from, to: range.to }),
       align: (alignment) => session.align(alignment),
       exportTrace: (selection) => this.exportTo(visitor, selection),
       cancelTask: () => void session.cancelTask(),
@@ -99,12 +97,12 @@ export class ServedSession {
       changeSettings: (change) => userData.changeSettings(change),
       queryHistory: () => userData.queryHistory(),
       rememberQuery: (query) => userData.rememberQuery(query),
-      loadNotes: (fingerprint) => notesOf(fingerprint)?.read(),
-      saveNotes: (fingerprint, notes) => {
-        const file = notesOf(fingerprint);
-        for (const other of file ? this.visitors.values() : [])
-          if (other !== visitor) other.page.markersChanged(fingerprint, notes.markers);
-        return file?.write(notes);
+      loadNotes: (fingerprint) => (this.fingerprints.has(fingerprint) ? userData.notes(fingerprint).read() : undefined),
+      saveNotes: (fingerprint, notes, known) => {
+        if (!this.fingerprints.has(fingerprint)) return undefined;
+        return userData.saveNotes(fingerprint, notes, known, (markers) => {
+          for (const { page } of this.visitors.values()) page.markersChanged(fingerprint, markers);
+        });
       },
     };
   }

@@ -44,8 +44,8 @@ export class Session<Own extends Child = Child> {
   /** Of the trace that is loading. The open one comes back if that fails. */
   private preview: OpenTrace | undefined;
   private describePreview: (() => OpenTrace) | undefined;
-  /** The last that were too large. */
-  private refused: string[] | undefined;
+  /** What was last to be opened, whether or not it was. */
+  private asked: { paths: string[]; alignment: AlignmentRequest } | undefined;
   private spare: EngineProcess<Own> | undefined;
   private stopWatching = () => {};
 
@@ -71,7 +71,8 @@ export class Session<Own extends Child = Child> {
       isPreview: true,
       status: 'ready',
     });
-    this.refused = undefined;
+    const title = range ? `Cannot load a range of ${name}` : `Cannot open ${name}`;
+    this.asked = { paths, alignment };
     try {
       const isUnsaved = recording?.state.isSaved === false;
       const clearedNs = recording?.state.status?.clearedNs;
@@ -80,8 +81,7 @@ export class Session<Own extends Child = Child> {
         : engine.control.load(paths, { alignment, range, cache: this.host.usesCache, wantsPreview });
       const [given, loaded] = await Promise.all([statFiles(paths), loading]);
       if (loaded && 'tooLarge' in loaded) {
-        this.refused = paths;
-        this.stopLoading(engine, { ...failure(`Cannot open ${name}`, loaded.tooLarge), offersRange: true });
+        this.stopLoading(engine, { ...failure(title, loaded.tooLarge), offersRange: true });
         return false;
       }
       const { fingerprint, files = [] } = loaded ?? {};
@@ -111,7 +111,7 @@ export class Session<Own extends Child = Child> {
       if (clearedNs !== recording?.state.status?.clearedNs) this.reload();
       return true;
     } catch (error) {
-      this.stopLoading(engine, failure(`Cannot open ${name}`, (error as Error).message));
+      this.stopLoading(engine, failure(title, (error as Error).message));
       return false;
     }
   }
@@ -145,9 +145,16 @@ export class Session<Own extends Child = Child> {
     );
   }
 
-  loadRange(range: TypedRange): void {
-    const paths = this.notice?.offersRange ? this.refused : !this.recording && this.trace && this.paths;
-    if (paths) this.open(paths, { range });
+  /** Without a range, it loads all. */
+  async loadRange(range?: TypedRange): Promise<void> {
+    const { asked, trace, paths } = this;
+    if (asked && (this.notice?.offersRange || !trace)) {
+      await this.open(asked.paths, { range, alignment: { ...asked.alignment, method: 'clock' } });
+    } else if (trace && !this.recording) {
+      // A range may have too few collectives to be aligned by, so it keeps the offsets that were found.
+      const offsets = (await this.engine?.control.offsets().catch(() => undefined)) ?? trace.alignment.offsets;
+      await this.open(paths, { range, alignment: { method: 'clock', offsets, isRepeat: true } });
+    }
   }
 
   /** What the window shows, and the engine that answers for it. */

@@ -2,7 +2,14 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { ALL_ACTIVITIES } from '../protocol/recording.ts';
-import { DEFAULT_SETTINGS, type Notes, type RecordForm, type Settings } from '../protocol/stored.ts';
+import {
+  DEFAULT_SETTINGS,
+  type Marker,
+  mergeMarkers,
+  type Notes,
+  type RecordForm,
+  type Settings,
+} from '../protocol/stored.ts';
 import { StoredFile } from './stored-file.ts';
 import { UnsavedRecordings } from './unsaved-recordings.ts';
 
@@ -111,6 +118,20 @@ export class UserData {
     this.settings = v.parse(SETTINGS, { ...this.settings, ...change });
     this.settingsFile.write({ ...(this.settingsFile.read() ?? this.settings), ...change });
     this.onChange();
+  }
+
+  /** Gives the cause if it fails. */
+  saveNotes(
+    fingerprint: string,
+    notes: Notes,
+    known: Marker[],
+    onStored: (markers: Marker[]) => void,
+  ): string | undefined {
+    const file = this.notes(fingerprint);
+    const markers = mergeMarkers(file.read()?.markers ?? known, known, notes.markers);
+    const cause = file.write({ ...notes, markers });
+    if (!cause) onStored(markers);
+    return cause;
   }
 
   notes(fingerprint: string): StoredFile<Notes> {

@@ -72,6 +72,7 @@ const control: EngineControl = {
     try {
       whole = await loadTrace(paths, {
         ...request,
+        withSurroundings: true,
         onProgress(progress) {
           watch?.(progress);
           onProgress(progress);
@@ -91,6 +92,12 @@ const control: EngineControl = {
     await alignSources(openTrace(), alignment).catch(explain);
     for (const listener of openTrace().onMoved) await listener();
   },
+  offsets: () =>
+    Object.fromEntries(
+      openTrace().trace.sources.flatMap(({ name, alignment: { offsetNs } }) =>
+        offsetNs === '0' ? [] : [[name, offsetNs]],
+      ),
+    ),
   profile: () => profileOf(new Job(), openTrace()).then(({ profile }) => profile, explain),
   async follow(path) {
     live = await LiveTrace.open(path).catch(explain);

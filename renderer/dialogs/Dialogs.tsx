@@ -4,7 +4,7 @@ import { jump } from '../state/history.ts';
 import { replaceMarker } from '../state/markers.ts';
 import { usePanels } from '../state/panels.ts';
 import { selectRange } from '../state/selection.ts';
-import { shell } from '../state/shell.ts';
+import { shell, useShell } from '../state/shell.ts';
 import { useTrace } from '../state/trace.ts';
 import { fitRange, goTo, useView } from '../state/view.ts';
 import { CodeDialog } from './CodeDialog.tsx';
@@ -30,14 +30,7 @@ export function Dialogs() {
         />
       );
     case 'load-range':
-      return (
-        <Prompt
-          title="Load a time range"
-          hint="From the start of the trace, such as 10s - 12.5s. Only what overlaps it is kept in memory."
-          action="Load"
-          onSubmit={loadRange}
-        />
-      );
+      return <RangePrompt />;
     case 'record':
       return <RecordDialog initial={dialog.form} />;
     case 'code':
@@ -50,6 +43,20 @@ export function Dialogs() {
 }
 
 const RANGE_MARK = /\s*(?:-|–|\.\.|\bto\b)\s*/;
+
+function RangePrompt() {
+  const isOfAnother = useShell((state) => state.notice?.offersRange);
+  const bounds = useTrace((state) => state.session?.overview.bounds);
+  const length = bounds && !isOfAnother ? ` It lasts ${formatDuration(bounds.endNs - bounds.startNs)}.` : '';
+  return (
+    <Prompt
+      title="Load a time range"
+      hint={`From the start of the trace, such as 10s - 12.5s.${length}`}
+      action="Load"
+      onSubmit={loadRange}
+    />
+  );
+}
 
 function loadRange(text: string): string | undefined {
   const [from, to, ...more] = text.split(RANGE_MARK).map(parseDuration);

@@ -64,7 +64,7 @@ function NoticeCard({ notice: { kind, title, text, offersRange } }: { notice: No
   );
 }
 
-function RangeButton({ children }: { children: string }) {
+export function RangeButton({ children }: { children: string }) {
   return (
     <button type="button" className="button outlined" onClick={() => showDialog({ kind: 'load-range' })}>
       {children}
@@ -80,9 +80,14 @@ export function PartBanner({ session: { isPreview, overview } }: { session: Trac
   return (
     <div className="banner" role="status">
       {part
-        ? `Only ${at(part.startNs)} to ${at(part.endNs)} is loaded.`
+        ? `Only ${at(part.startNs)} to ${at(part.endNs)} of ${at(bounds.endNs)} is loaded${totals.deviceOps ? ', with its surroundings' : ''}.`
         : `These are the first ${countOf(totals.events, 'event')} of the file, while the rest loads.`}
       {part && <RangeButton>Another range…</RangeButton>}
+      {part && (
+        <button type="button" className="button outlined" onClick={() => shell.loadRange()}>
+          Load all
+        </button>
+      )}
     </div>
   );
 }

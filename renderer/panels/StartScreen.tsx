@@ -3,6 +3,7 @@ import { CircleDot, FolderOpen } from 'lucide-react';
 import iconUrl from '../../assets/icon.svg';
 import { runCommand } from '../state/commands.ts';
 import { shell, useShell } from '../state/shell.ts';
+import { RangeButton } from './Messages.tsx';
 
 export function StartScreen() {
   const served = useShell((state) => state.served);
@@ -28,6 +29,7 @@ function ServedChoice({ name, host }: { name: string; host: string }) {
         <FolderOpen size={15} />
         Open {name}
       </button>
+      {!isBusy && <RangeButton>Load a time range…</RangeButton>}
       <span className="muted">on {host}</span>
     </div>
   );

@@ -16,8 +16,12 @@ export function useRange({ overview: { bounds, part, isLive } }: TraceSession): 
   return range ?? part ?? (isLive ? first : bounds);
 }
 
-export function describeRange({ startNs, endNs, tracks }: Selection, { overview: { bounds } }: TraceSession): string {
-  if (!tracks && startNs <= bounds.startNs && endNs >= bounds.endNs) return 'Whole trace';
+export function describeRange(
+  { startNs, endNs, tracks }: Selection,
+  { overview: { bounds }, isPreview }: TraceSession,
+): string {
+  if (!tracks && startNs <= bounds.startNs && endNs >= bounds.endNs)
+    return isPreview ? 'The first events' : 'Whole trace';
   const where = tracks ? countOf(tracks.filter((id) => id >= 0).length, 'track') : 'all tracks';
   return `${formatDuration(endNs - startNs, 3)} from ${formatDuration(startNs - bounds.startNs, 6)}, on ${where}`;
 }

@@ -1,5 +1,5 @@
 // Keeps the view, the markers and the arrangement of tracks for the next time a trace is opened.
-import type { Marker, Notes } from '../../electron/protocol/stored.ts';
+import { type Marker, mergeMarkers, type Notes } from '../../electron/protocol/stored.ts';
 import type { TimeRange } from '../../electron/protocol/units.ts';
 import { forgetHistory } from './history.ts';
 import { useMarkers } from './markers.ts';
@@ -29,20 +29,22 @@ export async function saveNotes(): Promise<void> {
   const saving = shown;
   const notes = currentNotes();
   if (!saving || JSON.stringify(notes) === JSON.stringify(saving.notes)) return;
+  const known = saving.notes.markers;
   saving.notes = notes;
   const { fingerprint } = saving.session;
-  const cause = fingerprint && (await shell.saveNotes(fingerprint, notes));
+  const cause = fingerprint && (await shell.saveNotes(fingerprint, notes, known));
   if (!cause || saving.hasWarned || !notes.markers.length) return;
   saving.hasWarned = true;
   showError('Cannot save the markers', `They will be gone when this trace is closed. ${cause}`);
 }
 
-/** Windows on one trace share its markers, or the last to store its notes would drop the others'. */
+/** Windows on one trace share its markers. This one may have changes that it has not sent yet. */
 export function adoptMarkers(fingerprint: string, markers: Marker[]): void {
   if (shown?.session.fingerprint !== fingerprint || JSON.stringify(markers) === JSON.stringify(shown.notes.markers))
     return;
+  const merged = mergeMarkers(markers, shown.notes.markers, useMarkers.getState().markers);
   shown.notes = { ...shown.notes, markers };
-  useMarkers.setState({ markers });
+  useMarkers.setState({ markers: merged });
 }
 
 const absoluteStart = ({ overview }: TraceSession) => BigInt(overview.originNs) + BigInt(overview.bounds.startNs);

@@ -1,7 +1,7 @@
 import type { Nanoseconds, SliceId, TimeRange } from '../../protocol/units.ts';
 import { NONE } from '../model/columns.ts';
 import type { Source } from '../model/source.ts';
-import { AT_ZERO, type LinkId, UNFINISHED } from '../model/tables.ts';
+import { AT_ZERO, type LinkId } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Channel, CounterTrack } from '../model/tracks.ts';
 import { type FlowColumns, type SliceColumns, TraceBuilder } from './builder.ts';
@@ -17,11 +17,8 @@ type Begin = 'kept' | 'dropped' | Arguments<'addBegin'>;
 
 export const NO_RANGE: TimeRange = { startNs: Number.POSITIVE_INFINITY, endNs: Number.NEGATIVE_INFINITY };
 
-/** Keeps only what overlaps a range of its source's times, and notes the bounds of all that it is given. */
+/** Keeps only what overlaps a range of its source's times. */
 export class RangeBuilder extends TraceBuilder {
-  /** Without the events at time 0. */
-  readonly bounds = { ...NO_RANGE };
-  hasZero = false;
   private readonly open = new Map<Channel, Map<LinkId, Begin[]>>();
   private readonly lastBefore = new Map<CounterTrack, Arguments<'addSample'>>();
 
@@ -44,11 +41,11 @@ export class RangeBuilder extends TraceBuilder {
   }
 
   override addFlowPoint(...point: Arguments<'addFlowPoint'>): void {
-    if (this.isIn(point[3], 0)) super.addFlowPoint(...point);
+    if (this.holds(point[3])) super.addFlowPoint(...point);
   }
 
   override addFlowPoints(columns: FlowColumns): void {
-    super.addFlowPoints(keepRows(columns, (row) => this.isIn(columns.timeNs[row] ?? 0, 0)));
+    super.addFlowPoints(keepRows(columns, (row) => this.holds(columns.timeNs[row] ?? 0)));
   }
 
   override addSample(...sample: Arguments<'addSample'>): void {
@@ -95,22 +92,18 @@ export class RangeBuilder extends TraceBuilder {
     this.awaitEnd(channel, super.addSlice(...slice), asyncId);
   }
 
-  private timeOf(timeNs: Nanoseconds): Nanoseconds {
+  protected timeOf(timeNs: Nanoseconds): Nanoseconds {
     return timeNs === AT_ZERO ? this.source.zeroNs : timeNs;
   }
 
-  private isIn(timeNs: Nanoseconds, durNs: Nanoseconds): boolean {
+  protected overlaps(timeNs: Nanoseconds, durNs: Nanoseconds): boolean {
     const startNs = this.timeOf(timeNs);
     return startNs <= this.range.endNs && startNs + durNs >= this.range.startNs;
   }
 
-  private overlaps(timeNs: Nanoseconds, durNs: Nanoseconds): boolean {
-    const { bounds } = this;
-    this.hasZero ||= timeNs === AT_ZERO;
-    if (timeNs < bounds.startNs && timeNs !== AT_ZERO) bounds.startNs = timeNs;
-    const endNs = this.timeOf(timeNs) + (durNs === UNFINISHED ? 0 : durNs);
-    if (endNs > bounds.endNs) bounds.endNs = endNs;
-    return this.isIn(timeNs, durNs);
+  /** Flow points are no part of a trace's bounds, so they do not go through `overlaps`. */
+  private holds(timeNs: Nanoseconds): boolean {
+    return this.timeOf(timeNs) >= this.range.startNs && this.timeOf(timeNs) <= this.range.endNs;
   }
 }
 

@@ -2,7 +2,7 @@
 import { readdir, rm, stat, statfs } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { parseLimit } from '../../protocol/recording.ts';
+import { sizeVariable } from './size-variable.ts';
 
 const DEFAULT_LIMIT_BYTES = 10e9;
 
@@ -14,7 +14,7 @@ const ABANDONED_AFTER_MS = 60_000;
 
 export const cacheFolder = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'warpline');
 
-export const cacheLimit = (): number => parseLimit(process.env.WARPLINE_CACHE_LIMIT ?? '') ?? DEFAULT_LIMIT_BYTES;
+export const cacheLimit = (): number => sizeVariable('WARPLINE_CACHE_LIMIT') ?? DEFAULT_LIMIT_BYTES;
 
 /** The most recently used first. */
 export async function listCache(): Promise<{ path: string; bytes: number; usedAtMs: number }[]> {

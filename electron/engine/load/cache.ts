@@ -6,7 +6,7 @@ import type { Refusal } from '../import/find-inputs.ts';
 import type { Input } from '../import/format.ts';
 import { LoadedTrace } from '../loaded-trace.ts';
 import type { Trace } from '../model/trace.ts';
-import { cacheFolder, makeRoom } from './cache-folder.ts';
+import { cacheFolder, cacheLimit, makeRoom } from './cache-folder.ts';
 import { takeSnapshot } from './snapshot.ts';
 import { readSnapshot, sizeOf, writeSnapshot } from './snapshot-file.ts';
 
@@ -15,7 +15,7 @@ const BUILD = process.env.WARPLINE_BUILD;
 
 /** Nothing for what cannot be cached: pipes, and formats whose importers hold more than the trace. */
 export function entryFor({ paths, inputs, refusals }: { paths: string[]; inputs: Input[]; refusals: Refusal[] }) {
-  if (!inputs.every(({ format, file }) => format === chrome && file.bytes.stats)) return undefined;
+  if (!cacheLimit() || !inputs.every(({ format, file }) => format === chrome && file.bytes.stats)) return undefined;
   const given = paths.map((path) => resolve(path));
   const files = inputs.map(({ path, file }) => {
     const { size, mtimeMs, ctimeMs, ino } = file.bytes.stats ?? {};

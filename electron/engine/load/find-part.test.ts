@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { check } from '../testing/arbitrary.ts';
-import { event, open, openPath, writeTemp, X } from '../testing/traces.ts';
+import { call, event, kernel, open, openPath, writeTemp, X } from '../testing/traces.ts';
 
 const range = (from, to) => ({ range: { from: BigInt(from * 1000), to: BigInt(to * 1000) } });
 
@@ -37,4 +37,18 @@ test('times count from the start of the earliest file', async () => {
 
 test('a range past the end says how long the trace is', async () => {
   await expect(open([X('a', 1, 5)], range(9, 10))).rejects.toThrow('past the end of the trace, which lasts 5 µs');
+});
+
+test('surroundings hold the launches of a range, and are bounded by their number of slices', async () => {
+  const count = 400_000;
+  const events = Array.from({ length: count }, (_, i) => [call('launch', 1 + i, 0.5, i), kernel('k', 900 + i, 0.5, i)]);
+  const path = writeTemp(events.flat());
+  const [bare, surrounded] = await Promise.all(
+    [false, true].map((withSurroundings) => openPath(path, { ...range(200_000, 200_099.5), withSurroundings })),
+  );
+  expect(bare.totals).toMatchObject({ deviceOps: 100, linkedDeviceOps: 0 });
+  expect(surrounded.totals.slices / 500_000).toBeCloseTo(1, 1);
+  const warningsOf = async ({ queries, overview }) => (await queries.assess(overview.part)).warnings;
+  expect(await warningsOf(surrounded)).toEqual([]);
+  expect((await warningsOf(bare)).map(({ text }) => text).join()).toContain('no launch in the loaded part');
 });

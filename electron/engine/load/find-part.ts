@@ -1,18 +1,29 @@
+import { isDeviceOp } from '../../protocol/roles.ts';
 import type { AlignmentRequest } from '../../protocol/sources.ts';
 import { formatDuration, resolveTime, type TimeRange, type TypedRange } from '../../protocol/units.ts';
 import { findTyped } from '../analysis/align-sources.ts';
-import type { RangeBuilder } from '../import/range-builder.ts';
+import { classifierFor } from '../dialects/registry.ts';
 import type { Source } from '../model/source.ts';
 import type { Trace } from '../model/trace.ts';
 import { TraceError } from '../model/trace-error.ts';
 import { isZeroUntimed } from '../pipeline/align.ts';
+import { EVENTS_A_SAMPLE, type Survey } from './survey.ts';
+
+/** On each side of a range. It is more than the launch queues hold, and than most steps have. */
+const SURROUNDING_SLICES = 250_000;
+
+export interface PartRequest {
+  alignment: AlignmentRequest;
+  /** For the analyses: device work has its launch before a range, a launch its work after it, and a step both. */
+  withSurroundings?: boolean;
+}
 
 export function resolveRange({ from, to }: TypedRange, originNs: bigint, bounds: TimeRange): TimeRange {
   const at = (typedNs: bigint) => resolveTime(typedNs, originNs, bounds);
   const range = { startNs: at(from ?? 0n), endNs: to === undefined ? bounds.endNs : at(to) };
   if (range.startNs <= bounds.endNs) return range;
   throw new TraceError(
-    `--from is past the end of the trace, which lasts ${formatDuration(bounds.endNs - bounds.startNs)}`,
+    `the range starts past the end of the trace, which lasts ${formatDuration(bounds.endNs - bounds.startNs)}`,
   );
 }
 
@@ -21,8 +32,8 @@ export interface Part {
   originNs: bigint;
   range: TimeRange;
   whole: TimeRange;
-  /** The same range in a source's own times. */
-  rangeIn(source: Source): TimeRange;
+  /** What to keep of a source, in its own times. */
+  keptOf(source: Source): TimeRange;
 }
 
 export const moved = ({ startNs, endNs }: TimeRange, byNs: number): TimeRange => ({
@@ -30,10 +41,10 @@ export const moved = ({ startNs, endNs }: TimeRange, byNs: number): TimeRange =>
   endNs: endNs + byNs,
 });
 
-/** Finds a typed range, given builders that have seen all of a trace's events. */
-export function findPart(trace: Trace, builders: RangeBuilder[], typed: TypedRange, alignment: AlignmentRequest): Part {
-  const offsets = findTyped(trace, alignment);
-  const seen = builders.filter(({ bounds }) => Number.isFinite(bounds.endNs));
+/** Finds a typed range, given surveys of all of a trace's events. */
+export function findPart(trace: Trace, surveys: Survey[], typed: TypedRange, request: PartRequest): Part {
+  const offsets = findTyped(trace, request.alignment);
+  const seen = surveys.filter(({ bounds }) => Number.isFinite(bounds.endNs));
   const originNs = seen[0]?.source.originNs ?? 0n;
   const shiftsNs = trace.sources.map((source) => Number(source.originNs + (offsets.get(source) ?? 0n) - originNs));
   const all = seen.map(({ source, bounds, hasZero }) => {
@@ -49,5 +60,22 @@ export function findPart(trace: Trace, builders: RangeBuilder[], typed: TypedRan
   if (whole.endNs - whole.startNs > 2 ** 51)
     throw new TraceError('its files have different clocks, so no time range fits them all');
   const range = resolveRange(typed, originNs, whole);
-  return { originNs, range, whole, rangeIn: ({ id }) => moved(range, -(shiftsNs[id] ?? 0)) };
+  const timesNs = seen.flatMap(({ source, sampledTimesNs }) =>
+    sampledTimesNs.map((timeNs) => timeNs + (shiftsNs[source.id] ?? 0)),
+  );
+  const hasDevice = trace.labels.some(({ role }) => isDeviceOp(role)) || trace.processes.some(classifierFor);
+  const kept = request.withSurroundings && hasDevice ? surround(range, whole, timesNs) : range;
+  return { originNs, range, whole, keptOf: ({ id }) => moved(kept, -(shiftsNs[id] ?? 0)) };
+}
+
+/** It counts slices and not time, since that is what memory is spent on. */
+function surround({ startNs, endNs }: TimeRange, whole: TimeRange, sampledTimesNs: number[]): TimeRange {
+  const sorted = Float64Array.from(sampledTimesNs).sort();
+  const [before, after] = [sorted.filter((timeNs) => timeNs < startNs), sorted.filter((timeNs) => timeNs > endNs)];
+  const inside = sorted.length - before.length - after.length;
+  const samples = Math.ceil(Math.max(SURROUNDING_SLICES / EVENTS_A_SAMPLE, inside / 4));
+  return {
+    startNs: (before.at(-samples) ?? whole.startNs - 1) + 1,
+    endNs: (after.at(samples - 1) ?? Math.max(endNs, whole.endNs) + 1) - 1,
+  };
 }

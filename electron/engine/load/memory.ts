@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { freemem, totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
-import { parseLimit } from '../../protocol/recording.ts';
 import { countOf, formatBytes } from '../../protocol/units.ts';
 import { MAX_ROWS } from '../model/columns.ts';
 import type { Trace } from '../model/trace.ts';
 import { TooLarge } from '../model/trace-error.ts';
+import { sizeVariable } from './size-variable.ts';
 
 /** What an event takes with its indexes, and a name, lane or track with its objects on the heap. */
 const EVENT_BYTES = 60;
@@ -20,6 +20,24 @@ const RESERVE_BYTES = 96 << 20;
 /** All of Electron's arrays share this. */
 const CAGE_BYTES = 14 * 2 ** 30;
 
+/** A range takes more than its share: it has surroundings, is read twice, and may be busier than the rest. */
+const ADVISED_SHARE = 0.6;
+
+interface Limit {
+  name: string;
+  bytes: number;
+}
+
+const least = (limits: Limit[]) => limits.reduce((a, b) => (b.bytes < a.bytes ? b : a));
+
+/** On all that this process takes. */
+export const memoryLimit = (): Limit =>
+  least([
+    { name: 'the machine’s memory', bytes: totalmem() },
+    { name: 'the cgroup’s limit', bytes: process.constrainedMemory() || Number.POSITIVE_INFINITY },
+    { name: 'WARPLINE_MEMORY_LIMIT', bytes: sizeVariable('WARPLINE_MEMORY_LIMIT') ?? Number.POSITIVE_INFINITY },
+  ]);
+
 /** What `ulimit -v` and `ulimit -d` leave. */
 function roomUnderLimits(): number {
   if (process.platform !== 'linux') return Number.POSITIVE_INFINITY;
@@ -33,18 +51,19 @@ function roomUnderLimits(): number {
 }
 
 /** How much more this process can take. Elsewhere than on Linux, free memory leaves out what the system would give up. */
-function room(): number {
-  const limits = [
-    totalmem(),
-    process.constrainedMemory() || Number.POSITIVE_INFINITY,
-    parseLimit(process.env.WARPLINE_MEMORY_LIMIT ?? '') ?? Number.POSITIVE_INFINITY,
-    process.versions.electron ? CAGE_BYTES : Number.POSITIVE_INFINITY,
-  ];
-  const free = process.platform === 'linux' ? freemem() : Number.POSITIVE_INFINITY;
-  return Math.min(Math.min(...limits) - process.memoryUsage.rss(), free, roomUnderLimits()) - RESERVE_BYTES;
+function room(): Limit {
+  const limit = memoryLimit();
+  const usedBytes = process.memoryUsage.rss();
+  const { name, bytes } = least([
+    { name: `${limit.name} of ${formatBytes(limit.bytes)}`, bytes: limit.bytes - usedBytes },
+    { name: 'Electron’s limit', bytes: process.versions.electron ? CAGE_BYTES - usedBytes : Number.POSITIVE_INFINITY },
+    { name: 'the free memory', bytes: process.platform === 'linux' ? freemem() : Number.POSITIVE_INFINITY },
+    { name: 'ulimit', bytes: roomUnderLimits() },
+  ]);
+  return { name, bytes: bytes - RESERVE_BYTES };
 }
 
-export const hasRoomFor = (bytes: number): boolean => bytes <= room();
+export const hasRoomFor = (bytes: number): boolean => bytes <= room().bytes;
 
 /** Throws if the rest of a trace will not fit. Without the share that is read, that is only known at the last moment. */
 export function assertFits(trace: Trace, fraction: number | undefined): void {
@@ -56,18 +75,24 @@ export function assertFits(trace: Trace, fraction: number | undefined): void {
   const heldBytes = trace.rowCount * EVENT_BYTES + heldObjectBytes;
   const growth = fraction ? 1 / fraction - 1 : 0;
   const heap = getHeapStatistics();
-  const [roomBytes, heapRoomBytes] = [room(), 0.85 * heap.heap_size_limit - heap.used_heap_size];
-  const fitting = Math.min(
-    (heldBytes + roomBytes) / heldBytes,
-    heldObjectBytes ? 1 + heapRoomBytes / heldObjectBytes : Number.POSITIVE_INFINITY,
-    MAX_ROWS / Math.max(trace.slices.length, trace.flows.length, trace.samples.length),
-  );
-  if (fitting >= 1 + growth) return;
+  const heapRoomBytes = 0.85 * heap.heap_size_limit - heap.used_heap_size;
+  const left = room();
+  const rows = Math.max(trace.slices.length, trace.flows.length, trace.samples.length);
+  const { name, bytes: fittingBytes } = least([
+    { name: left.name, bytes: heldBytes + left.bytes },
+    {
+      name: 'the heap',
+      bytes: heldObjectBytes ? heldBytes * (1 + heapRoomBytes / heldObjectBytes) : Number.POSITIVE_INFINITY,
+    },
+    { name: 'the limit on events', bytes: (heldBytes * MAX_ROWS) / rows },
+  ]);
+  const neededBytes = Math.round(heldBytes * (1 + growth));
+  if (fittingBytes >= neededBytes) return;
   const events = countOf(Number((trace.rowCount * (1 + growth)).toPrecision(2)), 'event');
   if (!fraction)
-    throw new TooLarge(`it does not fit in memory, which is full after ${events} in ${formatBytes(heldBytes)}`);
-  const percent = Math.max(0, Number(((100 * fitting) / (1 + growth)).toPrecision(1)));
+    throw new TooLarge(`it does not fit in memory: ${name} is used up after ${events} in ${formatBytes(heldBytes)}`);
+  const percent = Math.floor((100 * ADVISED_SHARE * fittingBytes) / neededBytes);
   throw new TooLarge(
-    `it will not fit in memory: about ${events} need ${formatBytes(Math.round(heldBytes * (1 + growth)))}, and there is room for ${percent >= 100 ? 'a little less' : `about ${percent}% of that`}`,
+    `it will not fit in memory: about ${events} need ${formatBytes(neededBytes)}, and ${name} leaves room for ${percent < 1 ? 'under 1' : `about ${percent}`}% of them`,
   );
 }

@@ -1,18 +1,8 @@
-import { totalmem } from 'node:os';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { parseLimit } from '../../protocol/recording.ts';
+import { memoryLimit } from '../load/memory.ts';
 
 /** The trace itself needs the rest. */
 const MEMORY_SHARE = 0.5;
-
-function memoryLimit(): string {
-  const bytes = Math.min(
-    totalmem(),
-    process.constrainedMemory() || Number.POSITIVE_INFINITY,
-    parseLimit(process.env.WARPLINE_MEMORY_LIMIT ?? '') ?? Number.POSITIVE_INFINITY,
-  );
-  return `${Math.floor(bytes * MEMORY_SHARE)}B`;
-}
 
 /** An empty database in memory. Only one that never sees a user's SQL may have files. */
 export async function openDuckDb({ hasFiles }: { hasFiles: boolean }): Promise<DuckDBInstance> {
@@ -21,7 +11,7 @@ export async function openDuckDb({ hasFiles }: { hasFiles: boolean }): Promise<D
     autoload_known_extensions: 'false',
     allow_community_extensions: 'false',
     allow_persistent_secrets: 'false',
-    memory_limit: memoryLimit(),
+    memory_limit: `${Math.floor(memoryLimit().bytes * MEMORY_SHARE)}B`,
   });
   const connection = await instance.connect();
   try {

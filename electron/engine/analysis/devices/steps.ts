@@ -2,10 +2,11 @@ import type { Selection } from '../../../protocol/analysis.ts';
 import type { Breakdown, Step } from '../../../protocol/insights.ts';
 import type { SliceId } from '../../../protocol/units.ts';
 import type { Trace } from '../../model/trace.ts';
+import type { SliceTrack } from '../../model/tracks.ts';
 import type { Job } from '../../query/job.ts';
 import { mirrorsOf } from '../../query/mirrors.ts';
 import { clipName } from '../../query/names.ts';
-import { inRank } from '../../query/ranks.ts';
+import { inRank, rankOf } from '../../query/ranks.ts';
 import { boundsOf } from '../../query/summary.ts';
 import { Listing } from '../groups.ts';
 import { breakDown } from './breakdown.ts';
@@ -24,11 +25,14 @@ export const NO_TIME: Breakdown = {
   unexplainedIdleNs: 0,
 };
 
-/** The finished steps of each process that has any, in time order. */
-export const stepsByProcess = (trace: Trace): SliceId[][] =>
-  Array.from(mirrorsOf(trace).steps.values(), ({ order }) =>
-    [...order.sorted.view()].filter((step) => Number.isFinite(trace.slices.endNs(step))),
-  ).filter(({ length }) => length > 0);
+/** The finished steps of each process that has any, by rank and then in time order. */
+export function stepsByProcess(trace: Trace): SliceId[][] {
+  const placeOf = ({ process }: SliceTrack) => rankOf(trace, process)?.index ?? 0;
+  return [...mirrorsOf(trace).steps.values()]
+    .sort((a, b) => placeOf(a) - placeOf(b))
+    .map(({ order }) => [...order.sorted.view()].filter((step) => Number.isFinite(trace.slices.endNs(step))))
+    .filter(({ length }) => length > 0);
+}
 
 export const selectStep = ({ slices }: Trace, step: SliceId): Selection => ({
   startNs: slices.timeNs.get(step),

@@ -30,13 +30,14 @@ export async function findWarnings(
   const warnings: Candidate[] = [];
   const warn = (kind: string, text: string, group?: Group) =>
     warnings.push({ kind, text, timeNs: 0, evidence: group && (() => group) });
+  const loaded = trace.part ? 'the loaded part of the trace' : 'the trace';
 
   const { lost, launches } = await findLostLaunches(job, trace, selection);
   if (lost.count) {
     const consequence = trace.isLive
       ? 'yet'
-      : totals.deviceOps
-        ? 'in the trace, so some of the idle time may be work that was not recorded'
+      : totals.deviceOps || trace.part
+        ? `in ${loaded}, so some of the idle time may be work that was not ${trace.part ? 'loaded or ' : ''}recorded`
         : 'in the trace. The profiler did not record the device';
     warn(
       'missing-device-work',
@@ -55,7 +56,7 @@ export async function findWarnings(
     );
     warn(
       'missing-launches',
-      `${formatCount(orphans.count)} of ${all} have no launch in the trace, and are unattributed.`,
+      `${formatCount(orphans.count)} of ${all} have no launch in ${loaded}, and are unattributed.`,
       orphans,
     );
   }
