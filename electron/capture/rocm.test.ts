@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LiveTrace } from '../engine/live-trace.ts';
+import { LiveTrace } from '../engine/load/live-trace.ts';
 import { examine, tempPath } from '../engine/testing/traces.ts';
 import { ALL_ACTIVITIES } from '../protocol/recording.ts';
 import { isDeviceOp, Role } from '../protocol/roles.ts';

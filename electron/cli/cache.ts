@@ -1,4 +1,4 @@
-import { cacheFolder, cacheLimit, clearCache, listCache } from '../engine/load/cache-folder.ts';
+import { cacheFolder, cacheLimit, clearCache, listCache } from '../engine/load/cache/cache-folder.ts';
 import { countOf, formatBytes } from '../protocol/units.ts';
 import { blaming } from './failure.ts';
 import { printable } from './terminal.ts';

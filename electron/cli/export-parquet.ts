@@ -4,7 +4,7 @@ import { ParquetWriter } from '../engine/export/parquet.ts';
 import { findInputs, type Refusal } from '../engine/import/find-inputs.ts';
 import type { Input } from '../engine/import/format.ts';
 import { rankIn, shortNames } from '../engine/import/source-names.ts';
-import { failureTest, loadInput } from '../engine/load-trace.ts';
+import { failureTest, loadInput } from '../engine/load/load-trace.ts';
 import { itemAt } from '../engine/model/columns.ts';
 import { describeError } from '../engine/model/trace-error.ts';
 import { summarize } from '../engine/query/summary.ts';

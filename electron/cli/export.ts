@@ -1,7 +1,7 @@
 import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { exportTrace } from '../engine/export/export-trace.ts';
-import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import type { LoadedTrace } from '../engine/load/loaded-trace.ts';
 import type { TimeRange } from '../protocol/units.ts';
 import { blaming } from './failure.ts';
 import { catchInterruption } from './interruption.ts';

@@ -1,5 +1,5 @@
 import { moved } from '../engine/load/find-part.ts';
-import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import type { LoadedTrace } from '../engine/load/loaded-trace.ts';
 import type { Trace } from '../engine/model/trace.ts';
 import { describeSources, loadedBounds, type Summary, summarize } from '../engine/query/summary.ts';
 import { describeExit } from '../protocol/recording.ts';

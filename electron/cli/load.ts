@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolveRange } from '../engine/load/find-part.ts';
-import { loadTrace } from '../engine/load-trace.ts';
-import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import { loadTrace } from '../engine/load/load-trace.ts';
+import type { LoadedTrace } from '../engine/load/loaded-trace.ts';
 import type { Trace } from '../engine/model/trace.ts';
 import { TooLarge, TraceError } from '../engine/model/trace-error.ts';
 import { boundsOf, summarize } from '../engine/query/summary.ts';

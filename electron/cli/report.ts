@@ -1,9 +1,9 @@
+import { summarizePath } from '../engine/analysis/critical-path/path-listing.ts';
 import { inWindow } from '../engine/analysis/devices/host-window.ts';
 import { selectStep, stepsByProcess } from '../engine/analysis/devices/steps.ts';
 import { Listing } from '../engine/analysis/groups.ts';
 import { Insights } from '../engine/analysis/insights.ts';
-import { summarizePath } from '../engine/analysis/path-listing.ts';
-import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import type { LoadedTrace } from '../engine/load/loaded-trace.ts';
 import type { Trace } from '../engine/model/trace.ts';
 import { TraceError } from '../engine/model/trace-error.ts';
 import { Job } from '../engine/query/job.ts';

@@ -1,4 +1,4 @@
-import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import type { LoadedTrace } from '../engine/load/loaded-trace.ts';
 import { TraceError } from '../engine/model/trace-error.ts';
 import { runQuery } from '../engine/sql/run-query.ts';
 import { type LoadFlags, withTrace } from './load.ts';

@@ -1,16 +1,16 @@
 // The one trace of an engine's process, and what its parent and its windows may ask of it.
 import { createBirpc } from 'birpc';
-import { alignSources } from '../engine/analysis/align-sources.ts';
 import { profileOf } from '../engine/analysis/compare/profile.ts';
+import { alignSources } from '../engine/analysis/ranks/align-sources.ts';
 import { answerQueries } from '../engine/answer-queries.ts';
 import { exportTrace } from '../engine/export/export-trace.ts';
 import { saveRecording } from '../engine/export/save-recording.ts';
 import { fingerprintOf } from '../engine/import/source/fingerprint.ts';
 import { openSource } from '../engine/import/source/open-source.ts';
-import { LiveTrace } from '../engine/live-trace.ts';
-import { clearCache } from '../engine/load/cache-folder.ts';
-import { loadTrace } from '../engine/load-trace.ts';
-import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import { clearCache } from '../engine/load/cache/cache-folder.ts';
+import { LiveTrace } from '../engine/load/live-trace.ts';
+import { loadTrace } from '../engine/load/load-trace.ts';
+import type { LoadedTrace } from '../engine/load/loaded-trace.ts';
 import { itemAt } from '../engine/model/columns.ts';
 import { describeError, TooLarge } from '../engine/model/trace-error.ts';
 import { Job } from '../engine/query/job.ts';

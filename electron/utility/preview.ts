@@ -1,5 +1,5 @@
-import { loadTrace } from '../engine/load-trace.ts';
-import type { LoadedTrace } from '../engine/loaded-trace.ts';
+import { loadTrace } from '../engine/load/load-trace.ts';
+import type { LoadedTrace } from '../engine/load/loaded-trace.ts';
 import type { Progress } from '../protocol/engine.ts';
 
 const PREVIEW_EVENTS = 150_000;

@@ -1,9 +1,9 @@
 import './StartScreen.css';
 import { CircleDot, FolderOpen } from 'lucide-react';
 import iconUrl from '../../assets/icon.svg';
+import { RangeButton } from '../components/RangeButton.tsx';
 import { runCommand } from '../state/commands.ts';
 import { shell, useShell } from '../state/shell.ts';
-import { RangeButton } from './Messages.tsx';
 
 export function StartScreen() {
   const served = useShell((state) => state.served);

@@ -1,7 +1,7 @@
 import type { Probe, TrackGroup, TrackInfo } from '../../protocol/engine.ts';
 import type { Tile, TileKey } from '../../protocol/tiles.ts';
 import type { Nanoseconds, TrackId } from '../../protocol/units.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { itemAt } from '../model/columns.ts';
 import { derived } from '../model/derived.ts';
 import { Job } from '../query/job.ts';

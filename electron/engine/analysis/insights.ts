@@ -1,22 +1,22 @@
 import type { GroupedKind, Selection, TableSpec } from '../../protocol/analysis.ts';
 import type { Evidence, StackKind } from '../../protocol/insights.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import type { Job } from '../query/job.ts';
 import { selectedTracks } from '../query/selected.ts';
 import { entriesAt } from './compare/compare.ts';
 import { profileOf } from './compare/profile.ts';
 import { findCriticalPath } from './critical-path/critical-path.ts';
+import { listPath, slicesOnPath } from './critical-path/path-listing.ts';
 import { blockingCalls } from './devices/blocking-calls.ts';
 import { slicesOfPart } from './devices/breakdown.ts';
 import { timeByAnnotation, timeByKernel, timeByOp } from './devices/device-time.ts';
 import { workIn } from './devices/device-work.ts';
 import { launchesByName } from './devices/launches.ts';
-import { rankWaits } from './devices/rank-waits.ts';
 import { deviceTimeStacks, idleStacks, opsUnder, slicesWaitedFor } from './devices/stacks.ts';
 import { listSteps } from './devices/steps.ts';
 import { assess } from './findings/assess.ts';
 import { Group, type Listing } from './groups.ts';
-import { listPath, slicesOnPath } from './path-listing.ts';
+import { rankWaits } from './ranks/rank-waits.ts';
 
 /** The analyses of one trace. Each keeps its last result, so that the slices behind a figure are at hand. */
 export class Insights {

@@ -4,13 +4,13 @@ import { splitNames } from '../../protocol/recording.ts';
 import { isKernel } from '../../protocol/roles.ts';
 import type { DispatchFact } from '../dialects/dialect.ts';
 import { dispatchFact } from '../dialects/registry.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { RowList } from '../model/row-list.ts';
 import type { Job } from '../query/job.ts';
 import { occupancyOf } from '../query/occupancy.ts';
 import { visitSelected } from '../query/selected.ts';
 import { type Args, numbersIn, visitArgs } from '../query/slice-args.ts';
-import { sliceColumns } from './slice-columns.ts';
+import { sliceColumns } from './statistics/slice-columns.ts';
 import { StoredColumn, Table } from './table.ts';
 
 /** Far more than a recording can have, so that a file cannot make a column of each row. */

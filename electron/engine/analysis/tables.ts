@@ -7,8 +7,8 @@ import type { Job } from '../query/job.ts';
 import { groupName, sharedName } from '../query/names.ts';
 import type { SliceSet } from '../query/slice-set.ts';
 import { slicesNamed } from './labelled.ts';
-import { sliceColumns } from './slice-columns.ts';
-import { statisticsOf } from './statistics.ts';
+import { sliceColumns } from './statistics/slice-columns.ts';
+import { statisticsOf } from './statistics/statistics.ts';
 import { Table, type TableColumn } from './table.ts';
 
 type Listed = Extract<TableSpec, { kind: 'slices' }>['of'];

@@ -1,6 +1,6 @@
 import type { Selection } from '../../protocol/analysis.ts';
 import type { Progress } from '../../protocol/engine.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { itemAt } from '../model/columns.ts';
 import type { Source } from '../model/source.ts';
 import type { Trace } from '../model/trace.ts';

@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import type { Selection } from '../../protocol/analysis.ts';
 import type { Progress } from '../../protocol/engine.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { chromeJson } from './chrome-json.ts';
 import { convertedJson } from './converted-json.ts';
 import { kernelsCsv } from './kernels-csv.ts';

@@ -1,7 +1,7 @@
 import type { Selection } from '../../protocol/analysis.ts';
 import { csvHeader, csvRows } from '../../protocol/csv.ts';
 import { kernelTable } from '../analysis/kernels.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { Job } from '../query/job.ts';
 
 const PAGE_ROWS = 5000;

@@ -4,7 +4,7 @@ import { mkdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { SQL_TABLE_NAMES } from '../../protocol/sql.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { itemAt } from '../model/columns.ts';
 import { originOf } from '../query/ranks.ts';
 import { interruptible } from '../sql/interrupt.ts';

@@ -1,7 +1,7 @@
 import { isDeviceOp } from '../../protocol/roles.ts';
 import type { AlignmentRequest } from '../../protocol/sources.ts';
 import { formatDuration, resolveTime, type TimeRange, type TypedRange } from '../../protocol/units.ts';
-import { findTyped } from '../analysis/align-sources.ts';
+import { findTyped } from '../analysis/ranks/align-sources.ts';
 import { classifierFor } from '../dialects/registry.ts';
 import type { Source } from '../model/source.ts';
 import type { Trace } from '../model/trace.ts';

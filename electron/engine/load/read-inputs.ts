@@ -2,11 +2,11 @@ import { setImmediate } from 'node:timers/promises';
 import type { Progress } from '../../protocol/engine.ts';
 import type { TraceBuilder } from '../import/builder.ts';
 import type { Refusal } from '../import/find-inputs.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
 import { itemAt } from '../model/columns.ts';
 import type { Trace } from '../model/trace.ts';
 import { TooLarge } from '../model/trace-error.ts';
 import { type BatchResult, runBatch } from '../pipeline/run-batch.ts';
+import type { LoadedTrace } from './loaded-trace.ts';
 import { assertFits } from './memory.ts';
 
 /** Small batches run while the next chunks are scanned, on rows that are still in the cache. */

@@ -1,7 +1,7 @@
 import type { Arrow, SliceDetails } from '../../protocol/engine.ts';
 import { isApiCall } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { NONE } from '../model/columns.ts';
 import type { Trace } from '../model/trace.ts';
 import { describeError, TraceError } from '../model/trace-error.ts';

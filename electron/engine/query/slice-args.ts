@@ -3,7 +3,7 @@ import { argText } from '../import/args-reader.ts';
 import { readArgs } from '../import/chrome/read-args.ts';
 import type { Input } from '../import/format.ts';
 import { ReadAhead } from '../import/source/read-ahead.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { positionOf } from '../model/source.ts';
 import type { Trace } from '../model/trace.ts';
 import { mergeSort } from '../pipeline/sort.ts';

@@ -1,7 +1,7 @@
 import type { DuckDBResult } from '@duckdb/node-api';
 import type { SqlColumn, SqlTable, SqlValue } from '../../protocol/sql.ts';
-import type { LiveTrace } from '../live-trace.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LiveTrace } from '../load/live-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { TraceError } from '../model/trace-error.ts';
 import { Job } from '../query/job.ts';
 import { checkQuery } from './check-query.ts';

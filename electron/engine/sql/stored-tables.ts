@@ -2,7 +2,7 @@
 // The views also turn NONE into NULL, which is slow to append.
 import { Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { itemAt, NONE } from '../model/columns.ts';
 import { FlowFlag, UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';

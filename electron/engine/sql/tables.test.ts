@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SQL_TABLES } from '../../protocol/sql.ts';
 import { SQL_EXAMPLES } from '../../protocol/sql-examples.ts';
-import { alignSources } from '../analysis/align-sources.ts';
+import { alignSources } from '../analysis/ranks/align-sources.ts';
 import { ACROSS_RANKS, BASE_NS, MANUAL, rankTrace, rowsOf, TOTALS } from '../testing/sql.ts';
 import { call, event, kernel, open, openPath, writeTemp, X } from '../testing/traces.ts';
 

@@ -1,6 +1,6 @@
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import type { SqlProgress, SqlTable } from '../../protocol/sql.ts';
-import type { LoadedTrace } from '../loaded-trace.ts';
+import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { Job } from '../query/job.ts';
 import { openDuckDb } from './open-duckdb.ts';
 import { RowWriter } from './row-writer.ts';

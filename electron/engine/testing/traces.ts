@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach } from 'vitest';
 import { Role } from '../../protocol/roles.ts';
 import { answerQueries } from '../answer-queries.ts';
-import { loadTrace } from '../load-trace.ts';
+import { loadTrace } from '../load/load-trace.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'warpline-test-'));
 const opened = [];

@@ -2,7 +2,7 @@ import type { Profile } from '../../../protocol/comparison.ts';
 import type { Breakdown } from '../../../protocol/insights.ts';
 import type { SliceId } from '../../../protocol/units.ts';
 import { phaseOf } from '../../dialects/registry.ts';
-import type { LoadedTrace } from '../../loaded-trace.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Job } from '../../query/job.ts';
@@ -17,7 +17,7 @@ import { devicesOf } from '../devices/devices.ts';
 import { listSteps, NO_TIME, stepsByProcess } from '../devices/steps.ts';
 import { type Group, Groups } from '../groups.ts';
 import { slicesNamed } from '../labelled.ts';
-import { statisticsOf } from '../statistics.ts';
+import { statisticsOf } from '../statistics/statistics.ts';
 
 const NO_PHASE = '(no phase)';
 

@@ -1,4 +1,4 @@
-import type { LoadedTrace } from '../../loaded-trace.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
 import type { Job } from '../../query/job.ts';
 import { DeviceEdges } from './device-edges.ts';
 import { findMembers, type PathWindow } from './find-members.ts';

@@ -3,7 +3,7 @@
 import type { SliceId } from '../../../protocol/units.ts';
 import type { Awaited } from '../../dialects/dialect.ts';
 import { awaitedBy } from '../../dialects/registry.ts';
-import type { LoadedTrace } from '../../loaded-trace.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
 import { NONE } from '../../model/columns.ts';
 import { RowList } from '../../model/row-list.ts';
 import type { SliceTrack } from '../../model/tracks.ts';

@@ -3,7 +3,7 @@ import type { NameId } from '../../../protocol/analysis.ts';
 import { ROLE_NAMES } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { shapeOf } from '../../dialects/registry.ts';
-import type { LoadedTrace } from '../../loaded-trace.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
 import { RowList } from '../../model/row-list.ts';
 import type { Trace } from '../../model/trace.ts';

@@ -2,7 +2,7 @@
 import { Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds, TrackId } from '../../../protocol/units.ts';
 import { bytesOf } from '../../dialects/registry.ts';
-import type { LoadedTrace } from '../../loaded-trace.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
 import { NONE } from '../../model/columns.ts';
 import { RowList } from '../../model/row-list.ts';
 import { SampleTable } from '../../model/tables.ts';

@@ -1,11 +1,11 @@
 import type { Selection } from '../../../protocol/analysis.ts';
 import type { Assessment, Finding } from '../../../protocol/insights.ts';
 import { formatCount } from '../../../protocol/units.ts';
-import type { LoadedTrace } from '../../loaded-trace.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
 import type { Job } from '../../query/job.ts';
 import { workIn } from '../devices/device-work.ts';
-import { rankWaits } from '../devices/rank-waits.ts';
 import { Group } from '../groups.ts';
+import { rankWaits } from '../ranks/rank-waits.ts';
 import { assessDevice } from './device-findings.ts';
 import { type Candidate, time } from './finding.ts';
 import { summarizeHost } from './host-summary.ts';

@@ -3,7 +3,7 @@ import type { DeviceBreakdown, Part } from '../../../protocol/insights.ts';
 import { Role } from '../../../protocol/roles.ts';
 import { formatDuration, type SliceId } from '../../../protocol/units.ts';
 import { awaitedRank } from '../../dialects/registry.ts';
-import type { LoadedTrace } from '../../loaded-trace.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
 import { layersOf } from '../../query/host-queue.ts';

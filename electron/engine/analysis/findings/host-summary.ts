@@ -10,7 +10,7 @@ import { Job } from '../../query/job.ts';
 import { layOutTracks } from '../../query/layout.ts';
 import { visitSelected } from '../../query/selected.ts';
 import { slicesNamed } from '../labelled.ts';
-import { statisticsOf } from '../statistics.ts';
+import { statisticsOf } from '../statistics/statistics.ts';
 import { type Candidate, nameIn, timeAndShare } from './finding.ts';
 
 const MAX_THREADS = 8;

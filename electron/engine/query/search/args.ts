@@ -1,7 +1,7 @@
 import type { SliceId } from '../../../protocol/units.ts';
 import { scanBlocks } from '../../import/chrome/scan-blocks.ts';
 import type { ByteSource } from '../../import/source/byte-source.ts';
-import type { LoadedTrace } from '../../loaded-trace.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
 import { itemAt } from '../../model/columns.ts';
 import { RecordSet } from '../../model/record-set.ts';
 import { type Source, sourceIdOf } from '../../model/source.ts';

@@ -1,6 +1,6 @@
 import type { SearchQuery, SearchStatus } from '../../../protocol/analysis.ts';
 import type { SliceId } from '../../../protocol/units.ts';
-import type { LoadedTrace } from '../../loaded-trace.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
 import { RowList } from '../../model/row-list.ts';
 import { describeError } from '../../model/trace-error.ts';
 import { Job } from '../job.ts';

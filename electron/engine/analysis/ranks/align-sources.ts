@@ -1,0 +1,79 @@
+import type { Alignment, AlignmentRequest } from '../../../protocol/sources.ts';
+import type { Nanoseconds } from '../../../protocol/units.ts';
+import { rankIn } from '../../import/source-names.ts';
+import type { LoadedTrace } from '../../load/loaded-trace.ts';
+import type { Source } from '../../model/source.ts';
+import type { Trace } from '../../model/trace.ts';
+import { TraceError } from '../../model/trace-error.ts';
+import { findFirstTimes } from '../../pipeline/align.ts';
+import { shiftSources } from '../../pipeline/shift-sources.ts';
+import { Job } from '../../query/job.ts';
+import { findSkew, type Skew } from './clock-skew.ts';
+import { collectivesBySource } from './collectives.ts';
+
+/** About 26 days. Two such distances and a trace's own length still add up exactly. */
+const MAX_DISTANCE_NS = 2n ** 51n;
+
+/** Puts every source on the clock of the first, anew. If it throws, nothing has changed. */
+export async function alignSources(loaded: LoadedTrace, request: AlignmentRequest): Promise<void> {
+  const { trace } = loaded;
+  const typed = findTyped(trace, request);
+  if (trace.sources.length === 1 && !typed.size) return;
+  const firstTimes = findFirstTimes(trace);
+  const sources = trace.sourcesInOrder.filter((source) => firstTimes.has(source));
+  const [reference] = sources;
+  if (!reference) return;
+  const startOf = (source: Source) => source.originNs + BigInt((firstTimes.get(source) ?? 0) - source.shiftNs);
+  const distanceOf = (source: Source, offsetNs: bigint) => startOf(source) + offsetNs - startOf(reference);
+  const isNear = (ns: bigint) => ns < MAX_DISTANCE_NS && ns > -MAX_DISTANCE_NS;
+  const shiftFor = (source: Source, offsetNs: bigint): Nanoseconds =>
+    Number(source.originNs + offsetNs - reference.originNs);
+
+  const collectives = request.method === 'collectives' ? await collectivesBySource(new Job(), loaded) : undefined;
+  const shifts = new Map<Source, Nanoseconds>();
+  const alignments = new Map<Source, Alignment>();
+  for (const source of sources) {
+    let offsetNs = typed.get(source) ?? 0n;
+    let method: Alignment['method'] = typed.has(source) ? 'typed' : 'clock';
+    const isFar = !isNear(distanceOf(source, offsetNs));
+    if (isFar && typed.has(source))
+      throw new TraceError(`that offset puts ${source.name} over 26 days from the first file`);
+    if (isFar || (request.method === 'start' && source !== reference && !typed.has(source)))
+      [method, offsetNs] = ['start', -distanceOf(source, 0n)];
+    let skew: Skew | undefined;
+    let matched: number | undefined;
+    if (collectives && source !== reference && method !== 'typed') {
+      const moved = (one: Source, shiftNs: Nanoseconds) => ({
+        collectives: collectives.get(one) ?? [],
+        moveNs: shiftNs - one.shiftNs,
+      });
+      const own = moved(source, shiftFor(source, offsetNs));
+      // In a pipeline, a rank shares its collectives with its neighbours only.
+      for (const [earlier, shiftNs] of shifts) skew ??= findSkew(moved(earlier, shiftNs), own);
+      matched = skew?.matched ?? 0;
+      if (skew) [method, offsetNs] = ['collectives', offsetNs + BigInt(skew.offsetNs)];
+    }
+    shifts.set(source, shiftFor(source, offsetNs));
+    alignments.set(source, { method, offsetNs: String(offsetNs), matched, spreadNs: skew?.spreadNs });
+  }
+  trace.reference = reference;
+  for (const [source, alignment] of alignments) source.alignment = alignment;
+  shiftSources(trace, shifts);
+}
+
+/** A file that could not be read is a problem already, so its offset is no error. */
+export function findTyped(trace: Trace, { offsets, isRepeat }: AlignmentRequest): Map<Source, bigint> {
+  const sources = trace.sourcesInOrder;
+  return new Map(
+    Object.entries(offsets).flatMap(([key, offsetNs]) => {
+      const hasKey = ({ name }: { name: string }) => name === key || key.endsWith(`/${name}`);
+      const named = sources.filter(hasKey);
+      const found = named.length ? named : sources.filter(({ rank }) => String(rank) === key);
+      const isLost = isRepeat || trace.skipped.some((file) => hasKey(file) || String(rankIn(file.name)) === key);
+      if (isLost && (!found.length || sources.length === 1)) return [];
+      if (sources.length === 1) throw new TraceError('an offset needs several files; an export of several is one');
+      if (!found.length) throw new TraceError(`an offset is given for "${key}", which is no file's name or rank`);
+      return found.map((source) => [source, BigInt(offsetNs)] as const);
+    }),
+  );
+}

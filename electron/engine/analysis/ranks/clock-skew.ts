@@ -1,0 +1,68 @@
+import type { Nanoseconds } from '../../../protocol/units.ts';
+import { type Collective, matchCollectives, type Side } from './collectives.ts';
+
+/** Ranks leave a collective together, give or take this share of its length, or this time if that is more. */
+const TOLERANCE_SHARE = 0.05;
+const MIN_TOLERANCE_NS = 10_000;
+
+/** Fewer could agree by chance, among all the pairs that are tried. */
+const MIN_VOTES = 3;
+
+/** How many collectives of each side are paired with each other in a search. */
+const MAX_TRIED = 512;
+
+export interface Skew {
+  /** What to add to the second side. */
+  offsetNs: Nanoseconds;
+  matched: number;
+  /** Half of the matched ends are within this of each other. */
+  spreadNs: Nanoseconds;
+}
+
+const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
+
+/**
+ * How far apart two ranks' clocks are. Overlaps mislead once that is more than a collective's length, which shows as
+ * ends that disagree. It then looks for the offset on which the most ends agree. Nothing if there is none.
+ */
+export function findSkew(first: Side, second: Side): Skew | undefined {
+  const lengthNs = median(first.collectives.map(({ startNs, endNs }) => endNs - startNs));
+  const toleranceNs = Math.max(MIN_TOLERANCE_NS, TOLERANCE_SHARE * lengthNs);
+  const fewest = Math.min(MIN_VOTES, first.collectives.length, second.collectives.length);
+  const tryMoved = (byNs: Nanoseconds) => {
+    const pairs = matchCollectives(first, { ...second, moveNs: second.moveNs + byNs });
+    const keyed = pairs.filter(([{ key }, other]) => key !== undefined && key === other.key);
+    const gapsNs = (keyed.length ? keyed : pairs).map(([a, b]) => a.endNs - b.endNs + byNs);
+    const offsetNs = median(gapsNs);
+    const errorsNs = gapsNs.map((gapNs) => Math.abs(gapNs - offsetNs));
+    const spreadNs = median(errorsNs);
+    const isSound = gapsNs.length > 0 && gapsNs.length >= fewest && spreadNs <= toleranceNs;
+    const agreeing = isSound ? errorsNs.filter((errorNs) => errorNs <= toleranceNs).length : 0;
+    return { support: keyed.length ? Number.POSITIVE_INFINITY : agreeing, offsetNs, matched: gapsNs.length, spreadNs };
+  };
+  const direct = tryMoved(0);
+  if (direct.support > MAX_TRIED) return direct;
+  const voted = tryMoved(vote(first, second, toleranceNs) ?? 0);
+  // Steps repeat, so an offset of a whole step can have a few more votes than the right one.
+  const best = voted.support > 2 * direct.support ? voted : direct;
+  return best.support ? best : undefined;
+}
+
+/** Of equally good offsets, the smallest. */
+function vote(first: Side, second: Side, toleranceNs: Nanoseconds): Nanoseconds | undefined {
+  const theirs = second.collectives.slice(0, MAX_TRIED);
+  const gapTo = (one: Collective) => (other: Collective) => one.endNs + first.moveNs - other.endNs - second.moveNs;
+  const gapsNs = Float64Array.from(
+    first.collectives
+      .slice(0, MAX_TRIED)
+      .flatMap((one) => theirs.filter(({ stream, key }) => stream === one.stream && !(key && one.key)).map(gapTo(one))),
+  ).sort();
+  let best = { votes: MIN_VOTES, offsetNs: Number.POSITIVE_INFINITY };
+  for (let from = 0, to = 0; from < gapsNs.length; from++) {
+    while ((gapsNs[to] ?? Number.NaN) <= (gapsNs[from] ?? 0) + toleranceNs) to++;
+    const offsetNs = gapsNs[(from + to) >> 1] ?? 0;
+    if ((to - from - best.votes || Math.abs(best.offsetNs) - Math.abs(offsetNs)) > 0)
+      best = { votes: to - from, offsetNs };
+  }
+  return Number.isFinite(best.offsetNs) ? best.offsetNs : undefined;
+}
