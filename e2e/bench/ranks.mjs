@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeTrace } from './make-trace.mjs';
-import { inTurn, measureInfo } from './measure.mjs';
+import { inTurn, measureCommand, measureInfo } from './measure.mjs';
 import { report } from './report.mjs';
 
 const RANKS = 64;
@@ -15,7 +15,9 @@ export function benchRanks(scratch) {
   makeTrace(join(folder, 'rank-0.json'), 1);
   for (let rank = 1; rank < RANKS; rank++) copyFileSync(join(folder, 'rank-0.json'), join(folder, `rank-${rank}.json`));
   const { many, one } = inTurn(RUNS, { many: () => measureInfo(folder), one: () => measureInfo(whole) });
-  for (const path of [folder, whole]) rmSync(path, { recursive: true });
+  const output = join(scratch, 'merged.json');
+  const { merged } = inTurn(3, { merged: () => measureCommand('export', folder, '-o', output, '--no-cache') });
+  for (const path of [folder, whole, output]) rmSync(path, { recursive: true });
 
   console.log(
     `\nOpening ${JSON.parse(many.stdout).events.toLocaleString('en')} events; medians of ${RUNS} runs in turn`,
@@ -25,4 +27,7 @@ export function benchRanks(scratch) {
   report('As one file', one.seconds, 's');
   report('  peak memory', one.mebibytes, 'MiB');
   report('Ranks against one file', many.seconds / one.seconds, 'times', { atMost: 1.5 });
+  report('Their merged export, with its load', merged.seconds, 's');
+  report('  against the load', merged.seconds / many.seconds, 'times', { atMost: 2 });
+  report('  memory beyond the load’s', merged.mebibytes - many.mebibytes, 'MiB');
 }

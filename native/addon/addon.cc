@@ -18,6 +18,7 @@ static Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   keepFreedMemory();
   warpline::exportScanner(env, exports);
   warpline::exportInflater(env, exports);
+  warpline::exportRenumberer(env, exports);
   warpline::exportSnapshot(env, exports);
   warpline::exportSpool(env, exports);
   warpline::exportCounters(env, exports);

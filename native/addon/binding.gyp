@@ -6,6 +6,8 @@
         "addon.cc",
         "counters_binding.cc",
         "inflater_binding.cc",
+        "renumberer.cc",
+        "renumberer_binding.cc",
         "scanner_binding.cc",
         "snapshot_binding.cc",
         "spool_binding.cc",

@@ -7,7 +7,7 @@ import type { Trace } from '../model/trace.ts';
 import { GLOBAL_PID } from '../model/tracks.ts';
 import { inRank, rankOf } from '../query/ranks.ts';
 import { describeSources, summarize } from '../query/summary.ts';
-import { metadata, microseconds, text } from './event-text.ts';
+import { metadata, partOf, text } from './event-text.ts';
 import { Renumbering } from './renumbering.ts';
 import { selectRecords, selectRows } from './subset.ts';
 import { TableEvents } from './table-events.ts';
@@ -18,7 +18,7 @@ export async function* convertedJson(
   { trace, inputs }: LoadedTrace,
   selection?: Selection,
   onProgress?: (progress: Progress) => void,
-): AsyncGenerator<string> {
+): AsyncGenerator<Buffer | string> {
   const sources = trace.sourcesInOrder;
   const isMerged = sources.length > 1;
   const subset = selection && selectRecords(trace, selection);
@@ -28,26 +28,27 @@ export async function* convertedJson(
   yield `${opening(trace, baseNs, isMerged)}"traceEvents":[`;
 
   let count = 0;
-  const joined = (events: string[]) => events.map((event) => `${count++ ? ',' : ''}\n${event}`).join('');
+  const counted = (events: Buffer, more: number) => {
+    const isFirst = !count;
+    count += more;
+    return events.subarray(isFirst ? ','.length : 0);
+  };
   const last = { id: 0, pid: 0 };
   const descriptions = [];
   for (const [done, source] of sources.entries()) {
     const input = itemAt(inputs, source.id);
     const renumbering = new Renumbering(last);
     const members = new Map<string, string>();
-    const parts: AsyncIterable<{ events: string[]; times?: number[]; fraction: number }> = input.text
-      ? textEvents(source, input.text, members, filterFor?.(source))
+    const parts = input.text
+      ? textEvents(source, input.text, baseNs, members, filterFor?.(source))
       : new TableEvents(trace, source, baseNs, subset).parts(input.argsReader?.());
     for await (const part of parts) {
-      const tsOf = (timeNs?: number) =>
-        timeNs === undefined ? undefined : Number.isFinite(timeNs) ? microseconds(timeNs - baseNs) : '';
-      const { times = [] } = part;
-      yield joined(
-        isMerged ? part.events.map((event, index) => renumbering.rewrite(event, tsOf(times[index]))) : part.events,
-      );
+      yield counted(isMerged ? renumbering.rewrite(part.events, part.timesNs) : part.events, part.count);
       onProgress?.({ stage: 'exporting', fraction: (done + part.fraction) / sources.length, events: count });
     }
-    if (isMerged) yield joined(origins(trace, source, renumbering));
+    const named = partOf(isMerged ? origins(trace, source, renumbering) : [], 1);
+    yield counted(named.events, named.count);
+    renumbering.finish();
     const own = Array.from(members, ([key, json]) => `${text(key)}:${json}`);
     descriptions.push(`${text(describeSources(trace)[done]).slice(0, -1)},"members":{${own.join(',')}}}`);
   }

@@ -15,3 +15,19 @@ export const idText = (id: string): string => (/^(0|-?[1-9]\d*)$/.test(id) ? id 
 
 export const metadata = (name: string, place: string, args: string): string =>
   `{"ph":"M","name":"${name}",${place},"args":{${args}}}`;
+
+export interface EventPart {
+  /** Each with a comma before it. */
+  events: Buffer;
+  count: number;
+  /** If they are to replace those in the events. NaN is none. */
+  timesNs?: Float64Array;
+  /** The share of the source that is done. */
+  fraction: number;
+}
+
+export const partOf = (events: string[], fraction: number): EventPart => ({
+  events: Buffer.from(['', ...events].join(',\n')),
+  count: events.length,
+  fraction,
+});

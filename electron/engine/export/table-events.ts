@@ -7,7 +7,7 @@ import { FlowFlag, type LinkId, UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Process, Thread } from '../model/tracks.ts';
 import { isDeviceWork, launchOf } from '../query/links.ts';
-import { idText, metadata, microseconds, text } from './event-text.ts';
+import { type EventPart, idText, metadata, microseconds, partOf, text } from './event-text.ts';
 import type { Subset } from './subset.ts';
 
 const EVENTS_AT_A_TIME = 2048;
@@ -30,8 +30,7 @@ export class TableEvents {
     private readonly subset?: Subset,
   ) {}
 
-  /** In parts, each with the share that is done. */
-  async *parts(readArgs?: ArgsReader): AsyncGenerator<{ events: string[]; fraction: number }> {
+  async *parts(readArgs?: ArgsReader): AsyncGenerator<EventPart> {
     const { trace, source } = this;
     const { from, to } = source.slices;
     let events = [...this.names()];
@@ -48,17 +47,17 @@ export class TableEvents {
         ...this.sliceEvents(slice, Array.from(args, ([key, value]) => `${text(key)}:${argJson(value)}`).join(',')),
       );
       if (events.length < EVENTS_AT_A_TIME) continue;
-      yield { events, fraction: (slice - from) / (to - from) };
+      yield partOf(events, (slice - from) / (to - from));
       events = [];
     }
     for (const more of [this.samples(), this.flows(), this.lifetimes()]) {
       for (const event of more) {
         if (events.push(event) < EVENTS_AT_A_TIME) continue;
-        yield { events, fraction: 1 };
+        yield partOf(events, 1);
         events = [];
       }
     }
-    yield { events, fraction: 1 };
+    yield partOf(events, 1);
   }
 
   private isKept(record: number): boolean {

@@ -1,21 +1,23 @@
-import { addon } from '../import/addon.ts';
-import { Flag, NoteKind, REPAIRED, splitMember } from '../import/chrome/rows.ts';
+import { NoteKind, splitMember } from '../import/chrome/rows.ts';
 import { scanBlocks } from '../import/chrome/scan-blocks.ts';
 import type { ByteSource } from '../import/source/byte-source.ts';
 import type { Source } from '../model/source.ts';
 import { TraceError } from '../model/trace-error.ts';
+import { copyEvents } from './copy-events.ts';
+import type { EventPart } from './event-text.ts';
 import type { RowFilter } from './subset.ts';
 
 /**
- * The events of a Chrome JSON source as strict JSON, in parts. Each comes with its time on the trace's clock, which is
- * NaN if it has none. `members` gets the top-level values.
+ * The events of a Chrome JSON source as strict JSON, in parts. Their times are on the trace's clock, less `baseNs`.
+ * `members` gets the top-level values.
  */
 export async function* textEvents(
   source: Source,
   bytes: ByteSource,
+  baseNs: number,
   members: Map<string, string>,
   filter?: RowFilter,
-): AsyncGenerator<{ events: string[]; times: number[]; fraction: number }> {
+): AsyncGenerator<EventPart> {
   const reader = bytes.readerAt(0);
   try {
     for await (const block of scanBlocks(reader)) {
@@ -24,18 +26,17 @@ export async function* textEvents(
         if (member && !members.has(member.key)) members.set(member.key, member.json);
       }
       const { seconds, nanoseconds, inFileOrder } = block.columns;
-      const rows = [...(filter?.(block) ?? inFileOrder)];
-      const events = rows.map((row) =>
-        block.flags(row) & (REPAIRED | Flag.QuotedTime)
-          ? (addon.rewriteEvent(block.window, block.begin(row)) ?? '{}')
-          : block.window.bytes.toString('utf8', block.begin(row), block.end(row)),
-      );
-      const times = rows.map((row) => {
-        const [second = 0, nanosecond = 0] = [seconds[row], nanoseconds[row]];
+      const rows = filter?.(block) ?? inFileOrder;
+      const timesNs = new Float64Array(rows.length);
+      for (let at = 0; at < rows.length; at++) {
+        const second = seconds[rows[at] ?? 0] ?? 0;
+        const nanosecond = nanoseconds[rows[at] ?? 0] ?? 0;
         const isUntimed = !second && !nanosecond && source.isZeroUntimed;
-        return isUntimed ? Number.NaN : (second - source.originSeconds) * 1e9 + nanosecond + source.shiftNs;
-      });
-      yield { events, times, fraction: reader.fraction() ?? 0 };
+        timesNs[at] = isUntimed
+          ? Number.NaN
+          : (second - source.originSeconds) * 1e9 + nanosecond + source.shiftNs - baseNs;
+      }
+      yield { events: copyEvents(block, rows), count: rows.length, timesNs, fraction: reader.fraction() ?? 0 };
     }
   } catch (error) {
     // It failed at this place when it was loaded, too.

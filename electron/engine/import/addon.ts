@@ -54,6 +54,13 @@ export interface Inflater {
   ): Promise<{ consumed: number; produced: number; status: 'more' | 'member-ended' | 'damaged' }>;
 }
 
+/** See native/addon/renumberer.h. */
+export interface Renumberer {
+  rewrite(events: Buffer, timesNs: Float64Array, pidOf: (json: string) => number): Buffer;
+  /** Gives the last id that it used. */
+  finish(): number;
+}
+
 interface Addon {
   padding: number;
   maxDepth: number;
@@ -70,6 +77,7 @@ interface Addon {
   /** For fresh memory that is about to be filled, which then takes far fewer page faults. */
   preferHugePages(bytes: Uint8Array): void;
   Lexicon: new () => Lexicon;
+  Renumberer: new (linkKeys: string[], lastId: number) => Renumberer;
   Inflater: new (copyOf?: Inflater) => Inflater;
 }
 

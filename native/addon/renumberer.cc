@@ -1,0 +1,154 @@
+#include "renumberer.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "json/writer.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::string_view kOriginal = "original ";
+
+void appendName(std::string& out, std::string_view key, std::string_view prefix = {}) {
+  appendSeparator(out);
+  out += '"';
+  out.append(prefix).append(key).append("\":");
+}
+
+void appendNumber(std::string& out, uint64_t number) {
+  char digits[20];
+  out.append(digits, std::to_chars(digits, std::end(digits), number).ptr);
+}
+
+void appendMicroseconds(std::string& out, double timeNs) {
+  if (timeNs < 0) out += '-';
+  // One that is this far from the rest is not exact anyway.
+  const auto ns = static_cast<uint64_t>(std::min(std::abs(timeNs), 1e19));
+  appendNumber(out, ns / 1000);
+  out += '.';
+  for (const uint64_t unit : {100, 10, 1}) out += static_cast<char>('0' + ns / unit % 10);
+}
+
+// As the importer reads it: 42, 42.0 and "42" are the same.
+std::string_view plain(std::string_view json) {
+  if (json.starts_with('"')) return json.substr(1, json.size() - 2);
+  return json.substr(0, json.size() - (json.ends_with(".0") ? 2 : 0));
+}
+
+}  // namespace
+
+bool Renumberer::rewrite(std::string& out, std::string_view events, std::span<const double> timesNs,
+                         const PidOf& pidOf) {
+  Text text(events, true);
+  size_t index = 0;
+  for (const char* p = skipSpace(text.begin()); p < text.end(); p = skipSpace(p)) {
+    if (*p == ',') {
+      ++p;
+      continue;
+    }
+    StrictReader reader(text, p);
+    if (*p != '{' || !read(reader)) return false;
+    write(out, index < timesNs.size() ? &timesNs[index++] : nullptr, pidOf);
+    p = reader.position();
+  }
+  return true;
+}
+
+bool Renumberer::read(StrictReader& reader) {
+  const auto keep = [&](Members& members, const Token& key, auto readValue) {
+    const char* begin = reader.position();
+    const bool whole = readValue();
+    members.push_back({key.text, {begin, reader.position()}});
+    return whole;
+  };
+  const auto skip = [&] { return reader.skip(); };
+  members_.clear();
+  return reader.object([&](const Token& key) {
+    Members* inner = key.text == "args" ? &args_ : key.text == "id2" ? &id2_ : nullptr;
+    if (!inner || *reader.position() != '{') return keep(members_, key, skip);
+    inner->clear();
+    return keep(members_, key,
+                [&] { return reader.object([&](const Token& name) { return keep(*inner, name, skip); }); });
+  });
+}
+
+void Renumberer::write(std::string& out, const double* timeNs, const PidOf& pidOf) {
+  // A counter's id is part of its name, and each of its args is a series.
+  const bool isCounter = std::any_of(members_.begin(), members_.end(),
+                                     [](const Member& m) { return m.key == "ph" && m.json == "\"C\""; });
+  std::string_view pid = "null", args;
+  originals_.clear();
+  out += ",\n{";
+  for (const Member& member : members_) {
+    const auto [key, json] = member;
+    if (key == "pid") {
+      pid = json;
+    } else if (key == "args") {
+      args = json;
+    } else if (key == "ts" && timeNs) {
+      if (!std::isfinite(*timeNs)) continue;
+      appendName(out, key);
+      appendMicroseconds(out, *timeNs);
+    } else if (key == "id2" && json.starts_with('{')) {
+      appendName(out, key);
+      out += '{';
+      for (const Member& id : id2_) writeId(out, id);
+      out += '}';
+    } else if ((key == "id" && !isCounter) || key == "bind_id") {
+      writeId(out, member);
+      originals_.push_back(member);
+    } else {
+      appendName(out, key);
+      out += json;
+    }
+  }
+  const auto [known, isNew] = pids_.try_emplace(std::string(pid));
+  if (isNew) known->second = pidOf(known->first);
+  appendName(out, "pid");
+  appendNumber(out, known->second);
+
+  if (args.empty()) args_.clear();
+  if (!args.empty() && (isCounter || !args.starts_with('{'))) {
+    appendName(out, "args");
+    out += args;
+  } else if (!isCounter && args_.size() + originals_.size()) {
+    writeArgs(out);
+  }
+  out += '}';
+}
+
+void Renumberer::writeArgs(std::string& out) {
+  appendName(out, "args");
+  out += '{';
+  for (const Member& arg : args_) {
+    if (arg.json != "null" && arg.json != "-1" &&
+        std::find(linkKeys_.begin(), linkKeys_.end(), arg.key) != linkKeys_.end()) {
+      writeId(out, arg);
+      originals_.push_back(arg);
+    } else {
+      appendName(out, arg.key);
+      out += arg.json;
+    }
+  }
+  for (const Member& original : originals_) {
+    // An export of an export has them already.
+    const auto isKept = [&](const Member& arg) {
+      return arg.key.starts_with(kOriginal) && arg.key.substr(kOriginal.size()) == original.key;
+    };
+    if (std::any_of(args_.begin(), args_.end(), isKept)) continue;
+    appendName(out, original.key, kOriginal);
+    out += original.json;
+  }
+  out += '}';
+}
+
+void Renumberer::writeId(std::string& out, const Member& member) {
+  const auto [known, isNew] = ids_.try_emplace(std::string(plain(member.json)), lastId_ + 1);
+  lastId_ += isNew;
+  appendName(out, member.key);
+  appendNumber(out, known->second);
+}
+
+}  // namespace warpline

@@ -1,0 +1,50 @@
+// Gives the pids and ids of one source's events numbers that no other source's have, for a merged export.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "json/reader.h"
+
+namespace warpline {
+
+class Renumberer {
+ public:
+  // Is given a pid as JSON, once for each way in which it is written.
+  using PidOf = std::function<uint32_t(const std::string&)>;
+
+  // `linkKeys` are the args that hold ids. The first new id is the one after `lastId`.
+  Renumberer(std::vector<std::string> linkKeys, uint32_t lastId)
+      : linkKeys_(std::move(linkKeys)), lastId_(lastId) {}
+
+  // Appends `events`, which are strict JSON objects between commas in a padded text, each after a comma.
+  // Unless `timesNs` is empty, each gets its time from there, or none for NaN.
+  bool rewrite(std::string& out, std::string_view events, std::span<const double> timesNs,
+               const PidOf& pidOf);
+
+  uint32_t lastId() const { return lastId_; }
+
+ private:
+  struct Member {
+    std::string_view key;
+    std::string_view json;
+  };
+  using Members = std::vector<Member>;
+
+  bool read(StrictReader& reader);
+  void write(std::string& out, const double* timeNs, const PidOf& pidOf);
+  void writeArgs(std::string& out);
+  void writeId(std::string& out, const Member& member);
+
+  std::vector<std::string> linkKeys_;
+  uint32_t lastId_;
+  std::unordered_map<std::string, uint32_t> ids_;
+  std::unordered_map<std::string, uint32_t> pids_;
+  // Of the event at hand.
+  Members members_, args_, id2_, originals_;
+};
+
+}  // namespace warpline
