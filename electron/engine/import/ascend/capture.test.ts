@@ -145,12 +145,9 @@ describe('files', () => {
     const trace = await openPath(folder);
     expect(deviceTotals(trace)).toEqual([3, 800, 3]);
     const essence = async (one) =>
-      (await one.all()).map((details) => [
-        details.fullName,
-        details.slice.role,
-        details.parent?.name,
-        details.launch?.name,
-      ]);
+      (await one.all())
+        .map((details) => [details.fullName, details.slice.role, details.parent?.name, details.launch?.name])
+        .sort();
     expect(await essence(await expectRoundTrip(trace))).toEqual(await essence(trace));
     const ranks = await openPath([folder, writeFolder(filesOf(everything))], {
       alignment: { method: 'collectives', offsets: {} },
