@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join, resolve } from 'node:path';
 
 import { electronFlags, findElectron } from '../../scripts/setup/electron-path.mjs';
-import { pathOfOperand } from '../main/operands.ts';
+import { pathOfOperand } from '../session/operands.ts';
 import { assertSharable, type LoadFlags } from './load.ts';
 
 /** Without a desktop session, Chromium logs errors about D-Bus and Vulkan that mean nothing. */

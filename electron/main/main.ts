@@ -1,8 +1,8 @@
 import { app, session } from 'electron';
 import { parseDuration } from '../protocol/units.ts';
+import { pathOfOperand } from '../session/operands.ts';
 import { chooseGraphics } from './graphics.ts';
 import { lockDown } from './lock-down.ts';
-import { pathOfOperand } from './operands.ts';
 import { Windows } from './windows.ts';
 
 chooseGraphics();

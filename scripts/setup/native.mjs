@@ -20,14 +20,14 @@ export function buildNative() {
   const inputs = /^(addon\/(?!fuzz).*|recorder\/(clock|format|spool)|opencl\/perf_events)\.(cc|h|gyp)$/;
   unlessFresh('native/addon/build/.built', filesIn('native', inputs), buildAddon);
   if (process.platform !== 'linux') return;
-  if (!existsSync(join(ROOT, LIBRARIES))) console.log('Building the recorder.');
+  if (!existsSync(join(ROOT, LIBRARIES))) console.error('Building the recorder.');
   rmSync(join(ROOT, SOURCES_STAMP), { force: true });
   make('native');
   writeFileSync(join(ROOT, SOURCES_STAMP), digestOfSources());
 }
 
 function buildAddon() {
-  console.log('Building the native addon.');
+  console.error('Building the native addon.');
   // Node-API's headers serve Electron too. Those beside this Node save a download.
   const prefix = join(process.execPath, '../..');
   const headers = existsSync(join(prefix, 'include/node/node_api.h')) ? [`--nodedir=${prefix}`] : [];
