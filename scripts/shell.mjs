@@ -10,6 +10,9 @@ export const CACHE = join(ROOT, '.cache');
 /** A package that npm has installed has the bundles, but not their sources. */
 export const IS_CHECKOUT = existsSync(join(ROOT, 'electron'));
 
+/** @returns {typeof import('../package.json')} */
+export const readManifest = () => JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+
 /** A failure whose message says all that the user needs. */
 export class TaskError extends Error {}
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { npm, ROOT } from '../shell.mjs';
+import { npm, ROOT, readManifest } from '../shell.mjs';
 import { ensureBinaries } from './binaries.mjs';
 
 /** Makes an installed package work on this machine. */
@@ -12,7 +12,7 @@ export function finishInstall() {
 
 /** A global install from git deletes the dependencies that npm had unpacked by then: see prepare.mjs. */
 function restoreDependencies() {
-  const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  const { dependencies } = readManifest();
   const loadAll = `${JSON.stringify(Object.keys(dependencies))}.forEach((name) => require(name))`;
   if (spawnSync(process.execPath, ['-e', loadAll], { cwd: ROOT }).status === 0) return;
   // In the package's own folder, npm would look up every development dependency too.

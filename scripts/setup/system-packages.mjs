@@ -56,6 +56,9 @@ export function updatePackageLists() {
 }
 
 /** @param {Purpose[]} purposes */
+export const packagesFor = (purposes) => purposes.flatMap((purpose) => Object.keys(NEEDS[purpose]));
+
+/** @param {Purpose[]} purposes */
 export function missingPackages(purposes) {
   if (process.platform !== 'linux') return [];
   return purposes.flatMap((purpose) =>
