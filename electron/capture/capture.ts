@@ -63,7 +63,7 @@ export class Capture {
     if (process.platform !== 'linux') throw new Error('recording works on Linux only');
     const { libraries = findLibraries(), outputFile } = setting;
     const path = resolve(setting.path);
-    if (outputFile !== undefined) withholdDescriptors();
+    withholdDescriptors();
     const stdio = outputFile === undefined ? passedDescriptors() : ['ignore' as const, outputFile, outputFile];
     const spool = createSpool(path, options, setting);
     try {

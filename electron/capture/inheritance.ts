@@ -31,7 +31,7 @@ export function passedDescriptors(): (number | 'ignore')[] {
   return Array.from(stdio, (fd) => fd ?? 'ignore');
 }
 
-/** Chromium leaves its sockets and databases open across an exec, and a program must not hold on to those. */
+/** Electron leaves its files, sockets and databases open across an exec, and a program must not hold on to those. */
 export function withholdDescriptors(): void {
   for (const fd of numbered('/proc/self/fd')) if (fd > 2) closeOnExec(fd);
 }

@@ -230,7 +230,8 @@ process.stdout.on(
   (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || fail(`standard output: ${describeError(error)}`),
 );
 
-program.parseAsync().catch((error: unknown) => {
+// Left to guess, Commander takes the packaged app's Node for an Electron, whose arguments have no script.
+program.parseAsync(process.argv, { from: 'node' }).catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode && WRONG_USAGE;
     return;
