@@ -164,14 +164,14 @@ export const test = base.extend({
   launch: async ({}, use, testInfo) => {
     const running = [];
     const errors = [];
-    await use(async (path, { packaged = false, flags = [], env } = {}) => {
+    await use(async (path, { packaged = false, root = ROOT, flags = [], env } = {}) => {
       const electron = await _electron.launch({
         executablePath: packaged ? join(PACKAGED, 'warpline-app') : findElectron(ROOT),
         args: [
           ...electronFlags(),
           ...flags,
           `--user-data-dir=${testInfo.outputPath('user-data')}`,
-          ...(packaged ? [] : [ROOT]),
+          ...(packaged ? [] : [root]),
           ...(path ? [path] : []),
         ],
         env: { ...process.env, XDG_CACHE_HOME: testInfo.outputPath('cache'), ...env },

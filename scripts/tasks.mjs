@@ -13,7 +13,7 @@ import { buildCudaTests, buildSanitized, buildSyclProgram, buildTestPrograms } f
 const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 /** @type {import('./setup/system-packages.mjs').Purpose[]} */
-const TESTING = ['window', 'opencl', 'browser'];
+const TESTING = ['window', 'opencl', 'browser', 'desktop'];
 if (!hasDisplay) TESTING.push('virtualDisplay');
 
 /** Where `npm run` was typed, which is what the user's paths are relative to. */

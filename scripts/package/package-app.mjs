@@ -60,5 +60,8 @@ export async function packageApp(targets = []) {
   });
   if (!targets.includes('deb')) return;
   const folder = process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`;
-  buildDeb(join(ROOT, 'release', folder), electronDist === assembledRuntime(ROOT) ? ['window', 'assembledRuntime'] : ['window']);
+  buildDeb(
+    join(ROOT, 'release', folder),
+    electronDist === assembledRuntime(ROOT) ? ['window', 'assembledRuntime'] : ['window'],
+  );
 }

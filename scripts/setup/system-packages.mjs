@@ -40,6 +40,11 @@ const NEEDS = {
   },
   assembledRuntime: { libxnvctrl0: () => hasLibrary('libXNVCtrl.so.0') },
   virtualDisplay: { xvfb: () => isOnPath('xvfb-run'), xauth: () => isOnPath('xauth') },
+  desktop: {
+    'desktop-file-utils': () => isOnPath('desktop-file-validate'),
+    'shared-mime-info': () => isOnPath('update-mime-database'),
+    'libglib2.0-bin': () => isOnPath('gio'),
+  },
   browser: { chromium: () => isOnPath('chromium') },
   format: { 'clang-format': () => isOnPath('clang-format') },
 };
