@@ -1,4 +1,4 @@
-import { cpSync, existsSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { findElectron } from '../scripts/setup/electron-path.mjs';
@@ -38,7 +38,10 @@ async function expectInstalls(user, launch, spec) {
 
 test('an install from the tarball opens, records and exports', async ({ user, launch }) => {
   const sources = await copySources(user);
-  symlinkSync(join(ROOT, 'node_modules'), join(sources, 'node_modules'));
+  // A link each: through one link to the folder, `npm ci` could empty the checkout's.
+  mkdirSync(join(sources, 'node_modules'));
+  for (const name of readdirSync(join(ROOT, 'node_modules')))
+    symlinkSync(join(ROOT, 'node_modules', name), join(sources, 'node_modules', name));
   const tarball = await npm(user, ['pack', '--silent', '--pack-destination', user.folder], sources);
   await expectInstalls(user, launch, user.path(tarball.trim()));
 });
