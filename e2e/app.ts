@@ -1,9 +1,12 @@
 // Drives the real app as a user does. Only native dialogs are stood in for, since no page can reach them.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { _electron, test as base, expect } from 'playwright/test';
 import { PNG } from 'pngjs';
 import { electronFlags, findElectron } from '../scripts/setup/electron-path.mjs';
+import { HAS_DISPLAY } from '../scripts/shell.mjs';
 
 export const ROOT = join(import.meta.dirname, '..');
 export const SAMPLE = join(ROOT, 'assets/sample.json.gz');
@@ -152,7 +155,21 @@ export class App {
 }
 
 export const test = base.extend({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  display: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      if (HAS_DISPLAY) return use();
+      const server = spawn('Xvfb', ['-displayfd', '1', '-noreset', '-screen', '0', '1920x1080x24'], {
+        stdio: ['ignore', 'pipe', 'ignore'],
+      });
+      process.env.DISPLAY = `:${String((await once(server.stdout, 'data'))[0]).trim()}`;
+      await use();
+      server.kill();
+    },
+    { scope: 'worker', auto: true },
+  ],
+
+  // biome-ignore lint/correctness/noEmptyPattern: as above.
   writeTrace: ({}, use, testInfo) =>
     use((name, content) => {
       const path = testInfo.outputPath(name);

@@ -1,4 +1,5 @@
 import { defineConfig } from 'playwright/test';
+import { HAS_DISPLAY } from '../scripts/shell.mjs';
 
 /** These need vendors' toolchains, which `npm run test:runtimes` installs. */
 const RUNTIME_SPECS = '*.runtime.spec.ts';
@@ -9,8 +10,8 @@ export default defineConfig({
     { name: 'runtimes', testMatch: RUNTIME_SPECS },
   ],
   outputDir: '../test-results',
-  // Windows share one display and its keyboard focus.
-  workers: 1,
+  // Windows on one display share its keyboard focus. Without a display, each worker starts its own.
+  workers: HAS_DISPLAY ? 1 : 2,
   timeout: 60_000,
   expect: { timeout: 15_000 },
   reporter: 'list',

@@ -13,6 +13,8 @@ export const IS_CHECKOUT = existsSync(join(ROOT, 'electron'));
 /** @returns {typeof import('../package.json')} */
 export const readManifest = () => JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 
+export const HAS_DISPLAY = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+
 /** A failure whose message says all that the user needs. */
 export class TaskError extends Error {}
 

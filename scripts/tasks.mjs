@@ -1,5 +1,6 @@
 // Every npm script. It runs on a bare Node, so whatever needs a dependency is imported after the set-up.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fetchElectron } from './install/fetch-electron.mjs';
@@ -7,14 +8,12 @@ import { finishInstall } from './install/finish.mjs';
 import { prepare } from './install/prepare.mjs';
 import { setUp } from './setup/setup.mjs';
 import { installToolchains } from './setup/toolchains.mjs';
-import { ask, filesIn, IS_CHECKOUT, ROOT, run, TaskError } from './shell.mjs';
+import { ask, filesIn, HAS_DISPLAY, IS_CHECKOUT, ROOT, run, TaskError } from './shell.mjs';
 import { buildCudaTests, buildSanitized, buildSyclProgram, buildTestPrograms } from './test-programs.mjs';
-
-const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 /** @type {import('./setup/system-packages.mjs').Purpose[]} */
 const TESTING = ['window', 'opencl', 'browser', 'desktop'];
-if (!hasDisplay) TESTING.push('virtualDisplay');
+if (!HAS_DISPLAY) TESTING.push('virtualDisplay');
 
 /** Where `npm run` was typed, which is what the user's paths are relative to. */
 const userFolder = process.env.INIT_CWD ?? process.cwd();
@@ -30,7 +29,7 @@ async function build(purposes) {
 
 /** @param {string[]} command */
 function runWithDisplay([program = '', ...args]) {
-  if (hasDisplay) run(program, args);
+  if (HAS_DISPLAY) run(program, args);
   else run('xvfb-run', ['--auto-servernum', '--server-args=-screen 0 1920x1080x24', program, ...args]);
 }
 
@@ -42,18 +41,19 @@ function vitest(args) {
 }
 
 /** Public traces, with an independent reader that checks `info` and `export` on them. They are not in the project. */
-function checkPublicTraces() {
+async function checkPublicTraces() {
   const shared = join(ROOT, '../shared');
   const checker = join(shared, 'tools/check-traces.py');
-  if (existsSync(checker))
-    run('python3', [checker, 'node dist/cli.cjs', join(shared, 'traces'), join(shared, 'cases')]);
-  else console.log('Skipped: there are no public traces in ../shared to check.');
+  if (!existsSync(checker)) return console.log('Skipped: there are no public traces in ../shared to check.');
+  const args = [checker, 'node dist/cli.cjs', join(shared, 'traces'), join(shared, 'cases')];
+  const [status] = await once(spawn('python3', args, { cwd: ROOT, stdio: 'inherit' }), 'exit');
+  if (status !== 0) throw new TaskError('The check of the public traces failed.');
 }
 
 /** @param {string[]} args */
 async function endToEnd(args) {
   await (await import('./package/package-app.mjs')).packageApp();
-  runWithDisplay(['playwright', 'test', '--config=e2e', ...args, '--project=app']);
+  run('playwright', ['test', '--config=e2e', ...args, '--project=app']);
 }
 
 /** @type {Record<string, (args: string[]) => unknown>} */
@@ -84,8 +84,8 @@ const TASKS = {
     run('tsc', []);
     if (process.platform === 'linux') buildSanitized();
     vitest([]);
-    (await import('./fuzz.mjs')).fuzz();
-    checkPublicTraces();
+    // Each keeps one core busy.
+    await Promise.all([checkPublicTraces(), import('./fuzz.mjs').then(({ fuzz }) => fuzz())]);
     await endToEnd([]);
   },
   async 'test:e2e'(args) {
@@ -99,7 +99,7 @@ const TASKS = {
     buildCudaTests();
     buildSyclProgram();
     vitest(['--mode=runtimes', ...args]);
-    if (!args.length) runWithDisplay(['playwright', 'test', '--config=e2e', '--project=runtimes']);
+    if (!args.length) run('playwright', ['test', '--config=e2e', '--project=runtimes']);
   },
   async bench(args) {
     await build(TESTING);

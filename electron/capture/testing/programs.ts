@@ -21,7 +21,8 @@ export const canCount = BUILDS.length > 0 && !listCounters()[0].lack;
 
 const SANITIZER_OPTIONS = {
   // The OpenCL runtime is not instrumented and frees little, and a thread that outlives main is meant to.
-  TSAN_OPTIONS: 'ignore_noninstrumented_modules=1:report_thread_leaks=0:atexit_sleep_ms=0',
+  // GCC 12's guesses the size of a loaded library's thread-local storage, and now and then dies of its guess.
+  TSAN_OPTIONS: 'ignore_noninstrumented_modules=1:report_thread_leaks=0:atexit_sleep_ms=0:intercept_tls_get_addr=0',
   ASAN_OPTIONS: 'detect_leaks=0',
 };
 
