@@ -145,10 +145,14 @@ void Renumberer::writeArgs(std::string& out) {
 }
 
 void Renumberer::writeId(std::string& out, const Member& member) {
-  const auto [known, isNew] = ids_.try_emplace(std::string(plain(member.json)), lastId_ + 1);
-  lastId_ += isNew;
+  const std::string_view id = plain(member.json);
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(id.data(), id.data() + id.size(), number);
+  const bool isNumber = error == std::errc() && end == id.data() + id.size() && id[0] != '0';
+  uint32_t& known = isNumber ? numberIds_[number] : wordIds_[std::string(id)];
+  if (!known) known = ++lastId_;
   appendName(out, member.key);
-  appendNumber(out, known->second);
+  appendNumber(out, known);
 }
 
 }  // namespace warpline

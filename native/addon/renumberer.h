@@ -41,7 +41,9 @@ class Renumberer {
 
   std::vector<std::string> linkKeys_;
   uint32_t lastId_;
-  std::unordered_map<std::string, uint32_t> ids_;
+  // Most ids are numbers that count up, which then stay near each other in memory.
+  std::unordered_map<uint64_t, uint32_t> numberIds_;
+  std::unordered_map<std::string, uint32_t> wordIds_;
   std::unordered_map<std::string, uint32_t> pids_;
   // Of the event at hand.
   Members members_, args_, id2_, originals_;

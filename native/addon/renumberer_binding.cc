@@ -29,7 +29,10 @@ class RenumbererWrap : public Napi::ObjectWrap<RenumbererWrap> {
     if (!renumberer_.rewrite(out_, {padded_.data(), events.Length()}, {times.Data(), times.ElementLength()},
                              pidOf))
       throw Napi::Error::New(info.Env(), "an event to renumber is not strict JSON");
-    return Napi::Buffer<char>::Copy(info.Env(), out_.data(), out_.size());
+    const auto size = Napi::Number::New(info.Env(), static_cast<double>(out_.size()));
+    const auto result = info[3].As<Napi::Function>()({size}).As<Napi::Buffer<char>>();
+    out_.copy(result.Data(), result.Length());
+    return result;
   }
 
   // The garbage collector does not know how much this holds.

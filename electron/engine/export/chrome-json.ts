@@ -3,6 +3,7 @@ import { NoteKind, splitMember } from '../import/chrome/rows.ts';
 import { scanBlocks } from '../import/chrome/scan-blocks.ts';
 import type { ByteSource } from '../import/source/byte-source.ts';
 import { copyEvents, SEPARATOR } from './copy-events.ts';
+import { recycledSpace } from './recycled-space.ts';
 import type { RowFilter } from './subset.ts';
 
 /**
@@ -15,6 +16,7 @@ export async function* chromeJson(
   onProgress?: (progress: Progress) => void,
 ): AsyncGenerator<Buffer | string> {
   const reader = source.readerAt(0);
+  const allocate = recycledSpace();
   const keys = new Set(['traceEvents']);
   const members: { position: number; json: string }[] = [];
   let events = 0;
@@ -33,7 +35,7 @@ export async function* chromeJson(
     }
     const rows = filter(block);
     if (rows.length && !events) yield opening(block.position + block.begin(rows[0] ?? 0));
-    yield copyEvents(block, rows).subarray(events ? 0 : ','.length);
+    yield copyEvents(block, rows, allocate).subarray(events ? 0 : ','.length);
     events += rows.length;
     onProgress?.({ stage: 'exporting', fraction: reader.fraction(), events });
   }

@@ -8,6 +8,7 @@ import { GLOBAL_PID } from '../model/tracks.ts';
 import { inRank, rankOf } from '../query/ranks.ts';
 import { describeSources, summarize } from '../query/summary.ts';
 import { metadata, partOf, text } from './event-text.ts';
+import { recycledSpace, scratchSpace } from './recycled-space.ts';
 import { Renumbering } from './renumbering.ts';
 import { selectRecords, selectRows } from './subset.ts';
 import { TableEvents } from './table-events.ts';
@@ -34,13 +35,15 @@ export async function* convertedJson(
     return events.subarray(isFirst ? ','.length : 0);
   };
   const last = { id: 0, pid: 0 };
+  const allocate = recycledSpace();
+  const allocateCopy = isMerged ? scratchSpace() : allocate;
   const descriptions = [];
   for (const [done, source] of sources.entries()) {
     const input = itemAt(inputs, source.id);
-    const renumbering = new Renumbering(last);
+    const renumbering = new Renumbering(last, allocate);
     const members = new Map<string, string>();
     const parts = input.text
-      ? textEvents(source, input.text, baseNs, members, filterFor?.(source))
+      ? textEvents(source, input.text, baseNs, members, allocateCopy, filterFor?.(source))
       : new TableEvents(trace, source, baseNs, subset).parts(input.argsReader?.());
     for await (const part of parts) {
       yield counted(isMerged ? renumbering.rewrite(part.events, part.timesNs) : part.events, part.count);

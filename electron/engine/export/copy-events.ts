@@ -1,6 +1,7 @@
 import { addon } from '../import/addon.ts';
 import { type Block, Flag, REPAIRED } from '../import/chrome/rows.ts';
 import { TraceError } from '../model/trace-error.ts';
+import type { Allocate } from './recycled-space.ts';
 
 export const SEPARATOR = ',\n';
 const SEPARATOR_BYTES = Buffer.from(SEPARATOR);
@@ -12,7 +13,7 @@ const LINE_FEED = 0x0a;
 const SUSPECT = REPAIRED | Flag.QuotedTime | Flag.NonAscii;
 
 /** Each of these events, with a separator before it. Neighbours with one comma between them are copied in one go. */
-export function copyEvents(block: Block, rows: Int32Array): Buffer {
+export function copyEvents(block: Block, rows: Int32Array, allocate: Allocate): Buffer {
   const { bytes } = block.window;
   const { begin, end, flags } = block.columns;
   const isFaulty = (row: number) =>
@@ -27,7 +28,9 @@ export function copyEvents(block: Block, rows: Int32Array): Buffer {
     );
     at = Math.max(runEnd, at + 1);
   }
-  return Buffer.concat(pieces);
+  const copy = allocate(pieces.reduce((sum, { length }) => sum + length, 0));
+  pieces.reduce((at, piece) => at + piece.copy(copy, at), 0);
+  return copy;
 }
 
 function endOfRun(

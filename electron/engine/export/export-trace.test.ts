@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anyEvents, check, damagedFile } from '../testing/arbitrary.ts';
-import { call, describeTrace, event, kernel, open, openPath, tempPath, X } from '../testing/traces.ts';
+import { call, describeTrace, event, kernel, open, openPath, tempPath, writeTemp, X } from '../testing/traces.ts';
 import { exportTrace } from './export-trace.ts';
 
 async function exported(trace, extension = '.json', selection = undefined) {
@@ -117,4 +117,16 @@ test('an export of the whole range has the same slices as the trace', async () =
       expect((await describeTrace(copy)).slices).toEqual((await describeTrace(trace)).slices);
     }),
   );
+});
+
+test.each([1, 2])('an export of %i files that is far larger than its buffers has every event', async (files) => {
+  const events = Array.from({ length: 40_000 / files }, (_, i) => X(String(i).repeat(200), 1 + i, 1));
+  const { loaded } = await openPath(Array.from({ length: files }, () => writeTemp(events)));
+  const path = tempPath('.json.gz');
+  await exportTrace(loaded, path);
+  const names = JSON.parse(gunzipSync(readFileSync(path))).traceEvents.flatMap(({ ph, name }) =>
+    ph === 'X' ? name : [],
+  );
+  expect(names.length).toBe(40_000);
+  expect(names.findIndex((name, at) => name !== events[at % events.length].name)).toBe(-1);
 });

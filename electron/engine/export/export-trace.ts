@@ -6,6 +6,7 @@ import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { chromeJson } from './chrome-json.ts';
 import { convertedJson } from './converted-json.ts';
 import { kernelsCsv } from './kernels-csv.ts';
+import { MAX_UNWRITTEN_BYTES } from './recycled-space.ts';
 import { replaceFile } from './replace-file.ts';
 import { selectRows } from './subset.ts';
 
@@ -33,7 +34,7 @@ export function exportTrace(
   };
   return replaceFile(path, loaded.paths, async (file) => {
     await loaded.assertUnchanged();
-    const output = file.createWriteStream({ highWaterMark: 4 << 20 });
+    const output = file.createWriteStream({ highWaterMark: MAX_UNWRITTEN_BYTES });
     if (/\.gz$/i.test(path)) await pipeline(content(), createGzip({ chunkSize: 1 << 20 }), output, { signal });
     else await pipeline(content(), output, { signal });
     await loaded.assertUnchanged();

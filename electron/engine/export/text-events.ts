@@ -5,6 +5,7 @@ import type { Source } from '../model/source.ts';
 import { TraceError } from '../model/trace-error.ts';
 import { copyEvents } from './copy-events.ts';
 import type { EventPart } from './event-text.ts';
+import type { Allocate } from './recycled-space.ts';
 import type { RowFilter } from './subset.ts';
 
 /**
@@ -16,6 +17,7 @@ export async function* textEvents(
   bytes: ByteSource,
   baseNs: number,
   members: Map<string, string>,
+  allocate: Allocate,
   filter?: RowFilter,
 ): AsyncGenerator<EventPart> {
   const reader = bytes.readerAt(0);
@@ -36,7 +38,12 @@ export async function* textEvents(
           ? Number.NaN
           : (second - source.originSeconds) * 1e9 + nanosecond + source.shiftNs - baseNs;
       }
-      yield { events: copyEvents(block, rows), count: rows.length, timesNs, fraction: reader.fraction() ?? 0 };
+      yield {
+        events: copyEvents(block, rows, allocate),
+        count: rows.length,
+        timesNs,
+        fraction: reader.fraction() ?? 0,
+      };
     }
   } catch (error) {
     // It failed at this place when it was loaded, too.

@@ -56,7 +56,12 @@ export interface Inflater {
 
 /** See native/addon/renumberer.h. */
 export interface Renumberer {
-  rewrite(events: Buffer, timesNs: Float64Array, pidOf: (json: string) => number): Buffer;
+  rewrite(
+    events: Buffer,
+    timesNs: Float64Array,
+    pidOf: (json: string) => number,
+    allocate: (bytes: number) => Buffer,
+  ): Buffer;
   /** Gives the last id that it used. */
   finish(): number;
 }
