@@ -37,7 +37,14 @@ test('the desktop entry opens traces, and no other JSON', async ({ user }) => {
   expect(readdirSync(join(share, 'icons/hicolor/512x512/apps'))).toEqual([`${field('Icon')}.png`]);
 
   const trace = JSON.stringify(TRAINING);
-  const files = { 'a run.json': trace, 'a.pt.trace.json.gz': gzipSync(trace), 'a.json': '{}', 'a.gz': gzipSync('a') };
+  const pytorch = JSON.stringify({ schemaVersion: 1, deviceProperties: Array(999).fill({ id: 0 }), traceEvents: [] });
+  const files = {
+    'a run.json': trace,
+    'gpu.json': pytorch,
+    'a.pt.trace.json.gz': gzipSync(trace),
+    'a.json': '{}',
+    'a.gz': gzipSync('a'),
+  };
   for (const [name, content] of Object.entries(files)) writeFileSync(user.path(name), content);
   await user.run(warpline, ['record', '-o', 'a.warp', '--', 'true']);
   const claimed = [];
@@ -45,7 +52,7 @@ test('the desktop entry opens traces, and no other JSON', async ({ user }) => {
     const [, type] = /content-type: (.*)/.exec(await user.run('gio', ['info', '-a', 'standard::content-type', name]));
     if (field('MimeType').split(';').includes(type)) claimed.push(name);
   }
-  expect(claimed).toEqual(['a run.json', 'a.pt.trace.json.gz', 'a.warp']);
+  expect(claimed).toEqual(['a run.json', 'gpu.json', 'a.pt.trace.json.gz', 'a.warp']);
 
   const path = user.path('a run.json');
   const command = field('Exec').split(' ');

@@ -66,3 +66,11 @@ test('opens a folder of ranks, and lines them up by collectives and by a typed o
   await app.menu('open');
   await app.opened('rank-10.json and 1 more');
 });
+
+test('the window starts aligned if it is told to', async ({ launch, writeTrace }, testInfo) => {
+  mkdirSync(testInfo.outputPath('job'), { recursive: true });
+  for (const skew of [0, 30]) writeTrace(`job/rank-${skew}.json`, rank(skew));
+  const flags = [`--alignment=${JSON.stringify({ method: 'collectives', offsets: {} })}`];
+  const { page } = await launch(testInfo.outputPath('job'), { flags });
+  await expect(page.locator('.status-bar > span').first()).toHaveText('200 µs');
+});

@@ -9,6 +9,8 @@ import { assertSharable, type LoadFlags } from './load.ts';
 /** Without a desktop session, Chromium logs errors about D-Bus and Vulkan that mean nothing. */
 const ONLY_FATAL_LOGS = '--log-level=3';
 
+const IN_A_BROWSER = '`warpline serve` shows it in a browser instead';
+
 const ROOT = resolve(__dirname, '..');
 
 function findOrFetchElectron(): string {
@@ -18,20 +20,24 @@ function findOrFetchElectron(): string {
   if (override) throw new Error(`ELECTRON_OVERRIDE_DIST_PATH names ${override}, which holds no Electron`);
   spawnSync(process.execPath, [join(ROOT, 'scripts/tasks.mjs'), 'fetch-electron'], { stdio: ['ignore', 2, 2] });
   const fetched = findElectron(ROOT);
-  if (!fetched) throw new Error('there is no Electron for the window; `warpline serve` shows it in a browser instead');
+  if (!fetched) throw new Error(`there is no Electron for the window; ${IN_A_BROWSER}`);
   return fetched;
 }
 
-export async function openWindow(paths: string[], { from, to, cache }: LoadFlags): Promise<void> {
+export async function openWindow(
+  paths: string[],
+  { from, to, cache, align: method, offset: offsets = {} }: LoadFlags,
+): Promise<void> {
   assertSharable(paths, 'the window');
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
-    throw new Error('there is no display to open a window on; `warpline info` and `warpline export` need none');
+    throw new Error(`there is no display to open a window on; ${IN_A_BROWSER}`);
   }
   const isPackaged = ROOT.endsWith('app.asar');
   const electron = isPackaged ? process.execPath : findOrFetchElectron();
   // The packaged launcher and some editors' terminals set this, and it would start plain Node instead.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   const flags = Object.entries({ from, to }).flatMap(([name, ns]) => (ns === undefined ? [] : `--${name}=${ns}ns`));
+  flags.push(`--alignment=${JSON.stringify({ method, offsets })}`);
   if (!cache) flags.push('--no-cache');
   const app = spawn(
     electron,
@@ -42,6 +48,10 @@ export async function openWindow(paths: string[], { from, to, cache }: LoadFlags
     },
   );
   for (const name of ['SIGINT', 'SIGTERM'] as const) process.on(name, () => app.kill(name));
-  const [code] = await once(app, 'exit');
+  const [code, signal] = await once(app, 'exit');
+  if (code !== 0 && !app.killed) {
+    const display = process.env.DISPLAY ? `; if the display ${process.env.DISPLAY} has gone, ${IN_A_BROWSER}` : '';
+    throw new Error(`the window ended with ${signal ?? `status ${code}`}${display}`);
+  }
   process.exitCode = code ?? 1;
 }

@@ -79,7 +79,7 @@ test.each([
   [['export', 'assets/sample.json.gz', '-o', '/no/such/out.json'], '/no/such/out.json: no such file or directory'],
   [
     ['assets/sample.json.gz'],
-    'there is no display to open a window on; `warpline info` and `warpline export` need none',
+    'there is no display to open a window on; `warpline serve` shows it in a browser instead',
   ],
 ])('%j fails with one line', (args, line) => {
   expect(warpline(...args)).toMatchObject({ status: 1, stdout: '', stderr: `warpline: ${line}\n` });
@@ -105,4 +105,10 @@ test('info takes several files, and says how each is placed', () => {
   );
   expect(stderr).toContain('2 times, first in rank0.json at byte');
   expect(warpline('info', folder, '--offset', '1=soon').status).toBe(2);
+});
+
+test.runIf(process.platform === 'linux')('a display that has gone is named', () => {
+  const env = { ...process.env, DISPLAY: ':4093', WAYLAND_DISPLAY: '', XDG_CONFIG_HOME: tempPath() };
+  const { status, stderr } = spawnSync(process.execPath, [manifest.bin.warpline], { env, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/the window ended .* display :4093 has gone.*\n$/)]);
 });

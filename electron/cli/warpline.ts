@@ -82,8 +82,14 @@ const moreActivities = (text: string, earlier: Activity[] = []) => [...earlier, 
 
 const NO_CACHE = ['--no-cache', 'neither use nor fill the cache of large traces'] as const;
 
-const withRange = (command: Command) =>
+const withLoading = (command: Command) =>
   command
+    .addOption(
+      new Option('--align <method>', 'how to line up several traces')
+        .choices(Object.keys(ALIGN_METHODS))
+        .default('clock'),
+    )
+    .option('--offset <rank=time>', "add this to one rank's or one file's times, such as 1=-250us", moreOffsets)
     .option('--from <time>', 'leave out what ends before this time from the start of the trace, such as 1.5s', time)
     .option('--to <time>', 'leave out what starts after this time', time)
     .option(...NO_CACHE)
@@ -93,7 +99,7 @@ const withRange = (command: Command) =>
     });
 
 // Each command is imported when it runs, so that none waits for another's modules.
-const program = withRange(new Command('warpline'))
+const program = withLoading(new Command('warpline'))
   .description(`${manifest.description}. Without a command, it opens the window.`)
   .version(manifest.version)
   .exitOverride()
@@ -103,15 +109,7 @@ const program = withRange(new Command('warpline'))
   .argument('[path...]', TRACES)
   .action(async (paths, options) => (await import('./open-window.ts')).openWindow(paths, options));
 
-const traceCommand = (name: string) =>
-  withRange(program.command(name))
-    .argument('<path...>', TRACES)
-    .addOption(
-      new Option('--align <method>', 'how to line up several traces')
-        .choices(Object.keys(ALIGN_METHODS))
-        .default('clock'),
-    )
-    .option('--offset <rank=time>', "add this to one rank's or one file's times, such as 1=-250us", moreOffsets);
+const traceCommand = (name: string) => withLoading(program.command(name)).argument('<path...>', TRACES);
 
 traceCommand('info')
   .description('load a trace and print what it holds')

@@ -23,7 +23,11 @@ app.whenReady().then(() => {
   windows = new Windows();
   const first = windows.create();
   const [from, to] = ['from', 'to'].map((name) => parseDuration(app.commandLine.getSwitchValue(name)));
-  first.open(pathsToOpen.map(pathOfOperand), (from ?? to) === undefined ? undefined : { from, to });
+  const alignment = app.commandLine.getSwitchValue('alignment');
+  first.open(pathsToOpen.map(pathOfOperand), {
+    range: (from ?? to) === undefined ? undefined : { from, to },
+    alignment: alignment ? JSON.parse(alignment) : undefined,
+  });
   session.defaultSession.on('will-download', (_event, item, contents) => {
     [...(windows?.all ?? [])].find(({ window }) => window.webContents === contents)?.saveDownload(item);
   });

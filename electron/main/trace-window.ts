@@ -4,8 +4,7 @@ import { type BirpcReturn, createBirpc } from 'birpc';
 import { app, BrowserWindow, type DownloadItem, dialog, nativeTheme, type Rectangle } from 'electron';
 import type { Selection } from '../protocol/analysis.ts';
 import { CHANNELS, type ShellActions, type ShellEvents, type WindowState } from '../protocol/shell.ts';
-import type { TypedRange } from '../protocol/units.ts';
-import { Session } from '../session/session.ts';
+import { type Opening, Session } from '../session/session.ts';
 import type { UserData } from '../session/user-data.ts';
 import { askToOpen, type OutputType, saveOptions } from './file-dialogs.ts';
 import { Recorder } from './recorder.ts';
@@ -100,10 +99,10 @@ export class TraceWindow {
   }
 
   /** Only a single file or folder is listed as recent. */
-  async open(paths: string[], range?: TypedRange): Promise<void> {
+  async open(paths: string[], opening?: Opening): Promise<void> {
     const [path, ...others] = paths;
     if (!path || !(await this.recorder.mayLeave())) return;
-    if ((await this.session.open(paths, { range })) && path !== SAMPLE && !others.length)
+    if ((await this.session.open(paths, opening)) && path !== SAMPLE && !others.length)
       this.host.userData.addRecent(path);
   }
 

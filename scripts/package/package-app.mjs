@@ -21,6 +21,7 @@ const CONFIG = {
   // npm installs only this platform's binaries, but cannot always tell musl's from glibc's.
   files: ['dist/**', '!**/*.map', '!**/node_modules/{node-addon-api,@*/*-musl}/**', ...OWN_LOOSE_FILES],
   asarUnpack: ['**/node_modules/{@duckdb,@libsql}/**', ...OWN_LOOSE_FILES],
+  extraFiles: ['LICENSE'],
   fileAssociations: [RECORDING],
   linux: { category: 'Development;Profiling', executableName: 'warpline', syncDesktopName: true },
   // By default its desktop entry would always turn the sandbox off.
@@ -58,7 +59,12 @@ export async function packageApp(targets = []) {
     targets: Platform.current().createTarget(['dir', ...targets.filter((target) => target !== 'deb')]),
     config: { ...CONFIG, electronDist, electronVersion },
   });
-  if (!targets.includes('deb')) return;
+  if (targets.includes('deb')) packageDeb(electronDist);
+  console.log(`Packaged the app in ${join(ROOT, 'release')}.`);
+}
+
+/** @param {string} electronDist */
+function packageDeb(electronDist) {
   const folder = process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`;
   buildDeb(
     join(ROOT, 'release', folder),

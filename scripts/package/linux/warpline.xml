@@ -18,6 +18,10 @@
     <glob pattern="*.json" weight="40"/>
     <magic>
       <match type="string" offset="0:2048" value="&quot;traceEvents&quot;"/>
+      <!-- PyTorch lists the GPUs before the events. -->
+      <match type="string" offset="0:64" value="&quot;schemaVersion&quot;">
+        <match type="string" offset="0:2048" value="&quot;deviceProperties&quot;"/>
+      </match>
     </magic>
   </mime-type>
   <mime-type type="application/x-compressed-chrome-trace">
