@@ -16,6 +16,7 @@ test('a query is completed, run, followed to its slice, cancelled and remembered
   await expect(editor).toBeFocused();
   await page.keyboard.type('select id, name, du');
   await page.keyboard.press('Tab');
+  for (const key of ['ArrowLeft', 'ArrowLeft', 'Control+Space', 'Tab']) await page.keyboard.press(key);
   await page.keyboard.type(' from sl');
   await page.keyboard.press('Tab');
   await page.keyboard.type(' where is_d');
@@ -37,6 +38,12 @@ test('a query is completed, run, followed to its slice, cancelled and remembered
   await run('select max(hash(a.range, b.range)) from range(100000000) a, range(100000000) b');
   await page.getByRole('tabpanel').getByRole('button', { name: 'Cancel' }).click();
   await expect(status).toHaveText('Cancelled');
+  await page.getByRole('tabpanel').getByRole('button', { name: 'Run' }).click();
+  await expect(status).toHaveText('Running…');
+  await page.keyboard.press('Escape');
+  await expect(status).toHaveText('Cancelled');
+  await app.button('Tables').click();
+  await expect(page.locator('.sql-guide')).toContainText('launch_id');
   await run(`from read_text('${path}')`);
   await expect(page.getByRole('alert')).toContainText('read_text() is not available');
   await run("select '<b>' || range from range(20000)");

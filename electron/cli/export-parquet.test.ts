@@ -71,9 +71,9 @@ test('inputs replace only themselves, and a bad one stops no other', async () =>
   });
   const read = await readBack(folder);
   const expected = [
+    { rank: -1, sources: 2, slices: 12 },
     { rank: 0, sources: 2, slices: 12 },
     { rank: 5, sources: 1, slices: 6 },
-    { rank: null, sources: 2, slices: 12 },
   ];
   expect(await read(SOURCES)).toEqual(expected);
 
@@ -88,6 +88,14 @@ test('inputs replace only themselves, and a bad one stops no other', async () =>
   ]);
   expect(await read('select min(start_ns) as ns from slices where rank = 5')).toEqual([{ ns: String(BASE_NS) }]);
   expect(readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('partial'))).toEqual([]);
+});
+
+test('a file has one rank, whether it is given alone or in its job’s folder', async () => {
+  const files = ['lora_rank16/job-rank0/out/t.json', 'lora_rank16/job-rank1/out/t.json', 'lora_rank16/t.json'];
+  const [inputs, folder] = [writeFolder(Object.fromEntries(files.map((name) => [name, rankTrace()]))), tempPath()];
+  await Promise.all(files.map((name) => exportTo(folder, join(inputs, name))));
+  await exportTo(folder, inputs);
+  expect(await (await readBack(folder))(SOURCES)).toEqual([-1, 0, 1].map((rank) => ({ rank, sources: 1, slices: 6 })));
 });
 
 test('one file of several ranks is split among them', async () => {

@@ -1,9 +1,9 @@
 import { access, constants, mkdir } from 'node:fs/promises';
-import { basename, resolve, sep } from 'node:path';
+import { basename } from 'node:path';
 import { ParquetWriter } from '../engine/export/parquet.ts';
 import { findInputs, type Refusal } from '../engine/import/find-inputs.ts';
 import type { Input } from '../engine/import/format.ts';
-import { rankIn, shortNames } from '../engine/import/source-names.ts';
+import { shortNames } from '../engine/import/source-names.ts';
 import { failureTest, loadInput } from '../engine/load/load-trace.ts';
 import { itemAt } from '../engine/model/columns.ts';
 import { describeError } from '../engine/model/trace-error.ts';
@@ -53,14 +53,6 @@ export async function exportParquet(paths: string[], { output, offset: offsets =
   if (!written.length && !failures.length) fail(`${namePaths(paths)}: there is no trace in it`);
 }
 
-/** A node that is given only its own file must find the same rank as one that is given the job's folder. */
-function rankInFolders(path: string, name: string): number | undefined {
-  const folder = resolve(path)
-    .split(sep)
-    .findLast((part) => /^rank[-_ .]?\d+$/i.test(part));
-  return rankIn(name) ?? rankIn(folder ?? '');
-}
-
 async function exportInput(input: Input, { writer, signal, offsets, nameOf }: Export): Promise<void> {
   const name = nameOf(input.path);
   const loaded = await withProgress((onProgress) =>
@@ -73,7 +65,6 @@ async function exportInput(input: Input, { writer, signal, offsets, nameOf }: Ex
   );
   const { trace } = loaded;
   const source = itemAt(trace.sources, 0);
-  source.rank ??= rankInFolders(input.path, name);
   const { problems } = summarize(trace);
   if (problems.length) process.stderr.write(`${printable(input.path)}:\n`);
   printProblems(problems);

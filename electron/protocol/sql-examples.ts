@@ -19,6 +19,7 @@ order by idle_ns desc limit 100`,
 from slices c
 left join slices p on p.source = c.source and p.id = c.parent_id
 where c.role = 'blocking_call' and not c.is_duplicate
+  and p.role is distinct from 'blocking_call'
 group by all order by total_ns desc`,
 
   'Kernels shorter than their launch': `select min(k.id) as id, k.short_name, count(*) as kernels,
@@ -52,7 +53,8 @@ group by all order by device_ns desc limit 100`,
   sum(number)::bigint as bytes, round(sum(number) / sum(dur_ns), 2) as gb_per_s
 from slices s
 join args a on a.source = s.source and a.slice_id = s.id
-where is_device_op and role = 'copy' and key = 'bytes'
+where is_device_op and role = 'copy'
+  and key in ('bytes', 'size(B)', 'data size(Byte)')
 group by all order by bytes desc`,
 
   'Compute and communication by rank': `select rank, count(*) as operations,

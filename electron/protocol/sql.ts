@@ -65,4 +65,4 @@ export type SqlTable = keyof typeof SQL_TABLES;
 export const SQL_TABLE_NAMES = Object.keys(SQL_TABLES) as SqlTable[];
 
 export const holdsSliceIds = ({ name, kind }: SqlColumn): boolean =>
-  kind === 'integer' && /^(id|(?!track_id)\w+_id)(:\d+)?$/i.test(name);
+  kind === 'integer' && /^(\w*slice_|parent_|launch_|from_|to_)?id(:\d+)?$/i.test(name);

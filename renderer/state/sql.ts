@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { SqlProgress, SqlResult } from '../../electron/protocol/sql.ts';
 import { showTab } from './panels.ts';
 import { shell } from './shell.ts';
-import { currentEngine, onSessionChange } from './trace.ts';
+import { currentEngine, onSessionChange, onSessionUpdate } from './trace.ts';
 
 export type SqlOutcome =
   | { kind: 'rows'; run: number; result: SqlResult; elapsedMs: number }
@@ -23,9 +23,16 @@ export const useSql = create<Sql>(() => ({ text: '' }));
 /** Only the last counts. */
 let lastRun = 0;
 
-onSessionChange(() => {
+function forgetRows(): void {
   lastRun++;
   useSql.setState({ running: undefined, outcome: undefined });
+}
+
+onSessionChange(forgetRows);
+onSessionUpdate((session, before) => {
+  if (JSON.stringify(session.alignment) === JSON.stringify(before.alignment)) return;
+  cancelSql();
+  forgetRows();
 });
 
 export function showSql(): void {

@@ -12,7 +12,8 @@ import {
   publicTest,
   writeFolder,
 } from '../testing/formats.ts';
-import { describeTrace, open, openPath, writeTemp, X } from '../testing/traces.ts';
+import { argsOf, describeTrace, open, openPath, writeTemp, X } from '../testing/traces.ts';
+import { bytesOf } from './registry.ts';
 
 const packed = (sortIndex, device) => 1024 + 32 * sortIndex + device;
 const [CANN, NPU, GROUPS, OVERLAP] = [packed(7, 31), packed(13, 3), packed(15, 3), packed(23, 3)];
@@ -212,6 +213,8 @@ publicTest('a real rank has the right totals, and its first convolution leads to
     'Dequeue@Conv2D',
     'Node@launch',
   ]);
+  const copies = (await trace.all()).filter(({ slice }) => slice.role === Role.Copy);
+  expect(copies.filter((copy) => bytesOf(new Map(Object.entries(argsOf(copy)))) > 0)).toHaveLength(24);
 });
 
 publicTest('both real ranks align by their collectives, and keep roles and links in one export', async () => {

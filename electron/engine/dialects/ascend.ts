@@ -132,7 +132,7 @@ export const ascend: Dialect = {
   classifierFor,
   relate,
   correlationKeys: ['connection_id'],
-  bytesKeys: ['size(B)', 'size(Byte)'],
+  bytesKeys: ['size(B)', 'size(Byte)', 'data size(Byte)'],
   awaitedRank: (name, args) => (name === 'Notify_Wait' ? args.get('dst rank') : undefined),
   dispatchKeys: { grid: 'Block Dim' },
   collectiveKey: (name) => (NUMBERED_COLLECTIVE.test(name) && !POINT_TO_POINT.test(name) ? name : undefined),

@@ -7,12 +7,13 @@ import { SQL_TABLE_NAMES } from '../../protocol/sql.ts';
 import type { LoadedTrace } from '../load/loaded-trace.ts';
 import { itemAt } from '../model/columns.ts';
 import { originOf } from '../query/ranks.ts';
+import { explainSqlError } from '../sql/explain-error.ts';
 import { interruptible } from '../sql/interrupt.ts';
 import { type BuildOptions, TraceDatabase } from '../sql/trace-database.ts';
 import { replaceFile } from './replace-file.ts';
 
-/** Hive's name for NULL. */
-const NO_RANK = '__HIVE_DEFAULT_PARTITION__';
+/** With Hive's name for NULL, Arrow cannot open a data set that has no rank, and DuckDB reads the others as text. */
+const NO_RANK = -1;
 
 /** For each place that an input was read from, the key that it was written under. Readers skip hidden folders. */
 const PLACES = '.inputs';
@@ -50,6 +51,8 @@ export class ParquetWriter {
     try {
       await database.build(SQL_TABLE_NAMES, options);
       await this.write(database, this.filesOf(key, ranks), options.signal);
+    } catch (error) {
+      explainSqlError(error);
     } finally {
       database.close();
     }

@@ -10,8 +10,8 @@ export function shortNames(paths: string[]): (path: string) => string {
   return (path) => partsOf(path).slice(shared).join('/');
 }
 
-/** The last, since an earlier one can be a setting of the run, as in `lora_rank16/rank0.json`. */
+/** The last, since an earlier one can be a setting of the run, as LoRA's is. */
 export function rankIn(name: string): number | undefined {
-  const digits = /^.*(?<![a-z])rank[-_ .]?(\d{1,9})/is.exec(name)?.[1];
+  const digits = /^.*(?<![a-z]|lora[-_ .])rank[-_ .]?(\d{1,9})/is.exec(name)?.[1];
   return digits ? Number(digits) : undefined;
 }

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { resolve } from 'node:path';
 import { BY_CLOCK } from '../../protocol/sources.ts';
 import type { TypedRange } from '../../protocol/units.ts';
 import { alignSources } from '../analysis/ranks/align-sources.ts';
@@ -104,9 +104,8 @@ async function read(
   const loaded = new LoadedTrace(trace, inputs);
   const labels = new Labels(trace);
   const nameOf = shortNames([...inputs, ...refusals].map(({ path }) => path));
-  // One file's name is all that is left of its path, but its rank can be in the folder that was given.
-  const rankOf = (path: string) =>
-    rankIn(inputs.length > 1 ? nameOf(path) : join(basename(paths[0] ?? ''), nameOf(path)));
+  // A folder that several files share tells none of their ranks.
+  const rankOf = (path: string) => rankIn(inputs.length > 1 ? nameOf(path) : resolve(path));
   const builders = inputs.map(({ path, format }) =>
     builderFor(trace, trace.addSource(nameOf(path), format.name, rankOf(path)), labels),
   );

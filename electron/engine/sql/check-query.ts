@@ -19,7 +19,7 @@ const TABLE_FUNCTIONS = new Set([
 /** It binds SQL from a string, which this check does not see. */
 const PLANNER = 'json_serialize_plan';
 
-const ONLY_READS = 'only a query that reads can run: SELECT, DESCRIBE or SUMMARIZE';
+const ONLY_READS = 'only SELECT, DESCRIBE, SUMMARIZE and SHOW can run';
 
 /** The parts of DuckDB's syntax tree that matter here. */
 interface SyntaxNode {

@@ -2,9 +2,9 @@ import type { DuckDBResult } from '@duckdb/node-api';
 import type { SqlColumn, SqlTable, SqlValue } from '../../protocol/sql.ts';
 import type { LiveTrace } from '../load/live-trace.ts';
 import type { LoadedTrace } from '../load/loaded-trace.ts';
-import { TraceError } from '../model/trace-error.ts';
 import { Job } from '../query/job.ts';
 import { checkQuery } from './check-query.ts';
+import { explainSqlError } from './explain-error.ts';
 import { interruptible } from './interrupt.ts';
 import { columnsOf, toSqlValue } from './result-values.ts';
 import { type BuildOptions, TraceDatabase } from './trace-database.ts';
@@ -56,7 +56,7 @@ export function runQuery<Result>(
     } catch (error) {
       // After one of these, DuckDB refuses every statement.
       if (/\b(INTERNAL|FATAL) Error:/.test(String(error))) discard(state);
-      return explain(error);
+      return explainSqlError(error);
     }
   });
   state.last = Promise.allSettled([answer]).then(() => {});
@@ -93,14 +93,4 @@ async function* batchesOf(result: DuckDBResult, job: Job): AsyncGenerator<SqlVal
     }
   }
   job.signal.throwIfAborted();
-}
-
-/** DuckDB's advice is to change settings, which are locked. */
-function explain(error: unknown): never {
-  if (!(error instanceof Error) || error.constructor !== Error || 'code' in error) throw error;
-  const message = error.message.replace(/^Failed to [a-z ]+: /, '');
-  if (message.startsWith('Out of Memory'))
-    throw new TraceError(`the query needs more memory than SQL may use${/ \([^(]*used\)/.exec(message)?.[0] ?? ''}`);
-  if (/^Permission Error/.test(message)) throw new TraceError('a query can read only the trace’s tables, and no files');
-  throw new TraceError(message);
 }

@@ -1,6 +1,7 @@
 import '../../components/Sheet.css';
 import './Sql.css';
 import { Play, Square } from 'lucide-react';
+import type { KeyboardEvent } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { SQL_TABLES, type SqlProgress, type SqlValue, sqlText } from '../../../electron/protocol/sql.ts';
 import { SQL_EXAMPLES } from '../../../electron/protocol/sql-examples.ts';
@@ -28,6 +29,7 @@ function describeOutcome(outcome?: SqlOutcome): string {
   if (outcome?.kind !== 'rows') return outcome?.kind === 'cancelled' ? 'Cancelled' : '';
   const { rows, isCut } = outcome.result;
   const count = `${countOf(rows.length, 'row')} in ${formatCount(Math.round(outcome.elapsedMs))} ms`;
+  if (isCut && !rows.length) return 'The first row is too large to show; warpline sql prints it';
   return isCut ? `Only the first ${count}; warpline sql prints them all` : count;
 }
 
@@ -36,8 +38,13 @@ export function Sql({ session }: { session: TraceSession }) {
   const outcome = useSql((state) => state.outcome);
   const { slices, instants } = session.overview.totals;
   const { columns = [], rows = [] } = outcome?.kind === 'rows' ? outcome.result : {};
+  const cancelOnEscape = (event: KeyboardEvent) => {
+    if (event.key !== 'Escape' || !running || event.defaultPrevented) return;
+    event.preventDefault();
+    cancelSql();
+  };
   return (
-    <div className="sheet sql">
+    <section className="sheet sql" aria-label="SQL" onKeyDown={cancelOnEscape}>
       <header>
         <button
           type="button"
@@ -50,6 +57,14 @@ export function Sql({ session }: { session: TraceSession }) {
         </button>
         <QueryMenu title="Examples" entries={() => Object.entries(SQL_EXAMPLES)} onChoose={runSql} />
         <QueryMenu title="History" entries={history} onChoose={(text) => useSql.setState({ text })} />
+        <button
+          type="button"
+          className="button"
+          disabled={!outcome}
+          onClick={() => useSql.setState({ outcome: undefined })}
+        >
+          Tables
+        </button>
         <output className="muted number ellipsis" aria-label="Query status" aria-busy={Boolean(running)}>
           {running ? describeProgress(running) : describeOutcome(outcome)}
         </output>
@@ -78,19 +93,20 @@ export function Sql({ session }: { session: TraceSession }) {
               {outcome.message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())}
             </pre>
           ) : (
-            <Guide />
+            <Guide hasSurroundings={Boolean(session.overview.part && session.overview.totals.deviceOps)} />
           )}
         </Panel>
       </Group>
-    </div>
+    </section>
   );
 }
 
-function Guide() {
+function Guide({ hasSurroundings }: { hasSurroundings: boolean }) {
   return (
     <div className="sql-guide">
       <p className="muted">
         <kbd>{RUN_KEY}</kbd> runs and <kbd>Tab</kbd> completes. A row with an <code>id</code> leads to its slice.
+        {hasSurroundings && ' The tables hold the loaded range and its surroundings.'}
       </p>
       <dl>
         {Object.entries(SQL_TABLES).map(([table, columns]) => (

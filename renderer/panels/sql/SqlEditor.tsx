@@ -1,5 +1,5 @@
 import { type ChangeEvent, type KeyboardEvent, useLayoutEffect, useRef, useState } from 'react';
-import { cancelSql, SQL_EDITOR_ID, useSql } from '../../state/sql.ts';
+import { SQL_EDITOR_ID, useSql } from '../../state/sql.ts';
 import { complete } from './completions.ts';
 
 const LIST_ID = 'sql-completions';
@@ -33,7 +33,7 @@ export function SqlEditor() {
   const accept = (index: number) => {
     const word = offer?.options[index]?.word;
     if (!word || !field.current) return;
-    field.current.setSelectionRange(offer.from, field.current.selectionStart);
+    field.current.setSelectionRange(offer.from, offer.from + text.slice(offer.from).search(/\W|$/));
     // Nothing else keeps the undo history.
     document.execCommand('insertText', false, word);
     setOffer(undefined);
@@ -54,9 +54,8 @@ export function SqlEditor() {
       const { active, options } = offer;
       setOffer({ ...offer, active: (active + step + options.length) % options.length, isChosen: true });
     } else if (offer && accepts) accept(offer.active);
-    else if (key === 'Escape') {
+    else if (key === 'Escape' && (offer || !useSql.getState().running)) {
       if (offer) setOffer(undefined);
-      else if (useSql.getState().running) cancelSql();
       else currentTarget.blur();
     } else {
       if (/^(Enter|Arrow|Home|End|Page)/.test(key)) setOffer(undefined);
