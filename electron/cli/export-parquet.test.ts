@@ -105,6 +105,15 @@ test('one file of several ranks is split among them', async () => {
   expect(await (await readBack(folder))(SOURCES)).toEqual([0, 1].map((rank) => ({ rank, sources: 1, slices: 6 })));
 });
 
+test('an offset that moves nothing is told, and is no failure, since another job may have its input', async () => {
+  const inputs = writeFolder({ 'a.json': rankTrace(0), 'b.json': rankTrace(1) });
+  const offsets = ['0=1us', 'b.json=1us', 'b.jsno=1us', '7=1us'].flatMap((offset) => ['--offset', offset]);
+  expect(await exportTo(tempPath(), inputs, ...offsets)).toEqual({
+    status: 0,
+    stderr: 'note: no input was moved by the offset for "7", "b.jsno"\n',
+  });
+});
+
 test('what needs all inputs at once is wrong usage', async () => {
   const refused = [['--align=start'], ['--from=1ms']].map((flags) => exportTo(tempPath(), writeTemp([]), ...flags));
   expect(await Promise.all(refused)).toMatchObject([{ status: 2 }, { status: 2 }]);

@@ -21,11 +21,13 @@ interface Options extends LoadFlags {
 interface Export {
   writer: ParquetWriter;
   signal: AbortSignal;
-  offsets: Record<string, string>;
+  offsets: Map<string, string>;
+  /** The keys of the offsets that have moved an input. */
+  used: Set<string>;
   nameOf(path: string): string;
 }
 
-export async function exportParquet(paths: string[], { output, offset: offsets = {} }: Options): Promise<void> {
+export async function exportParquet(paths: string[], { output, offset = {} }: Options): Promise<void> {
   const { inputs, refusals } = await blaming(namePaths(paths), findInputs(paths));
   if (inputs.length)
     await blaming(
@@ -33,7 +35,14 @@ export async function exportParquet(paths: string[], { output, offset: offsets =
       mkdir(output, { recursive: true }).then(() => access(output, constants.W_OK)),
     );
   const nameOf = shortNames([...inputs, ...refusals].map(({ path }) => path));
-  const job = { writer: new ParquetWriter(output), signal: catchInterruption(), offsets, nameOf };
+  const offsets = new Map(Object.entries(offset));
+  const job: Export = {
+    writer: new ParquetWriter(output),
+    signal: catchInterruption(),
+    offsets,
+    used: new Set(),
+    nameOf,
+  };
   const written: string[] = [];
   const unread: Refusal[] = [...refusals];
   // An input holds on to much of its trace, so none stays in the list.
@@ -48,12 +57,14 @@ export async function exportParquet(paths: string[], { output, offset: offsets =
     }
   }
   if (job.signal.aborted) return;
+  const unused = [...offsets.keys()].filter((key) => !job.used.has(key)).map((key) => `"${printable(key)}"`);
+  if (unused.length) process.stderr.write(`note: no input was moved by the offset for ${unused.join(', ')}\n`);
   const failures = unread.filter(failureTest(paths, written));
   for (const { path, error } of failures) fail(`${path}: ${describeError(error)}`);
   if (!written.length && !failures.length) fail(`${namePaths(paths)}: there is no trace in it`);
 }
 
-async function exportInput(input: Input, { writer, signal, offsets, nameOf }: Export): Promise<void> {
+async function exportInput(input: Input, { writer, signal, offsets, used, nameOf }: Export): Promise<void> {
   const name = nameOf(input.path);
   const loaded = await withProgress((onProgress) =>
     loadInput(input, {
@@ -69,9 +80,9 @@ async function exportInput(input: Input, { writer, signal, offsets, nameOf }: Ex
   if (problems.length) process.stderr.write(`${printable(input.path)}:\n`);
   printProblems(problems);
 
-  const typed = new Map(Object.entries(offsets));
-  const keys = [input.path, name, basename(name), String(source.rank)];
-  const offsetNs = BigInt(keys.map((key) => typed.get(key)).find(Boolean) ?? 0);
+  const key = [input.path, name, basename(name), String(source.rank)].find((key) => offsets.has(key));
+  if (key) used.add(key);
+  const offsetNs = BigInt((key && offsets.get(key)) ?? 0);
   await withProgress((onProgress) =>
     writer.add(loaded, {
       signal,
