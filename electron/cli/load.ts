@@ -17,6 +17,7 @@ export interface LoadFlags extends TypedRange {
   /** With a range, it still loads all if that fits, so that the range has the launches and flows from before it. */
   prefersWhole?: boolean;
   takesNoRange?: boolean;
+  hasRepeatableIds?: boolean;
 }
 
 export const namePaths = ([first, ...others]: string[]): string =>
@@ -39,12 +40,12 @@ export const rangeOf = (trace: Trace, typed: TypedRange): TimeRange =>
   resolveRange(typed, trace.originNs, boundsOf(trace) ?? { startNs: 0, endNs: 0 });
 
 async function load(paths: string[], flags: LoadFlags, triesWhole = flags.prefersWhole): Promise<LoadedTrace> {
-  const { align: method = 'clock', offset: offsets = {}, cache, from, to, prefersWhole: withSurroundings } = flags;
+  const { align: method = 'clock', offset: offsets = {}, cache, from, to } = flags;
+  const { prefersWhole: withSurroundings, hasRepeatableIds } = flags;
   const range = hasRange(flags) && !triesWhole ? { from, to } : undefined;
+  const options = { alignment: { method, offsets }, cache, range, withSurroundings, hasRepeatableIds };
   try {
-    return await withProgress((onProgress) =>
-      loadTrace(paths, { onProgress, alignment: { method, offsets }, cache, range, withSurroundings }),
-    );
+    return await withProgress((onProgress) => loadTrace(paths, { ...options, onProgress }));
   } catch (error) {
     if (!(error instanceof TooLarge)) throw error;
     const canReadAgain = paths.every((path) => path !== '-' && !statSync(path, { throwIfNoEntry: false })?.isFIFO());

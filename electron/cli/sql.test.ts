@@ -16,6 +16,17 @@ test('--json prints rows that agree with info, and exact times', () => {
   expect(warpline('sql', path, '-q', 'from slices limit 0', '--json').stdout).toBe('[]\n');
 });
 
+test('the ids of several files count on from file to file, so they hold from one run to the next', () => {
+  const counts = [30_000, 1, 2];
+  const paths = counts.map((length) => writeTemp(Array.from({ length }, (_, at) => X('a', at + 1, 1))));
+  const query = 'select min(id) as first, count(*) as n, min(track_id) as track from slices group by source order by 1';
+  expect(JSON.parse(warpline('sql', ...paths, '-q', query, '--json').stdout)).toEqual([
+    { first: 0, n: 30_000, track: 0 },
+    { first: 30_000, n: 1, track: 1 },
+    { first: 30_001, n: 2, track: 2 },
+  ]);
+});
+
 test('neither form passes on a control character', () => {
   const name = '\x1b[2J\u009b\u{e0001}';
   const args = ['sql', writeTemp([X(name, 1, 2)]), '-q', 'select dur_ns as duration, parent_id, name from slices'];

@@ -12,7 +12,9 @@ interface Options extends LoadFlags {
 
 /** There is nothing to tidy up, so Ctrl-C ends the process at once, whatever DuckDB is doing. */
 export function sql(paths: string[], { query, json, ...flags }: Options): Promise<void> {
-  return withTrace(paths, flags, (loaded) => print(loaded, query, json ? rowsAsJson : rowsAsText));
+  return withTrace(paths, { ...flags, hasRepeatableIds: true }, (loaded) =>
+    print(loaded, query, json ? rowsAsJson : rowsAsText),
+  );
 }
 
 async function print(loaded: LoadedTrace, query: string, format: typeof rowsAsJson): Promise<void> {

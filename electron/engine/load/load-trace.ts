@@ -54,8 +54,10 @@ export const loadInput = (input: Input, options: ReadOptions): Promise<LoadedTra
 
 async function loadWhole(found: Found, { cache, alignment = BY_CLOCK, ...options }: LoadOptions): Promise<LoadedTrace> {
   const isLarge = found.inputs.reduce((sum, { size }) => sum + size, 0) >= MIN_CACHED_BYTES;
-  const entry =
-    cache === 'always' || (cache && isLarge) ? (await import('./cache/cache.ts')).entryFor(found) : undefined;
+  // An entry has the ids of whichever load wrote it.
+  const suitsIds = !options.hasRepeatableIds || found.inputs.length === 1;
+  const usesCache = suitsIds && (cache === 'always' || (cache && isLarge));
+  const entry = usesCache ? (await import('./cache/cache.ts')).entryFor(found) : undefined;
   const cached = await entry?.read();
   const loaded = cached ?? (await read(found, (...common) => new TraceBuilder(...common), options));
   await alignSources(loaded, alignment);

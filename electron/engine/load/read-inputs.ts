@@ -25,6 +25,8 @@ export interface ReadOptions {
   onBatch?(trace: Trace, result: BatchResult): void;
   /** Stops reading once it has about this many. */
   maxEvents?: number;
+  /** Reads one input at a time, so that ids are the same in every load. */
+  hasRepeatableIds?: boolean;
   /** How much is read at a time. It changes no result. */
   chunkBytes?: number;
   /** How many events each batch waits for. It changes no result. */
@@ -86,7 +88,7 @@ export async function readInputs(
       if (isOver()) return;
     }
   };
-  await Promise.all(Array.from({ length: INPUTS_AT_A_TIME }, readInTurn));
+  await Promise.all(Array.from({ length: options.hasRepeatableIds ? 1 : INPUTS_AT_A_TIME }, readInTurn));
   if (refusal) throw refusal;
   if (failures.length === inputs.length) return failures;
   onProgress?.({ stage: 'indexing', fraction: 1, events: trace.eventCount });
