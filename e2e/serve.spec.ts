@@ -57,6 +57,18 @@ test('a browser behind a slow tunnel opens, zooms, selects, searches and exports
   await expect(page.getByText('No such command')).toBeVisible();
 });
 
+test('a browser on half a screen shows every control of the toolbar, and every tab', async ({ served: { visit } }) => {
+  const { page } = await visit();
+  await page.setViewportSize({ width: 520, height: 720 });
+  await page.getByLabel('Search', { exact: true }).fill('relu');
+  await expect(page.locator('search output')).toContainText('4');
+  const controls = [
+    ...(await page.locator('.toolbar :is(button, input)').all()),
+    page.getByRole('tab', { name: 'SQL' }),
+  ];
+  for (const control of controls) await expect(control).toBeInViewport({ ratio: 0.99 });
+});
+
 test('a dropped link loses nothing, and the timeline pans meanwhile', async ({ served: { visit, tunnel } }) => {
   const app = await visit();
   const { page } = app;
