@@ -171,15 +171,15 @@ describe.each(BUILDS)('the OpenCL layer of %s', (build) => {
 });
 
 describe.skipIf(!BUILDS.length)('the OpenCL layer', () => {
-  test.each(['0.99', '1.01'])('puts a device whose clock runs at %s on the host’s', async (rate) => {
+  test.each(['0.99', '1.04'])('puts a device whose clock runs at %s on the host’s', async (rate) => {
     const environment = { OPENCL_LAYERS: programPath('stand-in-layer.so'), SKEW_RATE: rate };
     const trace = await record('opencl steps 150', { environment });
     const slices = await timeline(trace);
     const finishes = slices.filter(({ role }) => role === Role.BlockingCall);
-    // Left alone, the clocks would part by 10 ms in a second, which is longer than a step.
+    // Left alone, the clocks would part by 10 ms or more in a second, which is longer than a step.
     for (const [at, op] of deviceOps(slices).entries()) {
       expect(op.startNs).toBeGreaterThan(op.launch.startNs);
-      expect(op.endNs).toBeLessThan(finishes[Math.floor(at / 4)].endNs + 10_000);
+      expect(op.endNs).toBeLessThanOrEqual(finishes[Math.floor(at / 4)].endNs);
       expect(op.lane).toBe(0);
     }
     expect([trace.totals.linkedDeviceOps, trace.problems]).toEqual([600, {}]);

@@ -43,12 +43,13 @@ void record(Queue& queue, Command& command) {
   DeviceClock& clock = queue.device->clock;
   clock.observe(queuedNs, command.calledNs, command.returnedNs);
   const int64_t hostQueuedNs = clock.toHost(queuedNs);
-  clock.observe(std::max(queuedNs, endNs), command.calledNs, now());
+  const int64_t seenDoneNs = now();
+  clock.observe(std::max(queuedNs, endNs), command.calledNs, seenDoneNs);
 
   DeviceOp& op = command.op;
   op.startNs = std::max(clock.toHost(startNs), hostQueuedNs);
   op.endNs = op.startNs + std::max<int64_t>(0, clock.toHost(endNs) - clock.toHost(startNs));
-  queue.order.keep(op, startNs, endNs);
+  queue.order.keep(op, startNs, endNs, seenDoneNs);
 
   command.args.add("queued", ArgType::Time, hostQueuedNs);
   command.args.add("submitted", ArgType::Time, std::clamp(clock.toHost(submitNs), hostQueuedNs, op.startNs));
