@@ -1,7 +1,9 @@
 import fc from 'fast-check';
-import { call, event, kernel, op, X } from './traces.ts';
+import { call, closerOfLaterTraces, event, kernel, op, X } from './traces.ts';
 
-export const check = (property, numRuns = 60) => fc.assert(property, { seed: 20261225, numRuns });
+/** A trace holds megabytes however small it is, so none outlives its run. */
+export const check = (property, numRuns = 60) =>
+  fc.assert(property, { seed: 20261225, numRuns, plugins: [fc.afterEach(closerOfLaterTraces())] });
 
 const host = fc.record({ pid: fc.constantFrom(1, 'worker'), tid: fc.constantFrom(1, '2') });
 const name = fc.constantFrom('a', 'b', 'größe "q" \\ 步', '{"ph":"X","ts":1}');

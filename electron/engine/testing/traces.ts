@@ -10,8 +10,15 @@ import { loadTrace } from '../load/load-trace.ts';
 const folder = mkdtempSync(join(tmpdir(), 'warpline-test-'));
 const opened = [];
 let files = 0;
-afterEach(() => Promise.all(opened.splice(0).map((loaded) => loaded.close())));
+const closeFrom = (first) => Promise.all(opened.splice(first).map((loaded) => loaded.close()));
+afterEach(() => closeFrom(0));
 afterAll(() => rmSync(folder, { recursive: true }));
+
+/** Gives a function that closes the traces which are opened from now on. */
+export function closerOfLaterTraces() {
+  const first = opened.length;
+  return () => closeFrom(first);
+}
 
 /** Names mean nothing, so formats must be told by content. */
 export const tempPath = (extension = '') => join(folder, `${files++}${extension}`);
