@@ -23,8 +23,17 @@ all: $(ADAPTERS:%=$(OUT)/libwarpline-%.so)
 list:
 	@echo $(OUT)/libwarpline.so $(ADAPTERS:%=$(OUT)/libwarpline-%.so)
 
-# Under a sanitizer, optimising them would take far longer than their tests run.
-$(foreach adapter,$(ADAPTERS),$(OUT)/$(adapter)/%.o): FLAGS += $(if $(SANITIZE),-O0)
+# Under a sanitizer, optimising them, or parsing the standard headers for each file, would take far longer than their tests run.
+ifneq ($(SANITIZE),)
+STANDARD := algorithm atomic condition_variable deque map memory mutex optional span string unordered_map vector
+ADAPTER_OBJECTS := $(foreach adapter,$(ADAPTERS),$(call objects,$(adapter)))
+$(ADAPTER_OBJECTS): private FLAGS += -O0 -include $(OUT)/standard.h
+$(ADAPTER_OBJECTS): | $(OUT)/standard.h.gch
+$(OUT)/standard.h.gch: Makefile
+	@mkdir -p $(@D)
+	printf '#include <%s>\n' $(STANDARD) > $(basename $@)
+	$(CXX) $(FLAGS) -O0 -xc++-header $(basename $@) -o $@
+endif
 
 # GCC's own reader of line tables. Without it, a call site is a library and an offset.
 BACKTRACE := $(if $(call compiles,backtrace.h),$(filter /%,$(shell $(CXX) -print-file-name=libbacktrace.a)))

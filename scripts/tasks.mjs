@@ -82,10 +82,13 @@ const TASKS = {
     run('biome', ['ci', '--error-on-warnings']);
     run('clang-format', ['--style=file:native/.clang-format', '--dry-run', '-Werror', ...cppSources()]);
     run('tsc', []);
-    if (process.platform === 'linux') buildSanitized();
+    const sanitize = async () => {
+      if (process.platform === 'linux') buildSanitized();
+      (await import('./fuzz.mjs')).fuzz();
+    };
+    // The check and the fuzzer keep only one core busy each.
+    await Promise.all([checkPublicTraces(), sanitize()]);
     vitest([]);
-    // Each keeps one core busy.
-    await Promise.all([checkPublicTraces(), import('./fuzz.mjs').then(({ fuzz }) => fuzz())]);
     await endToEnd([]);
   },
   async 'test:e2e'(args) {
