@@ -171,7 +171,7 @@ describe.each(BUILDS)('the OpenCL layer of %s', (build) => {
 });
 
 describe.skipIf(!BUILDS.length)('the OpenCL layer', () => {
-  test.each(['0.99', '1.04'])('puts a device whose clock runs at %s on the host’s', async (rate) => {
+  test.each(['0.99', '1.01', '1.04'])('puts a device whose clock runs at %s on the host’s', async (rate) => {
     const environment = { OPENCL_LAYERS: programPath('stand-in-layer.so'), SKEW_RATE: rate };
     const trace = await record('opencl steps 150', { environment });
     const slices = await timeline(trace);
