@@ -1,22 +1,29 @@
 import type { Report } from '../engine/export/report/report.ts';
+import type { ReportTable } from '../engine/export/report/sections.ts';
 import { sectionsOf } from '../engine/export/report/sections.ts';
-import { formatCount, formatDuration, formatPercent } from '../protocol/units.ts';
+import { formatCount } from '../protocol/units.ts';
 import { printable } from './terminal.ts';
 import { printSections, sentences, textTable } from './text-table.ts';
 
 export function printReport(report: Report, top: number): void {
   printSections(
-    sectionsOf(report, top).map(({ title, sentences: texts = [], table, stacks = [] }) => [
+    sectionsOf(report, top).map(({ title, sentences: texts = [], table, depths }) => [
       title,
       [
         ...sentences(texts),
-        ...(table ? textTable(table.columns, table.rows) : []),
+        ...(table ? (depths ? treeLines(table, depths) : textTable(table.columns, table.rows)) : []),
         ...(table?.more ? [`  and ${formatCount(table.more)} more`] : []),
-        ...stacks.map(
-          ({ shortName, timeNs, percent, depth }) =>
-            `  ${formatDuration(timeNs, 3).padStart(11)} ${formatPercent(percent).padStart(6)}  ${' '.repeat(depth)}${printable(shortName)}`,
-        ),
       ],
     ]),
   );
+}
+
+/** The names come last, so that they can be indented and have any length. */
+function treeLines({ columns: [, ...columns], rows }: ReportTable, depths: number[]): string[] {
+  const [heading = '', ...lines] = textTable(
+    columns,
+    rows.map(([, ...cells]) => cells),
+  );
+  const names = rows.map(([name], at) => `  ${' '.repeat(depths[at] ?? 0)}${printable(String(name))}`);
+  return rows.length ? [heading, ...lines.map((line, at) => line.padEnd(heading.length) + names[at])] : [];
 }

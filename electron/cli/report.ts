@@ -2,7 +2,7 @@ import { access, constants } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { selectStep, stepsByProcess } from '../engine/analysis/devices/steps.ts';
 import { replaceFile } from '../engine/export/replace-file.ts';
-import { buildReport, DEFAULT_ROWS, type Report } from '../engine/export/report/report.ts';
+import { buildReport, DEFAULT_ROWS, reportJson } from '../engine/export/report/report.ts';
 import type { Trace } from '../engine/model/trace.ts';
 import { TraceError } from '../engine/model/trace-error.ts';
 import { Job } from '../engine/query/job.ts';
@@ -40,21 +40,8 @@ export async function report(paths: string[], options: Options): Promise<void> {
       showsBoilerplate: json,
     });
   });
-  if (found && json) await printJson(asJson(found));
+  if (found && json) await printJson(reportJson(found));
   else if (found) printReport(found, top ?? DEFAULT_ROWS);
-}
-
-function asJson({ listings, ranks, criticalPath, ...rest }: Report) {
-  const tables = Object.fromEntries(
-    Array.from(listings, ([name, { rows }]) => [name, rows.map(({ fields }) => fields)]),
-  );
-  const { criticalPath: names, collectives, ...others } = tables;
-  return {
-    ...rest,
-    ...others,
-    criticalPath: criticalPath && { ...criticalPath, names },
-    ranks: { ...ranks, collectives },
-  };
 }
 
 function stepNamed(trace: Trace, text: string): Selection {

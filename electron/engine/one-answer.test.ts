@@ -7,6 +7,8 @@ import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { exportTrace } from './export/export-trace.ts';
 import { pageBudget } from './model/page-budget.ts';
 import { TraceError } from './model/trace-error.ts';
+import { gatherArgs } from './query/gather-args.ts';
+import { Job } from './query/job.ts';
 import { answersOf } from './testing/answers.ts';
 import { anyEvents, check } from './testing/arbitrary.ts';
 import { PUBLIC } from './testing/formats.ts';
@@ -23,6 +25,7 @@ beforeEach(() => {
 const WAYS = {
   'as it is stored': { cache: 'always' },
   'from the store': { cache: 'always' },
+  'from the store, with its supplements': { cache: 'always' },
   'with a range that covers everything, and args left in the file': { range: { from: 0n }, skipsArgs: true },
 };
 
@@ -32,8 +35,10 @@ async function expectOneAnswer(path, fresh, batches, describeOne) {
   for (const [way, options] of Object.entries({ ...WAYS, 'in batches, with few pages in memory': batches })) {
     if (options === batches) pageBudget.reset(1 << 20);
     const trace = await openPath(path, options);
-    const isStored = way === 'from the store' && !trace.loaded.trace.sources.some(({ hasFailed }) => hasFailed);
+    if (options === batches) await gatherArgs(new Job(), trace.loaded);
+    const isStored = way.startsWith('from the store') && !trace.loaded.trace.sources.some(({ hasFailed }) => hasFailed);
     expect([trace.loaded.isFromCache, await describeOne(trace)], way).toEqual([isStored, expected]);
+    if (way === 'from the store') await gatherArgs(new Job(), trace.loaded);
     await trace.loaded.close();
   }
   pageBudget.reset();

@@ -48,7 +48,6 @@ export interface AnalysisInfo {
 
 export type TableSpec =
   | { kind: 'analysis'; name: string; selection: Selection }
-  | { kind: 'statistics'; selection: Selection }
   | { kind: 'slices'; of: { name: NameId; selection: Selection } | Omit<FlameRequest, 'of'> | 'matches' }
   | { kind: 'kernels'; selection: Selection }
   | { kind: 'memory'; onlyUnfreed: boolean };
@@ -75,6 +74,8 @@ export interface OpenTable {
   id: number;
   rowCount: number;
   columns: Column[];
+  /** What stands above the rows. */
+  sentences: string[];
 }
 
 /** Objects that are part of another are counted, but their bytes are not. */

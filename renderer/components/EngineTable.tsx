@@ -142,7 +142,12 @@ export function EngineTable(props: Props) {
         </label>
         <CsvButtons name={name} columns={columns} rowCount={isStale ? 0 : rowCount} rows={csvRows} />
       </header>
-      {above}
+      {above ??
+        table?.sentences.map((text) => (
+          <p key={text} className="verdict">
+            {text}
+          </p>
+        ))}
       <div className="side-by-side">
         {beside}
         {/* biome-ignore lint/a11y/useSemanticElements: the table inside it scrolls, and this takes its keys. */}

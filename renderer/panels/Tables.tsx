@@ -5,22 +5,21 @@ import { listSlices, usePanels } from '../state/panels.ts';
 import { useSearch } from '../state/search.ts';
 import { selectSlice } from '../state/selection.ts';
 import type { TraceSession } from '../state/trace.ts';
+import { declaredProps } from './analysis/Listings.tsx';
 import { describeRange, RangeTitle, useRange } from './range.tsx';
 
-const BY_TOTAL = { column: 3, descending: true };
 const BY_START = { column: 2, descending: false };
 const BY_DURATION = { column: 3, descending: true };
 
 export function Statistics({ session }: { session: TraceSession }) {
   const selection = useRange(session);
-  const spec = useMemo((): TableSpec => ({ kind: 'statistics', selection }), [selection]);
+  const spec = useMemo((): TableSpec => ({ kind: 'analysis', name: 'statistics', selection }), [selection]);
   return (
     <EngineTable
       engine={session.engine}
       spec={spec}
-      firstSort={BY_TOTAL}
+      {...declaredProps(session, 'statistics')}
       title={<RangeTitle session={session} />}
-      noun="name"
       onChoose={({ key, cells }) =>
         listSlices({ title: `${cells[0]} · ${describeRange(selection, session)}`, of: { name: key, selection } })
       }

@@ -14,8 +14,22 @@ export interface Question {
   loaded: LoadedTrace;
   trace: Trace;
   selection: Selection;
+  /** Whether stacks keep the frames that only pass a call on. */
+  showsBoilerplate?: boolean;
   /** Runs the work for this selection, unless its result is at hand. */
   shared<Value>(work: SharedWork<Value>): Promise<Value>;
+}
+
+/** What an analysis says besides its rows. */
+export interface Preface {
+  /** Takes the place of the declared title in a report. */
+  title?: string;
+  /** They stand above the rows, in the window too. */
+  sentences?: string[];
+  /** For `json`. */
+  figures?: object;
+  /** Whether a report that people read leaves the analysis out. */
+  isLeftOut?: boolean;
 }
 
 export interface Analysis<Fields = object> extends Omit<AnalysisInfo, 'sort' | 'sqlTable' | 'sqlColumns'> {
@@ -25,6 +39,16 @@ export interface Analysis<Fields = object> extends Omit<AnalysisInfo, 'sort' | '
   /** Stands in for the whole trace where the user has chosen no window. */
   defaultWindow?(trace: Trace): Selection | undefined;
   rows(question: Question): Promise<Row<Fields>[]>;
+  preface?(question: Question, rows: Row<Fields>[]): Promise<Preface> | Preface;
+  /** A report has the first rows, unless this says otherwise. */
+  rowsInReport?: 'all' | 'all in JSON' | 'none';
+  /**
+   * How a report prints the rows, if not as a table. Sentences are the first column that is shown. The rows of a tree
+   * come depth first, and have the fields `depth` and `timeNs`.
+   */
+  layout?: 'sentences' | 'numbered sentences' | 'tree';
+  /** Its keys in the report's JSON, in place of the rows under its name. Objects with the same key are merged. */
+  json?(rows: Fields[], figures?: object): Record<string, unknown>;
 }
 
 /** Checks the columns against the rows' fields, and gives a type that one list can hold. */

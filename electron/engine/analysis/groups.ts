@@ -4,6 +4,7 @@ import type { Nanoseconds, SliceId, TimeRange } from '../../protocol/units.ts';
 import { itemAt, NONE } from '../model/columns.ts';
 import { assertRoomToAnalyse } from '../model/memory-room.ts';
 import { RowList } from '../model/row-list.ts';
+import type { Preface } from './analysis.ts';
 import { type NameLength, Table } from './table.ts';
 
 /** About what a row of an analysis takes on the heap, with what is made on the way to it. */
@@ -84,6 +85,8 @@ export const percentOf = (ns: Nanoseconds, allNs: Nanoseconds): number =>
 /** A row as the command line prints it, and the slices behind it. */
 export interface Row<Fields> {
   fields: Fields;
+  /** What a click on the row tells the window. The default is the row's place. */
+  key?: number;
   /** The readable form of the first column whose type is `name`. */
   shortName?: string;
   group?: Group;
@@ -99,6 +102,7 @@ export class Listing<Fields = Record<string, unknown>> {
   constructor(
     readonly columns: Columns<Fields>,
     readonly rows: Row<Fields>[],
+    readonly preface: Preface = {},
     /** Those that were left out count too. */
     readonly rowCount = rows.length,
   ) {}
@@ -106,13 +110,13 @@ export class Listing<Fields = Record<string, unknown>> {
   /** The first rows, without the slices behind them. */
   first(count?: number): Listing<Fields> {
     const rows = this.rows.slice(0, count).map(({ fields, shortName }) => ({ fields, shortName }));
-    return new Listing(this.columns, rows, this.rowCount);
+    return new Listing(this.columns, rows, this.preface, this.rowCount);
   }
 
-  cell({ fields, shortName }: Row<Fields>, column: number, names: NameLength): Cell {
+  cell(row: Row<Fields>, column: number, names: NameLength): Cell {
     const [key, , type] = itemAt(this.columns, column);
     const isShort = names === 'short' && column === this.columns.findIndex(([, , other]) => other === 'name');
-    const value = isShort ? (shortName ?? fields[key]) : fields[key];
+    const value = (isShort ? row.shortName : undefined) ?? row.fields[key];
     return (value as Cell | undefined) ?? (type === 'name' || type === 'text' || type === 'path' ? '' : Number.NaN);
   }
 
@@ -128,18 +132,19 @@ export class Listing<Fields = Record<string, unknown>> {
     );
   }
 
-  /** A row's key is its place here. */
   toTable(): Table {
     const { columns, rows } = this;
     return new Table(
-      Int32Array.from(rows.keys()),
+      Int32Array.from(rows, ({ key }, at) => key ?? at),
       columns.map(([key, title, type], column) => ({
         title,
         type,
         isEmpty: this.isEmpty(column),
-        characters: rows.reduce((most, { fields }) => Math.max(most, String(fields[key] ?? '').length), 0),
+        characters:
+          type === 'text' ? rows.reduce((most, { fields }) => Math.max(most, String(fields[key] ?? '').length), 0) : 0,
         cell: (row, names) => this.cell(itemAt(rows, row), column, names),
       })),
+      this.preface.sentences,
     );
   }
 }

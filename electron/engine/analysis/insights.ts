@@ -20,7 +20,10 @@ import { analysisNamed } from './registry.ts';
 export class Insights {
   private readonly results = new Map<unknown, { input: string; value: unknown }>();
 
-  constructor(private readonly loaded: LoadedTrace) {}
+  constructor(
+    private readonly loaded: LoadedTrace,
+    private readonly showsBoilerplate = false,
+  ) {}
 
   /** For when times have changed. A recording that only grows keeps its results, so that they hold still. */
   forget(only?: string): void {
@@ -43,12 +46,14 @@ export class Insights {
   }
 
   listing(job: Job, name: string, selection: Selection): Promise<Listing> {
-    const { loaded } = this;
-    const { columns, rows } = analysisNamed(name);
+    const { loaded, showsBoilerplate } = this;
+    const { columns, rows, preface } = analysisNamed(name);
     const shared = <Value>(work: SharedWork<Value>) => this.shared(job, work, selection);
     return this.kept(name, selection, async () => {
       const shown = columns.filter(([, title]) => title);
-      return new Listing(shown, await rows({ job, loaded, trace: loaded.trace, selection, shared }));
+      const question = { job, loaded, trace: loaded.trace, selection, showsBoilerplate, shared };
+      const found = await rows(question);
+      return new Listing(shown, found, await preface?.(question, found));
     });
   }
 

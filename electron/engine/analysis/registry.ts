@@ -4,23 +4,33 @@ import { TraceError } from '../model/trace-error.ts';
 import { pathByName } from './critical-path/path-listing.ts';
 import { blockingCalls } from './devices/blocking-calls.ts';
 import { timeByAnnotation, timeByCategory, timeByKernel, timeByOp } from './devices/device-time.ts';
+import { idleBlame } from './devices/idle-blame.ts';
 import { launchesByName } from './devices/launches.ts';
 import { stepsInWindow } from './devices/steps.ts';
-import { collectives } from './ranks/collective-listing.ts';
+import { busiestThreads, deviceBreakdowns, findings, warnings } from './findings/overview.ts';
+import { collectives, timeByRank } from './ranks/collective-listing.ts';
 import { counterStatistics } from './statistics/counters.ts';
+import { statistics } from './statistics/statistics.ts';
 
 /** In the order of the report. */
 export const ANALYSES = [
+  findings,
+  warnings,
+  deviceBreakdowns,
+  busiestThreads,
   stepsInWindow,
+  idleBlame,
   blockingCalls,
   timeByCategory,
   timeByKernel,
   timeByOp,
   timeByAnnotation,
   launchesByName,
-  pathByName,
-  collectives,
   counterStatistics,
+  pathByName,
+  timeByRank,
+  collectives,
+  statistics,
 ];
 
 type Declared = (typeof ANALYSES)[number];

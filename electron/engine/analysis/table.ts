@@ -25,10 +25,12 @@ export class Table {
     /** Each row's key, in the order that breaks ties. */
     private readonly keys: Int32Array,
     private readonly columns: TableColumn[],
+    private readonly sentences: string[] = [],
   ) {}
 
   describe(): OpenTable {
-    return { id: this.id, rowCount: this.order.length, columns: this.columns.map(({ cell: _, ...column }) => column) };
+    const { id, order, columns, sentences } = this;
+    return { id, rowCount: order.length, columns: columns.map(({ cell: _, ...column }) => column), sentences };
   }
 
   /** Figures that are not known come last either way. */

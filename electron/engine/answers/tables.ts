@@ -6,7 +6,7 @@ import { MemoryIndex } from '../analysis/memory/memory-index.ts';
 import type { StackTree } from '../analysis/stack-tree.ts';
 import { CallTreeWalk } from '../analysis/statistics/flame-graph.ts';
 import type { Table } from '../analysis/table.ts';
-import { sliceTable, statisticsTable } from '../analysis/tables.ts';
+import { sliceTable } from '../analysis/tables.ts';
 import type { Job } from '../query/job.ts';
 import type { Page } from './page.ts';
 
@@ -36,7 +36,6 @@ export function tableAnswers(page: Page) {
     if (spec.kind === 'slices') return sliceTable(job, trace, spec.of, page.search?.matches);
     if (spec.kind === 'memory') return memoryTable(job, trace, memory, spec.onlyUnfreed);
     if (spec.kind === 'kernels') return kernelTable(job, loaded, spec.selection);
-    if (spec.kind === 'statistics') return statisticsTable(job, trace, spec.selection);
     return (await insights.listing(job, spec.name, spec.selection)).toTable();
   };
 

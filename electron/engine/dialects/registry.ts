@@ -14,10 +14,10 @@ import { exported } from './exported.ts';
 import { mergedRanks } from './merged-ranks.ts';
 import { pytorch } from './pytorch.ts';
 import { recording } from './recording.ts';
-import { rocprof } from './rocprof.ts';
+import { rocprof, rocprofv3 } from './rocprof.ts';
 import { syclProf } from './sycl-prof.ts';
 
-export const DIALECTS: Dialect[] = [mergedRanks, recording, syclProf, ascend, pytorch, rocprof, exported];
+export const DIALECTS: Dialect[] = [mergedRanks, recording, syclProf, ascend, pytorch, rocprof, rocprofv3, exported];
 
 export const CORRELATION_KEYS = DIALECTS.flatMap((dialect) => dialect.correlationKeys ?? []);
 export const CORRELATION_REFERENCE_KEYS = DIALECTS.flatMap((dialect) => dialect.correlationReferenceKeys ?? []);

@@ -1,6 +1,6 @@
 import { Role } from '../../protocol/roles.ts';
 import type { Process } from '../model/tracks.ts';
-import type { ProcessClassifier, Roles } from './dialect.ts';
+import type { IdKeys, ProcessClassifier, Roles } from './dialect.ts';
 import { pytorch } from './pytorch.ts';
 
 /** Each section has a fixed pid, which tells it from another program's process of the same name. */
@@ -55,3 +55,6 @@ function relate(processes: Process[]): void {
 
 /** The first rocprof. Its slices have no category and no id, and flows tie its launches to their work. */
 export const rocprof: Roles = { classifierFor, relate };
+
+/** rocprofv3 and rocpd, whose importers follow PyTorch in all else. */
+export const rocprofv3: IdKeys = { serialKeys: [['dispatch'], [], []] };

@@ -80,10 +80,12 @@ export interface Format {
   /** Other files that `read` looks at. */
   companionsOf?(input: Input): Promise<string[]>;
   /**
-   * Does to the input what `read` does, without decoding events. `notes` is what `read` left in the source's
-   * `importerNotes`. Without this, all events are decoded again.
+   * Gives the input its readers of args and code, as `read` does, without decoding events. `notes` is what `read` left
+   * in the source's `importerNotes`.
    */
-  reopen?(input: Input, notes?: unknown): Promise<void>;
+  reopen(input: Input, notes?: unknown): Promise<void>;
+  /** Whether its inputs have a `code`. */
+  holdsCode?: boolean;
   /** For a format whose events an export can copy: their text, as Chrome JSON. It is read at an even rate. */
   eventText?(input: Input): Promise<ByteSource>;
   /**

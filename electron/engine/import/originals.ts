@@ -2,7 +2,6 @@
 // be a database connection or large tables, so only the inputs that were used last keep theirs.
 import { descriptorShare } from '../model/held-file.ts';
 import type { Source } from '../model/source.ts';
-import { TraceBuilder } from './builder.ts';
 import type { Input } from './format.ts';
 
 const MAX_KEPT = 256;
@@ -49,16 +48,6 @@ export class Originals {
 }
 
 async function reopen(input: Input, source: Source): Promise<void> {
-  const { format } = input;
   await input.assertUnchanged();
-  if (format.reopen) return format.reopen(input, source.importerNotes);
-  const builder = new TraceBuilder(source.name, format.name);
-  const { originSeconds, isOriginGuessed } = source;
-  if (isOriginGuessed) Object.assign(builder.source, { originSeconds, isOriginGuessed });
-  try {
-    for await (const _ of format.read(input, builder, {}));
-  } catch (error) {
-    if (!source.hasFailed) throw error;
-  }
-  builder.trace.dropPages();
+  await input.format.reopen(input, source.importerNotes);
 }

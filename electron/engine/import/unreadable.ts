@@ -59,6 +59,7 @@ export const unreadable: Format = {
     if (/^(fffe|feff)/.test(digits)) throw new TraceError('it is text in UTF-16; save it as UTF-8 and open that');
     return false;
   },
+  reopen: async () => {},
   read() {
     throw new Error('no file is ever of this format');
   },

@@ -7,6 +7,7 @@ import { naturalOrder } from '../model/natural-order.ts';
 import type { Trace } from '../model/trace.ts';
 import { describeError, NotATrace, TraceError } from '../model/trace-error.ts';
 import { LoadedTrace } from '../store/loaded-trace.ts';
+import { adoptStoredArgs } from '../store/stored-args.ts';
 import { type ReadOptions, SourceReader } from './read-sources.ts';
 
 interface Found {
@@ -54,9 +55,11 @@ async function loadFound({ paths, inputs, refusals }: Found, options: ReadOption
       inputs,
       refusals.map(({ path }) => path),
       reader.originals,
+      reader.shelving,
     );
     loaded.isFromCache = reader.cachedCount === inputs.length;
     loaded.resources.push(reader);
+    for (const source of trace.sources) adoptStoredArgs(loaded, source);
     return loaded;
   } catch (error) {
     reader?.close();

@@ -48,7 +48,7 @@ export class SourceReader {
   readonly originals = new Originals();
   cachedCount = 0;
   private readonly progress: LoadProgress;
-  private readonly shelving: Shelving;
+  readonly shelving: Shelving;
   private readonly composer = new Composer();
   /** They are composed in the order of their inputs, whichever is ready first. */
   private readonly ready = new Map<number, Segment>();
@@ -126,7 +126,8 @@ export class SourceReader {
     const { cache, shelving, progress, options } = this;
     const entry = await cache?.entryFor(input, rank);
     const cached = entry && cache?.read(entry);
-    if (cached) {
+    if (entry && cached) {
+      shelving.entries.set(id, entry);
       this.cachedCount++;
       progress.note(id, Number(cached.manifest.source.eventCount), 1);
       return void this.compose(id, cached);
@@ -143,6 +144,7 @@ export class SourceReader {
         worker.build(orderFor(input, { name, rank, shelf: { descriptor, folder, reservedBytes } }), onRead),
       ));
     if (delegated) {
+      shelving.entries.set(id, entry);
       progress.note(id, Number(delegated.manifest.source.eventCount), 1);
       return void this.compose(id, delegated);
     }
@@ -155,7 +157,9 @@ export class SourceReader {
       await this.originals.adopt(input);
       if (this.named.length === 1 && (draft.error || !shelving.goesToCache(slot))) return draft.trace;
       // A source that was not read to its end must not be cached.
-      return void this.compose(id, await shelving.seal(input, this.isOver ? { ...draft, error: true } : draft, slot));
+      const segment = await shelving.seal(input, this.isOver ? { ...draft, error: true } : draft, slot);
+      if (entry && segment.shelf !== slot.shelf) shelving.entries.set(id, entry);
+      return void this.compose(id, segment);
     } finally {
       slot.removePartial();
     }

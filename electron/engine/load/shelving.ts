@@ -2,11 +2,13 @@
 import { rmSync } from 'node:fs';
 import type { Input } from '../import/format.ts';
 import { pageBudget } from '../model/page-budget.ts';
+import type { Source } from '../model/source.ts';
 import type { Cache, CacheEntry, PartialEntry } from '../store/cache.ts';
 import { DraftShelf } from '../store/draft-shelf.ts';
-import type { Manifest, Segment } from '../store/manifest.ts';
+import type { Segment } from '../store/manifest.ts';
 import { finishSegment } from '../store/segment-file.ts';
 import { ShelfFile } from '../store/shelf.ts';
+import type { Supplements } from '../store/supplements.ts';
 import type { Draft } from './build-draft.ts';
 import type { Built } from './build-order.ts';
 import { sealSource } from './seal-source.ts';
@@ -38,7 +40,9 @@ export class Slot {
   }
 }
 
-export class Shelving {
+export class Shelving implements Supplements {
+  /** The sources whose segments are in the cache, by id. */
+  readonly entries = new Map<number, CacheEntry>();
   private readonly files = new Set<ShelfFile>();
   private temporary: ShelfFile | undefined;
   private heldBytes = 0;
@@ -91,19 +95,42 @@ export class Shelving {
     }
   }
 
+  read<Content>({ id }: Source, name: string): Segment<Content> | undefined {
+    const entry = this.entries.get(id);
+    return entry && this.cache?.read(this.cache.supplementOf(entry, name));
+  }
+
+  async make<Content>(
+    { id }: Source,
+    name: string,
+    build: (shelf: DraftShelf) => Promise<Content>,
+  ): Promise<Segment<Content>> {
+    const entry = this.entries.get(id);
+    const slot = this.slotFor(entry && this.cache?.supplementOf(entry, name));
+    try {
+      const manifest = await build(slot.shelf);
+      return (this.goesToCache(slot) ? this.publish(slot, manifest) : undefined) ?? { manifest, shelf: slot.shelf };
+    } catch (error) {
+      if (slot.partial && this.files.delete(slot.partial.file)) slot.partial.file.close();
+      throw error;
+    } finally {
+      slot.removePartial();
+    }
+  }
+
   close(): void {
     for (const file of this.files) file.close();
     this.files.clear();
   }
 
-  private publish(slot: Slot, manifest: Manifest): Segment | undefined {
+  private publish<Content>(slot: Slot, manifest: Content): Segment<Content> | undefined {
     const { cache } = this;
     // A source without a row has not needed its file yet.
     if (!slot.partial) slot.shelf.write(new Uint8Array(0));
     const { entry, partial, shelf } = slot;
     if (!cache || !entry || !partial) return undefined;
     const isWhole = !shelf.held.length && finishSegment(partial.file, entry.key, manifest);
-    const segment = isWhole && cache.publish(entry, partial) ? cache.read(entry) : undefined;
+    const segment = isWhole && cache.publish(entry, partial) ? cache.read<Content>(entry) : undefined;
     // Each entry that fails keeps a descriptor, so the rest share the temporary file.
     if (!segment) cache.isFull = true;
     else if (this.files.delete(partial.file)) partial.file.close();

@@ -6,6 +6,8 @@ import { ArgSetId } from './tables.ts';
  * in place of each id that a column holds. `import/arg-set.ts` reads it.
  */
 export class ArgSets {
+  /** Whether the args that repeat are in sets by now. See `query/gather-args.ts`. */
+  areGathered = false;
   private texts: string[] | WeakRef<string[]> | undefined = [];
   private readStored: (() => string[]) | undefined = undefined;
 

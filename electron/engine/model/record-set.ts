@@ -4,7 +4,7 @@ const STRETCH_BITS = 1 << 20;
 
 /** Records, by where they start. Only the stretches of a source that have one take memory. */
 export class RecordSet {
-  private readonly stretches = new Map<number, Uint8Array>();
+  constructor(readonly stretches = new Map<number, Uint8Array>()) {}
 
   add(record: number): void {
     const [stretch, bit] = placeOf(record);

@@ -12,6 +12,9 @@ export class TooLarge extends TraceError {}
 /** The trace fits in memory, but what an analysis makes of it does not. A shorter window may. */
 export class TooLargeToAnalyse extends TraceError {}
 
+/** An analysis cannot be made of this window. A report goes on without that analysis. */
+export class Unanswerable extends TraceError {}
+
 /** A page of a segment is not what was written. The segment has been removed, so the next load builds it anew. */
 export class DamagedStore extends TraceError {}
 

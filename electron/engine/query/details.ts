@@ -5,7 +5,6 @@ import { demangle, isMangled } from '../dialects/demangle.ts';
 import { occupancyOf } from '../dialects/occupancy.ts';
 import type { Input } from '../import/format.ts';
 import { NONE } from '../model/columns.ts';
-import { ArgSetId } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import { describeError, TraceError } from '../model/trace-error.ts';
 import { depthOf } from '../pipeline/nest.ts';
@@ -166,8 +165,9 @@ async function readDetails(
   try {
     const args = await argsOf(loaded, slice);
     const partsIn = ({ code }: Input) => code?.partsOf(Number(args.get('code')));
-    const isInSource = loaded.trace.slices.argSet.get(slice) === ArgSetId.InSource;
-    const code = isInSource ? await loaded.withOriginal(loaded.trace.sourceOf(slice), partsIn) : undefined;
+    const source = loaded.trace.sourceOf(slice);
+    const hasCode = args.has('code') && loaded.inputs[source.id]?.format.holdsCode;
+    const code = hasCode ? await loaded.withOriginal(source, partsIn) : undefined;
     if (code) args.delete('code');
     return {
       args: Array.from(args, ([key, value]) => ({ key, value })),

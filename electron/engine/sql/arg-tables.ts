@@ -7,6 +7,7 @@ import { derived } from '../model/derived.ts';
 import { RowList } from '../model/row-list.ts';
 import type { Source } from '../model/source.ts';
 import { ArgSetId } from '../model/tables.ts';
+import { gatherArgs } from '../query/gather-args.ts';
 import { argSetOf, hasOneSet, visitArgs } from '../query/slice-args.ts';
 import { isInView } from '../query/time-view.ts';
 import { declaredTable, textTable } from './stored-table.ts';
@@ -14,21 +15,25 @@ import { declaredTable, textTable } from './stored-table.ts';
 /** For each source, the trace's number of each of its sets. Equal sets of several ranks have one number. */
 const setNumbers = derived(() => new Map<Source, Int32Array>());
 
-const argSets = textTable('set_id int, key text, value text, slot int', async ({ job, trace }, add) => {
-  const numbers = new Map<string, number>();
-  for (const source of trace.sources) {
-    const texts = source.argSets.all;
-    const own = new Int32Array(texts.length);
-    await job.forEach(own, (_, at) => {
-      own[at] = remember(numbers, texts[at] ?? '', () => {
-        for (const { key, value, slot } of argSetOf(source, ArgSetId.First + at).entries)
-          add([numbers.size, key, value, slot]);
-        return numbers.size;
+const argSets = textTable(
+  'set_id int, key text, value text, slot int',
+  async ({ job, loaded, trace, onProgress }, add) => {
+    await gatherArgs(job, loaded, onProgress);
+    const numbers = new Map<string, number>();
+    for (const source of trace.sources) {
+      const texts = source.argSets.all;
+      const own = new Int32Array(texts.length);
+      await job.forEach(own, (_, at) => {
+        own[at] = remember(numbers, texts[at] ?? '', () => {
+          for (const { key, value, slot } of argSetOf(source, ArgSetId.First + at).entries)
+            add([numbers.size, key, value, slot]);
+          return numbers.size;
+        });
       });
-    });
-    setNumbers(trace).set(source, own);
-  }
-});
+      setNumbers(trace).set(source, own);
+    }
+  },
+);
 
 const sliceSets = declaredTable(
   'slices',

@@ -5,7 +5,7 @@ import { stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import type { Input } from '../import/format.ts';
 import { type CachedFile, cacheFolder, cacheLimit, listCache } from './cache-folder.ts';
-import type { Segment } from './manifest.ts';
+import type { Manifest, Segment } from './manifest.ts';
 import { openSegment } from './segment-file.ts';
 import { freeBytes, ShelfFile } from './shelf.ts';
 
@@ -29,7 +29,12 @@ export interface PartialEntry {
 }
 
 const hashOf = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 32);
-const stemOf = (path: string) => basename(path).slice(0, 32);
+
+/** Whether two files of the cache are of one path, but of different states of that path. */
+function isOtherState(path: string, other: string): boolean {
+  const [[stem, key], [otherStem, otherKey]] = [basename(path).split('.'), basename(other).split('.')];
+  return stem === otherStem && key !== otherKey;
+}
 
 /** The cache as one load sees it. */
 export class Cache {
@@ -60,8 +65,14 @@ export class Cache {
     return { key, path };
   }
 
-  read({ path, key }: CacheEntry): Segment | undefined {
-    const segment = openSegment(path, key);
+  supplementOf(segment: CacheEntry, name: string): CacheEntry {
+    const path = segment.path.replace(/segment$/, `${hashOf(name)}.segment`);
+    this.inUse.add(path);
+    return { key: `${segment.key} ${name}`, path };
+  }
+
+  read<Content = Manifest>({ path, key }: CacheEntry): Segment<Content> | undefined {
+    const segment = openSegment<Content>(path, key);
     try {
       if (segment) utimesSync(path, new Date(), new Date());
     } catch {
@@ -102,7 +113,7 @@ export class Cache {
     const isOutdated = ({ path, usedAtMs }: CachedFile) =>
       path.endsWith('.partial')
         ? Date.now() - usedAtMs > ABANDONED_AFTER_MS
-        : path.endsWith('.trace') || stemOf(path) === stemOf(entry.path);
+        : path.endsWith('.trace') || isOtherState(path, entry.path);
     let leftBytes = files.reduce((left, file) => left - (isOwn(file) ? file.bytes : 0), cacheLimit() - bytes);
     const fits = leftBytes >= 0;
     this.files = files.filter((file) => {

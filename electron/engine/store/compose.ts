@@ -20,7 +20,7 @@ import {
 import type { ListEntry, Manifest, OrderEntry, Segment, StoredColumn, TrackEntry } from './manifest.ts';
 import { type Bases, moveReferences, relocationOf } from './relocate.ts';
 import { type Part, type Relocate, SplicedPages } from './spliced-pages.ts';
-import { readPage } from './stored-pages.ts';
+import { readTexts } from './stored-pages.ts';
 
 /** Takes segments one at a time, so that their descriptions need not all be in memory. */
 export class Composer {
@@ -163,12 +163,8 @@ class SourceObjects {
       index.filedUntil = Number.POSITIVE_INFINITY;
     }
     this.list('slices', source.callsWithUsedIds, callsWithUsedIds);
-    if (argSets)
-      source.argSets.attach(() =>
-        Buffer.from(readPage(shelf, argSets, new Uint8Array(argSets[1])))
-          .toString()
-          .split('\0'),
-      );
+    if (argSets) source.argSets.attach(() => readTexts(shelf, argSets));
+    source.argSets.areGathered = Boolean(argSets);
   }
 
   private track(id: number, entry: TrackEntry): Track {

@@ -5,6 +5,7 @@ import { fingerprintOf, joinFingerprints } from '../import/source/fingerprint.ts
 import { itemAt } from '../model/columns.ts';
 import type { Source } from '../model/source.ts';
 import type { Trace } from '../model/trace.ts';
+import type { Supplements } from './supplements.ts';
 
 /** A trace with the files that its args and exports are read from. Close it when done with the trace. */
 export class LoadedTrace {
@@ -25,6 +26,8 @@ export class LoadedTrace {
     /** The files that were looked at and not loaded. */
     private readonly skippedPaths: string[] = [],
     private readonly originals = new Originals(),
+    /** Missing for a live recording. */
+    readonly supplements?: Supplements,
   ) {}
 
   /** Runs `work` while a source's input has its readers of args and code. */

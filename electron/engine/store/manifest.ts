@@ -60,7 +60,8 @@ export interface StoredColumn {
   pages: PageTable;
 }
 
-export interface Segment {
-  manifest: Manifest;
+/** A supplement has a manifest of another type. */
+export interface Segment<Content = Manifest> {
+  manifest: Content;
   shelf: ShelfReader;
 }

@@ -9,7 +9,7 @@ import type { Mirrors, Trace } from '../model/trace.ts';
 import type { Process, Thread, Track } from '../model/tracks.ts';
 import type { DraftShelf } from './draft-shelf.ts';
 import type { ListEntry, Manifest, OrderEntry, StoredColumn, TrackEntry } from './manifest.ts';
-import { bytesOf, DraftPages, type PageEntry, type PageTable, writePage } from './stored-pages.ts';
+import { bytesOf, DraftPages, joinTexts, type PageEntry, type PageTable, putPage } from './stored-pages.ts';
 
 /** Lets a new draft's pages go to a shelf when the budget asks for it. */
 export function pageOut(draft: Trace, shelf: DraftShelf): void {
@@ -120,7 +120,7 @@ class Sealer {
         used.map(([key, { sorted }]) => [key, this.list(key === 'flowPoints' ? 'flows' : 'slices', sorted)]),
       ),
       callsWithUsedIds: this.list('slices', callsWithUsedIds),
-      argSets: argSets.all.length ? this.put(Buffer.from(argSets.all.join('\0'))) : undefined,
+      argSets: argSets.all.length ? this.put(joinTexts(argSets.all)) : undefined,
     };
   }
 
@@ -183,8 +183,7 @@ class Sealer {
   }
 
   private put(bytes: Uint8Array, earlier?: PageEntry): PageEntry {
-    const { shelf, staysInMemory } = this.sealing;
-    return (staysInMemory ? undefined : writePage(shelf, bytes, earlier)) ?? [shelf.hold(bytes), bytes.length, 0];
+    return putPage(this.sealing.shelf, bytes, this.sealing.staysInMemory, earlier);
   }
 
   private byTable<Value>(make: (name: TableName) => Value): Record<TableName, Value> {

@@ -5,24 +5,24 @@ import { deserialize, serialize } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import { HeldFile } from '../model/held-file.ts';
 import { DamagedStore } from '../model/trace-error.ts';
-import type { Manifest, Segment } from './manifest.ts';
+import type { Segment } from './manifest.ts';
 import { readAt, type ShelfFile, type ShelfReader } from './shelf.ts';
 
 const TRAILER_BYTES = 8;
 
 /** `key` says what the segment was built from. False if there is no room. */
-export function finishSegment(file: ShelfFile, key: string, manifest: Manifest): boolean {
+export function finishSegment(file: ShelfFile, key: string, manifest: unknown): boolean {
   const bytes = serialize([key, manifest]);
   const trailer = new Uint8Array(Uint32Array.of(bytes.length, crc32(bytes)).buffer);
   return file.write(bytes) !== undefined && file.write(trailer) !== undefined;
 }
 
 /** Nothing if there is none. A file that is no whole segment of this key is removed. */
-export function openSegment(path: string, key: string): Segment | undefined {
+export function openSegment<Content>(path: string, key: string): Segment<Content> | undefined {
   let shelf: SegmentFile | undefined;
   try {
     shelf = new SegmentFile(new HeldFile(path));
-    return { manifest: shelf.readManifest(key), shelf };
+    return { manifest: shelf.readManifest(key) as Content, shelf };
   } catch {
     shelf?.damaged();
     shelf?.close();
@@ -33,7 +33,7 @@ export function openSegment(path: string, key: string): Segment | undefined {
 class SegmentFile implements ShelfReader {
   constructor(private readonly file: HeldFile) {}
 
-  readManifest(key: string): Manifest {
+  readManifest(key: string): unknown {
     const end = this.file.stats.size - TRAILER_BYTES;
     const [length = 0, checksum] = new Uint32Array(this.read(end, new Uint8Array(TRAILER_BYTES)).buffer);
     const bytes = length <= end ? this.read(end - length, new Uint8Array(length)) : undefined;

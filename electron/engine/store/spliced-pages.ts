@@ -23,6 +23,11 @@ export class SplicedPages implements Backing {
   /** They are in order, with no gap. */
   constructor(private readonly parts: Part[]) {}
 
+  /** Gives the segment that starts at a row other pages. */
+  replace(from: number, pages: PageTable, shelf: ShelfReader): void {
+    Object.assign(this.parts.find((part) => part.from === from) ?? {}, { pages, shelf });
+  }
+
   has(index: number): boolean {
     return this.partsOf(index).some(({ pages, relocate }) => relocate || pages.length);
   }

@@ -45,3 +45,15 @@ export class DraftPages implements Backing {
     return entry !== undefined;
   }
 }
+
+/** The entry of bytes that are put on a shelf: in its file, or in memory if they are to stay there or find no room. */
+export const putPage = (shelf: DraftShelf, bytes: Uint8Array, staysInMemory: boolean, earlier?: PageEntry): PageEntry =>
+  (staysInMemory ? undefined : writePage(shelf, bytes, earlier)) ?? [shelf.hold(bytes), bytes.length, 0];
+
+/** Texts in which no character is 0, as one page. */
+export const joinTexts = (texts: string[]): Uint8Array => Buffer.from(texts.join('\0'));
+
+export const readTexts = (shelf: ShelfReader, entry: PageEntry): string[] =>
+  Buffer.from(readPage(shelf, entry, new Uint8Array(entry[1])))
+    .toString()
+    .split('\0');

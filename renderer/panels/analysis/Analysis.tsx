@@ -22,6 +22,13 @@ interface View {
 
 /** The analyses that the views below show. Every other analysis gets a view of its own. */
 const SHOWN = [
+  'findings',
+  'warnings',
+  'devices',
+  'threads',
+  'idleBlame',
+  'ranks',
+  'statistics',
   'steps',
   'categories',
   'counters',

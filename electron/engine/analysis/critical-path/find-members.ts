@@ -5,7 +5,7 @@ import { effectOf } from '../../dialects/registry.ts';
 import { NONE } from '../../model/columns.ts';
 import { labelTable } from '../../model/derived.ts';
 import type { Trace } from '../../model/trace.ts';
-import { TraceError } from '../../model/trace-error.ts';
+import { Unanswerable } from '../../model/trace-error.ts';
 import type { SliceTrack } from '../../model/tracks.ts';
 import { enqueueOf } from '../../query/handoffs.ts';
 import type { Job } from '../../query/job.ts';
@@ -27,7 +27,7 @@ export async function findMembers(job: Job, trace: Trace, window: PathWindow): P
   const { tracks } = window;
   const count = tracks.flatMap((track) => slicesIn(trace, track, window)).reduce((sum, { length }) => sum + length, 0);
   if (count > MAX_SLICES)
-    throw new TraceError('A critical path can cover at most 5 million slices. Select a step or a shorter range.');
+    throw new Unanswerable('A critical path can cover at most 5 million slices. Select a step or a shorter range.');
 
   const members = new Members(trace);
   const threads = tracks.filter(({ kind }) => kind === 'thread');

@@ -1,5 +1,7 @@
 import type { PathPart, PathSummary } from '../../../protocol/insights.ts';
+import { PATH_PARTS } from '../../../protocol/insights.ts';
 import { ROLE_NAMES } from '../../../protocol/roles.ts';
+import { formatDuration } from '../../../protocol/units.ts';
 import { isHostCollective } from '../../dialects/communication.ts';
 import { itemAt } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -7,6 +9,7 @@ import { groupName, nameIds, sharedName } from '../../query/names.ts';
 import { declareAnalysis, type Question } from '../analysis.ts';
 import { typicalStep } from '../devices/whole-steps.ts';
 import { Group, Groups, percentOf, type Row } from '../groups.ts';
+import { describeWindow } from '../window.ts';
 import { findCriticalPath } from './critical-path.ts';
 import { DEVICE_PARTS } from './follow-path.ts';
 import type { CriticalPath } from './path-ledger.ts';
@@ -39,6 +42,19 @@ export const pathByName = declareAnalysis({
   // A path through many steps says less than that of a typical one.
   defaultWindow: typicalStep,
   rows: listPath,
+  async preface({ trace, selection, shared }) {
+    const [window, path] = [describeWindow(trace, selection), summarizePath(await shared(findCriticalPath))];
+    const parts = Object.entries(path.partsNs).flatMap(([part, ns]) =>
+      ns ? `${PATH_PARTS[part as PathPart]} ${formatDuration(ns, 3)}` : [],
+    );
+    return {
+      title: `Critical path of ${window.name}: ${formatDuration(path.totalNs, 3)}`,
+      sentences: [parts.join(', ')],
+      figures: { window, ...path },
+      isLeftOut: !parts.length,
+    };
+  },
+  json: (names, figures) => ({ criticalPath: { ...figures, names } }),
 });
 
 /** The path's time by name. */

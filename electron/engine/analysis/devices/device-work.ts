@@ -3,7 +3,7 @@ import type { Nanoseconds, SliceId, TimeRange } from '../../../protocol/units.ts
 import { NONE } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Job } from '../../query/job.ts';
-import { summarize } from '../../query/summary.ts';
+import { TALLY } from '../../query/tally.ts';
 import { Group } from '../groups.ts';
 import { type DeviceHistory, historyOf } from './device-history.ts';
 import { type Device, devicesIn, devicesOfRun } from './devices.ts';
@@ -25,7 +25,7 @@ export async function workIn(job: Job, trace: Trace, selection: Selection): Prom
   const { step } = selection;
   const devices = step === undefined ? devicesIn(trace, selection) : devicesOfRun(trace, trace.trackOf(step).process);
   // Where nothing has a launch, times are all that can tie work to a step.
-  const isByLaunch = step !== undefined && summarize(trace).totals.linkedDeviceOps > 0;
+  const isByLaunch = step !== undefined && TALLY.of(trace, trace.sourceOf(step)).counts.linkedDeviceOps > 0;
   const all = [];
   for (const device of devices) {
     const history = await historyOf(trace, device);

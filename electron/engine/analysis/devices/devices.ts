@@ -1,6 +1,7 @@
 import type { Selection } from '../../../protocol/analysis.ts';
 import type { DeviceId } from '../../../protocol/insights.ts';
 import type { TimeRange } from '../../../protocol/units.ts';
+import { itemAt } from '../../model/columns.ts';
 import { derived } from '../../model/derived.ts';
 import type { Source } from '../../model/source.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -59,6 +60,16 @@ const devicesByRun = derived((trace) => {
 });
 
 export const devicesOfRun = (trace: Trace, { run }: Process): Device[] => devicesByRun(trace).get(run) ?? [];
+
+/** A number for a device that holds in any trace which has its source. */
+export const placeInSource = ({ streams, process }: Device): number =>
+  itemAt(streams, 0).id - itemAt(process.source.tracks, 0).id;
+
+const devicesByStream = derived((trace) => new Map(devicesOf(trace).map((device) => [device.streams[0], device])));
+
+/** The device that has this `placeInSource`. */
+export const deviceAt = (trace: Trace, source: Source, place: number): Device =>
+  devicesByStream(trace).get(source.tracks[place] as SliceTrack) as Device;
 
 /** A selection with any of a device's streams is about that whole device. One with no stream is about all. */
 export function devicesIn(trace: Trace, { tracks }: Selection): Device[] {

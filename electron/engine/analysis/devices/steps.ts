@@ -11,8 +11,10 @@ import { inRank, rankOf } from '../../query/ranks.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { declareAnalysis, type Question } from '../analysis.ts';
 import { collectiveWaitsIn } from '../host/host-collectives.ts';
+import { sourceSummary } from '../source-summary.ts';
 import { breakDown } from './breakdown.ts';
 import { workBeforeSpan, workIn } from './device-work.ts';
+import { deviceAt, placeInSource } from './devices.ts';
 import { inWindow } from './host-window.ts';
 
 export const NO_TIME: Breakdown = {
@@ -29,12 +31,15 @@ export const NO_TIME: Breakdown = {
   unexplainedIdleNs: 0,
 };
 
+const finishedSteps = ({ slices }: Trace, { order }: SliceTrack): SliceId[] =>
+  [...order.sorted.view()].filter((step) => Number.isFinite(slices.endNs(step)));
+
 /** The finished steps of each process that has any, by rank and then in time order. */
 export function stepsByProcess(trace: Trace): SliceId[][] {
   const placeOf = ({ process }: SliceTrack) => rankOf(trace, process)?.index ?? 0;
   return [...mirrorsOf(trace).steps.values()]
     .sort((a, b) => placeOf(a) - placeOf(b))
-    .map(({ order }) => [...order.sorted.view()].filter((step) => Number.isFinite(trace.slices.endNs(step))))
+    .map((track) => finishedSteps(trace, track))
     .filter(({ length }) => length > 0);
 }
 
@@ -79,30 +84,48 @@ export const stepsInWindow = declareAnalysis({
     ['unexplainedIdleNs', '', 'duration'],
   ],
   sortedBy: 'startNs',
+  rowsInReport: 'all in JSON',
   rows: async ({ shared }: Question) => (await shared(listSteps)).map(({ slice: _, ...fields }) => ({ fields })),
 });
 
-/** A step has a row for each device that its process uses. */
-export async function listSteps(job: Job, { trace }: LoadedTrace, selection: Selection): Promise<Step[]> {
-  const { timeNs, durNs } = trace.slices;
-  const rows: Step[] = [];
-  for (const slice of stepsByProcess(trace).flat().filter(inWindow(trace, selection))) {
-    const step = {
-      slice,
-      name: inRank(trace, trace.trackOf(slice).process, clipName(trace.labelOf(slice).name)),
-      startNs: timeNs.get(slice) - (boundsOf(trace)?.startNs ?? 0),
-      durationNs: durNs.get(slice),
-    };
-    const own: Step[] = [];
-    for (const work of await workIn(job, trace, selectStep(trace, slice)))
-      own.push({
-        ...step,
-        device: work.device.name,
+type StepFigures = Breakdown & Pick<Step, 'operations' | 'beforeSpanNs'> & { device?: number };
+
+/** For each step, by its slice, the figures of each device that its process uses. */
+const stepFiguresOf = sourceSummary('steps', async (job, { trace }, source) => {
+  const figures = new Map<SliceId, StepFigures[]>();
+  const own = [...mirrorsOf(trace).steps.values()].filter(({ process }) => process.source === source);
+  for (const step of own.flatMap((track) => finishedSteps(trace, track))) {
+    const rows: StepFigures[] = [];
+    for (const work of await workIn(job, trace, selectStep(trace, step)))
+      rows.push({
+        device: placeInSource(work.device),
         operations: work.ops.length,
         beforeSpanNs: workBeforeSpan(trace, work).totalNs,
         ...(await breakDown(job, trace, work)),
       });
-    rows.push(...(own.length ? own : [{ ...step, operations: 0, beforeSpanNs: 0, ...hostFigures(trace, slice) }]));
+    if (!rows.length) rows.push({ operations: 0, beforeSpanNs: 0, ...hostFigures(trace, step) });
+    figures.set(step - trace.rowsOf(source, 'slices').from, rows);
+  }
+  return figures;
+});
+
+/** A step has a row for each device that its process uses. */
+export async function listSteps(job: Job, loaded: LoadedTrace, selection: Selection): Promise<Step[]> {
+  const { trace } = loaded;
+  const { timeNs, durNs } = trace.slices;
+  const rows: Step[] = [];
+  for (const slice of stepsByProcess(trace).flat().filter(inWindow(trace, selection))) {
+    const { process } = trace.trackOf(slice);
+    const { source } = process;
+    const step = {
+      slice,
+      name: inRank(trace, process, clipName(trace.labelOf(slice).name)),
+      startNs: timeNs.get(slice) - (boundsOf(trace)?.startNs ?? 0),
+      durationNs: durNs.get(slice),
+    };
+    const figures = await stepFiguresOf(job, loaded, source);
+    for (const { device, ...own } of figures.get(slice - trace.rowsOf(source, 'slices').from) ?? [])
+      rows.push({ ...step, ...(device !== undefined && { device: deviceAt(trace, source, device).name }), ...own });
   }
   return rows.sort((a, b) => a.startNs - b.startNs);
 }

@@ -3,7 +3,9 @@ import { listRanks } from '../../../protocol/insights.ts';
 import { formatCount } from '../../../protocol/units.ts';
 import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
+import { devicesOf } from '../devices/devices.ts';
 import { Group } from '../groups.ts';
+import { hostCollectivesOf } from '../host/host-collectives.ts';
 import { partiesOf } from '../ranks/parties.ts';
 import { rankWaits } from '../ranks/rank-waits.ts';
 import { type Candidate, time } from './finding.ts';
@@ -14,7 +16,8 @@ const MIN_OWN_SHARE = 0.9;
 /** The straggler, or why none can be named. */
 export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Selection) {
   const [candidates, warnings]: [Candidate[], Candidate[]] = [[], []];
-  if (partiesOf(loaded.trace).length < 2) return { candidates, warnings };
+  const mayHaveRanks = devicesOf(loaded.trace).length > 1 || hostCollectivesOf(loaded.trace).size > 1;
+  if (!mayHaveRanks || (await partiesOf(job, loaded)).length < 2) return { candidates, warnings };
   const { summary, rows } = await rankWaits(job, loaded, selection);
   const { ranks, doubt, skew, stragglers = [], leadNs = 0, worldSize = 0 } = summary;
   const clocks = doubt ?? skew;

@@ -8,7 +8,7 @@ import { Job } from '../../query/job.ts';
 import { ownBounds } from '../../query/outline.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { findSkew, type Skew } from './clock-skew.ts';
-import { collectivesBySource } from './collectives.ts';
+import { collectivesBySource } from './parties.ts';
 
 /** About 26 days. Two such distances and a trace's own length still add up exactly. */
 const MAX_DISTANCE_NS = 2n ** 51n;

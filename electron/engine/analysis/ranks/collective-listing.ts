@@ -1,3 +1,4 @@
+import { describeRanks } from '../../../protocol/insights.ts';
 import { declareAnalysis, type Question } from '../analysis.ts';
 import { rankWaits } from './rank-waits.ts';
 
@@ -18,4 +19,30 @@ export const collectives = declareAnalysis({
   ],
   sortedBy: 'startNs',
   rows: async ({ shared }: Question) => (await shared(rankWaits)).rows,
+  preface: async ({ shared }) => ({ isLeftOut: (await shared(rankWaits)).summary.ranks.length < 2 }),
+  json: (rows) => ({ ranks: { collectives: rows } }),
+});
+
+export const timeByRank = declareAnalysis({
+  name: 'ranks',
+  title: 'Ranks',
+  noun: 'rank',
+  whenEmpty: 'There is no communication here.',
+  columns: [
+    ['name', 'Rank', 'name'],
+    ['waitNs', 'Waits', 'duration'],
+    ['transferNs', 'Transfers', 'duration'],
+    ['causedWaitNs', 'Makes others wait', 'duration'],
+    ['timesLast', 'Times last', 'count'],
+    ['unmatched', 'Unmatched', 'count'],
+    ['matched', '', 'count'],
+  ],
+  sortedBy: 'causedWaitNs',
+  rowsInReport: 'all',
+  rows: async ({ shared }: Question) => (await shared(rankWaits)).summary.ranks.map((fields) => ({ fields })),
+  async preface({ shared }, rows) {
+    const { summary } = await shared(rankWaits);
+    return { sentences: [describeRanks(summary)], figures: summary, isLeftOut: rows.length < 2 };
+  },
+  json: (_, summary) => ({ ranks: summary }),
 });

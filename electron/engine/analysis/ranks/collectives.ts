@@ -1,15 +1,5 @@
 import type { Nanoseconds, SliceId, TimeRange } from '../../../protocol/units.ts';
-import { collectiveKind } from '../../dialects/communication.ts';
 import type { CollectiveFacts } from '../../dialects/dialect.ts';
-import { lastingName } from '../../dialects/names.ts';
-import { collectiveFacts } from '../../dialects/registry.ts';
-import type { Source } from '../../model/source.ts';
-import type { Label } from '../../model/trace.ts';
-import type { Thread } from '../../model/tracks.ts';
-import type { Job } from '../../query/job.ts';
-import { visitArgs } from '../../query/slice-args.ts';
-import type { LoadedTrace } from '../../store/loaded-trace.ts';
-import { type Party, partiesOf } from './parties.ts';
 
 export interface Collective extends TimeRange, CollectiveFacts {
   slice: SliceId;
@@ -23,46 +13,6 @@ export interface Collective extends TimeRange, CollectiveFacts {
 export interface Side {
   collectives: Collective[];
   moveNs: Nanoseconds;
-}
-
-export async function collectivesBySource(job: Job, loaded: LoadedTrace): Promise<Map<Source, Collective[]>> {
-  const found = new Map<Source, Collective[]>();
-  for (const party of partiesOf(loaded.trace)) {
-    const { source } = party.process;
-    const all = [...(found.get(source) ?? []), ...(await collectivesOf(job, loaded, party))];
-    found.set(
-      source,
-      all.sort((a, b) => a.startNs - b.startNs),
-    );
-  }
-  return found;
-}
-
-/** In time order. */
-export async function collectivesOf(job: Job, loaded: LoadedTrace, { collectives }: Party): Promise<Collective[]> {
-  const { trace } = loaded;
-  const { slices } = trace;
-  const kinds = new Map<Label, string>();
-  const found: Collective[] = [];
-  await visitArgs(job, loaded, collectives, (args, index) => {
-    const slice = collectives[index] ?? 0;
-    const label = trace.labelOf(slice);
-    const kind = kinds.get(label) ?? collectiveKind(lastingName(label.name));
-    kinds.set(label, kind);
-    const { key, group } = collectiveFacts(label.name, args);
-    const row = (trace.trackOf(slice).owner as Thread).tid;
-    found.push({ slice, kind, row, key, group, startNs: slices.timeNs.get(slice), endNs: slices.endNs(slice) });
-  });
-  found.sort((a, b) => a.startNs - b.startNs || a.slice - b.slice);
-  // One call can run several kernels, which all carry its number.
-  const uses = new Map<string, number>();
-  for (const one of found) {
-    if (one.key === undefined) continue;
-    const use = uses.get(one.key) ?? 0;
-    uses.set(one.key, use + 1);
-    if (use) one.key += ` #${use}`;
-  }
-  return found;
 }
 
 /** Whether two collectives that no key pairs can be parts of one. Ranks need not number their streams alike. */

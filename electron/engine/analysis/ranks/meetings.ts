@@ -3,7 +3,7 @@ import { derived } from '../../model/derived.ts';
 import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { findSkew } from './clock-skew.ts';
-import { type Collective, collectivesOf, matchCollectives } from './collectives.ts';
+import { type Collective, matchCollectives } from './collectives.ts';
 import { type Party, partiesOf } from './parties.ts';
 
 /** One collective on each rank that has it. */
@@ -29,11 +29,11 @@ export async function meetingsOf(job: Job, loaded: LoadedTrace): Promise<Meeting
 /** Each rank's collectives join those of earlier ranks, since in a pipeline only neighbours share any. */
 async function findMeetings(job: Job, loaded: LoadedTrace): Promise<Meetings> {
   const meetingOf = new Map<SliceId, Meeting>();
-  const earlier: { party: Party; collectives: Collective[] }[] = [];
+  const earlier: Party[] = [];
   let astray: Meetings['astray'];
   let searches = 0;
-  for (const party of partiesOf(loaded.trace)) {
-    const own = await collectivesOf(job, loaded, party);
+  for (const party of await partiesOf(job, loaded)) {
+    const own = party.collectives;
     let alone = own;
     for (const theirs of earlier) {
       if (!alone.length) break;
@@ -55,14 +55,14 @@ async function findMeetings(job: Job, loaded: LoadedTrace): Promise<Meetings> {
       first &&
       !astray &&
       2 * matched < own.length &&
-      first.party.process.run !== party.process.run &&
+      first.process.run !== party.process.run &&
       searches++ < MAX_SEARCHES
     ) {
       const skew = findSkew({ collectives: first.collectives, moveNs: 0 }, { collectives: own, moveNs: 0 });
       if (skew && skew.matched > 2 * matched) astray = { party, offsetNs: skew.offsetNs };
     }
     for (const one of alone) meetingOf.set(one.slice, new Map([[party, one]]));
-    earlier.push({ party, collectives: own });
+    earlier.push(party);
   }
   return { meetings: [...new Set(meetingOf.values())], astray };
 }

@@ -1,46 +1,136 @@
+import type { DeviceId } from '../../../protocol/insights.ts';
 import { Role } from '../../../protocol/roles.ts';
-import type { SliceId } from '../../../protocol/units.ts';
+import { collectiveKind } from '../../dialects/communication.ts';
+import { lastingName } from '../../dialects/names.ts';
+import { collectiveFacts } from '../../dialects/registry.ts';
+import { remember } from '../../import/remember.ts';
+import { itemAt } from '../../model/columns.ts';
 import { derived } from '../../model/derived.ts';
 import { RowList } from '../../model/row-list.ts';
-import type { Process, SliceTrack } from '../../model/tracks.ts';
+import type { Source } from '../../model/source.ts';
+import type { Label, Trace } from '../../model/trace.ts';
+import type { Process, Thread } from '../../model/tracks.ts';
+import type { Job } from '../../query/job.ts';
 import { groupNameOf } from '../../query/layout.ts';
+import { moved } from '../../query/outline.ts';
 import { inRank, rankOf } from '../../query/ranks.ts';
-import { devicesOf } from '../devices/devices.ts';
+import { visitArgs } from '../../query/slice-args.ts';
+import type { LoadedTrace } from '../../store/loaded-trace.ts';
+import { deviceAt, devicesOf, placeInSource } from '../devices/devices.ts';
 import { hostCollectivesOf } from '../host/host-collectives.ts';
+import { sourceSummary } from '../source-summary.ts';
+import type { Collective } from './collectives.ts';
 
 /** What takes part in collectives, and counts as a rank: a device, or a process that runs them on the host. */
 export interface Party {
   name: string;
   process: Process;
-  /** The finished ones. */
-  collectives: Int32Array;
+  /** The finished ones, in time order. */
+  collectives: Collective[];
 }
+
+/** A source's collectives, for each device that has any or, if none has, for each process. */
+const collectivesOf = sourceSummary('collectives', async (job, loaded, source) => {
+  const { trace } = loaded;
+  const { slices } = trace;
+  const isCommunication = Uint8Array.from(trace.labels, ({ role }) => Number(role === Role.Communication));
+  const found: { device?: number; collectives: Collective[] }[] = [];
+  for (const device of isCommunication.includes(1) ? devicesOf(trace) : []) {
+    if (device.process.source !== source) continue;
+    const own = new RowList();
+    for (const { order } of device.streams)
+      await job.forEach(order.sorted.view(), (op) => {
+        if (isCommunication[slices.label.get(op)] && Number.isFinite(slices.endNs(op))) own.push(op);
+      });
+    if (own.length) found.push({ device: placeInSource(device), collectives: await describe(job, loaded, own.view()) });
+  }
+  for (const [process, own] of found.length ? [] : hostCollectivesOf(trace))
+    if (process.source === source) found.push({ collectives: await describe(job, loaded, Int32Array.from(own)) });
+  return found;
+});
+
+/** In time order, and in their source's own terms. */
+async function describe(job: Job, loaded: LoadedTrace, collectives: Int32Array): Promise<Collective[]> {
+  const { trace } = loaded;
+  const { slices } = trace;
+  const source = trace.sourceOf(collectives[0] ?? 0);
+  const firstSlice = trace.rowsOf(source, 'slices').from;
+  const kinds = new Map<Label, string>();
+  const found: Collective[] = [];
+  await visitArgs(job, loaded, collectives, (args, index) => {
+    const slice = collectives[index] ?? 0;
+    const label = trace.labelOf(slice);
+    const startNs = slices.timeNs.get(slice) - source.shiftNs;
+    found.push({
+      slice: slice - firstSlice,
+      kind: remember(kinds, label, () => collectiveKind(lastingName(label.name))),
+      row: (trace.trackOf(slice).owner as Thread).tid,
+      startNs,
+      endNs: startNs + slices.durNs.get(slice),
+      ...collectiveFacts(label.name, args),
+    });
+  });
+  found.sort((a, b) => a.startNs - b.startNs || a.slice - b.slice);
+  // One call can run several kernels, which all carry its number.
+  const uses = new Map<string, number>();
+  for (const one of found) {
+    if (one.key === undefined) continue;
+    const use = uses.get(one.key) ?? 0;
+    uses.set(one.key, use + 1);
+    if (use) one.key += ` #${use}`;
+  }
+  return found;
+}
+
+const known = derived((): { parties?: Party[] } => ({}));
 
 /**
  * The devices that communicate or, if none does, the processes. Beside devices, collectives on the host only steer the
  * job, and a rank that waits in one for its next order is not held up by a straggler.
  */
-export const partiesOf = derived((trace): Party[] => {
-  const byStream = new Map<SliceTrack, RowList>();
-  const lists = devicesOf(trace).map(({ name, process, streams }) => {
-    const list = new RowList();
-    for (const stream of streams) byStream.set(stream, list);
-    return { name, process, list };
-  });
-  const isCommunication = Uint8Array.from(trace.labels, ({ role }) => Number(role === Role.Communication));
-  trace.forEachLabelled(isCommunication, (slice) => {
-    if (Number.isFinite(trace.slices.endNs(slice))) byStream.get(trace.trackOf(slice))?.push(slice);
-  });
-  const devices = lists.flatMap(({ list, ...party }) => (list.length ? { ...party, collectives: list.view() } : []));
-  if (devices.length) return devices;
+export async function partiesOf(job: Job, loaded: LoadedTrace): Promise<Party[]> {
+  const kept = known(loaded.trace);
+  const parties = kept.parties ?? (await findParties(job, loaded));
+  kept.parties ??= parties;
+  return kept.parties;
+}
 
-  const nameOf = (process: Process, first: SliceId) => {
-    const name = groupNameOf(trace, trace.trackOf(first));
-    return inRank(trace, process, process.name ? `${name} (pid ${process.ownPid})` : name);
-  };
-  return Array.from(hostCollectivesOf(trace), ([process, slices]) => ({
-    name: nameOf(process, slices[0] ?? 0),
+async function findParties(job: Job, loaded: LoadedTrace): Promise<Party[]> {
+  const { trace } = loaded;
+  const [devices, hosts]: [(Party & { id: DeviceId })[], Party[]] = [[], []];
+  for (const source of trace.sources) {
+    const firstSlice = trace.rowsOf(source, 'slices').from;
+    for (const own of await collectivesOf(job, loaded, source)) {
+      const collectives = own.collectives.map((one) => ({
+        ...one,
+        ...moved(one, source.shiftNs),
+        slice: firstSlice + one.slice,
+      }));
+      if (own.device === undefined) hosts.push(hostParty(trace, collectives));
+      else devices.push({ ...deviceAt(trace, source, own.device), collectives });
+    }
+    await job.takeTurns();
+  }
+  const placeOf = ({ process }: Party) => rankOf(trace, process)?.index ?? 0;
+  return devices.length ? devices.sort((a, b) => a.id - b.id) : hosts.sort((a, b) => placeOf(a) - placeOf(b));
+}
+
+function hostParty(trace: Trace, collectives: Collective[]): Party {
+  const track = trace.trackOf(itemAt(collectives, 0).slice);
+  const { process } = track;
+  const name = groupNameOf(trace, track);
+  return {
+    name: inRank(trace, process, process.name ? `${name} (pid ${process.ownPid})` : name),
     process,
-    collectives: Int32Array.from(slices),
-  })).sort((a, b) => (rankOf(trace, a.process)?.index ?? 0) - (rankOf(trace, b.process)?.index ?? 0));
-});
+    collectives,
+  };
+}
+
+/** Each source's collectives, in time order. */
+export async function collectivesBySource(job: Job, loaded: LoadedTrace): Promise<Map<Source, Collective[]>> {
+  const found = new Map<Source, Collective[]>();
+  for (const { process, collectives } of await partiesOf(job, loaded))
+    found.set(process.source, [...(found.get(process.source) ?? []), ...collectives]);
+  for (const all of found.values()) all.sort((a, b) => a.startNs - b.startNs);
+  return found;
+}

@@ -48,7 +48,7 @@ function describeClocks(
 export async function rankWaits(job: Job, loaded: LoadedTrace, selection: Selection) {
   const { trace } = loaded;
   const none = { matched: 0, unmatched: 0, waitNs: 0, transferNs: 0, timesLast: 0, causedWaitNs: 0 };
-  const tallies = new Map(partiesOf(trace).map((party) => [party, { name: party.name, ...none }]));
+  const tallies = new Map((await partiesOf(job, loaded)).map((party) => [party, { name: party.name, ...none }]));
   const tallyOf = (party: Party) => tallies.get(party) as RankWait;
   const known = await meetingsOf(job, loaded);
   const meetings = await meetingsIn(job, trace, known.meetings, selection);

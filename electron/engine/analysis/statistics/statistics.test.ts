@@ -63,7 +63,7 @@ test('statistics, their lists of slices and both flame graphs agree with brute f
       const trace = await open(events);
       const selection = selectionIn(trace, wanted);
       const slices = await bruteForce(trace, selection);
-      const rows = await rowsOf(trace, { kind: 'statistics', selection });
+      const rows = await rowsOf(trace, { kind: 'analysis', name: 'statistics', selection });
       expect(rows.map(({ cells }) => `${cells[0]}/${cells[1]}`).sort()).toEqual(
         [...new Set(slices.map(({ key }) => key))].sort(),
       );
@@ -118,7 +118,11 @@ test('quantiles and the histogram are exact, for durations that repeat or last h
       }),
       async (durations) => {
         const trace = await open(durations.map((ns, index) => X('a', index * 1e10, ns / 1000)));
-        const [{ cells }] = await rowsOf(trace, { kind: 'statistics', selection: trace.overview.bounds });
+        const [{ cells }] = await rowsOf(trace, {
+          kind: 'analysis',
+          name: 'statistics',
+          selection: trace.overview.bounds,
+        });
         const sorted = durations.toSorted((a, b) => a - b);
         const { length: n } = sorted;
         expect(cells.slice(-3)).toEqual([
@@ -179,18 +183,22 @@ test('a table sorts by any column, and an annotation stays apart from its copy o
     kernel('step', 10, 2, 1, { cat: 'gpu_user_annotation' }),
   ]);
   const order = async (column, descending) =>
-    (await rowsOf(trace, { kind: 'statistics', selection: trace.overview.bounds }, { column, descending })).map(
-      ({ cells }) => cells[3] / 1000,
-    );
+    (
+      await rowsOf(
+        trace,
+        { kind: 'analysis', name: 'statistics', selection: trace.overview.bounds },
+        { column, descending },
+      )
+    ).map(({ cells }) => cells[3] / 1000);
   expect([await order(0, false), await order(1, false), await order(3, true)]).toEqual([
     [5, 1, 3, 2],
-    [3, 2, 1, 5],
+    [3, 2, 5, 1],
     [5, 3, 2, 1],
   ]);
 });
 
 test('a newer request overtakes an older one', async () => {
   const { queries, overview } = await open([X('a', 0, 1)]);
-  const ask = () => queries.openTable({ kind: 'statistics', selection: overview.bounds }, BY_NAME);
+  const ask = () => queries.openTable({ kind: 'analysis', name: 'statistics', selection: overview.bounds }, BY_NAME);
   expect(await Promise.all([ask(), ask()])).toEqual([undefined, expect.objectContaining({ rowCount: 1 })]);
 });

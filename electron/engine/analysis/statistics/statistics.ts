@@ -1,20 +1,57 @@
-import type { NameId, Selection } from '../../../protocol/analysis.ts';
+import type { NameId } from '../../../protocol/analysis.ts';
+import { ROLE_NAMES } from '../../../protocol/roles.ts';
 import type { Nanoseconds } from '../../../protocol/units.ts';
-import { NONE, PAGE_ROWS } from '../../model/columns.ts';
+import { itemAt, NONE, PAGE_ROWS } from '../../model/columns.ts';
 import { derived } from '../../model/derived.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Job } from '../../query/job.ts';
+import { groupName, sharedName } from '../../query/names.ts';
 import { SelfTimeWalk, timedNameIds } from '../../query/self-time.ts';
+import type { Question } from '../analysis.ts';
+import { declareAnalysis } from '../analysis.ts';
+import type { Row } from '../groups.ts';
 import { distributionOf } from './distribution.ts';
 
-export interface NameStatistics {
-  name: NameId;
-  /** Count, total, self, mean, median, p99 and maximum. */
-  figures: number[];
-}
+export const statistics = declareAnalysis({
+  name: 'statistics',
+  title: 'Statistics',
+  noun: 'name',
+  whenEmpty: 'No slice with a duration is here.',
+  columns: [
+    ['name', 'Name', 'name'],
+    ['role', 'Role', 'text'],
+    ['count', 'Count', 'count'],
+    ['totalNs', 'Total', 'duration'],
+    ['selfNs', 'Self', 'duration'],
+    ['meanNs', 'Mean', 'duration'],
+    ['medianNs', 'Median', 'duration'],
+    ['p99Ns', 'p99', 'duration'],
+    ['maxNs', 'Max', 'duration'],
+  ],
+  sortedBy: 'totalNs',
+  // It reads every slice, and says little that the other analyses do not.
+  rowsInReport: 'none',
+  rows: ({ job, trace, selection }: Question) => new StatisticsWalk(trace, selection).run(job),
+});
 
-export function statisticsOf(job: Job, trace: Trace, selection: Selection): Promise<NameStatistics[]> {
-  return new StatisticsWalk(trace, selection).run(job);
+type Figures = Record<'count' | 'totalNs' | 'selfNs' | 'meanNs' | 'medianNs' | 'p99Ns' | 'maxNs', number>;
+
+/** A trace can have millions of names, and only those that are looked at are made readable. */
+class NameRow {
+  readonly fields: Figures & Record<'name' | 'role', string>;
+
+  constructor(
+    private readonly trace: Trace,
+    readonly key: NameId,
+    figures: Figures,
+  ) {
+    const label = itemAt(trace.labels, key);
+    this.fields = { name: sharedName(label), role: ROLE_NAMES[label.role], ...figures };
+  }
+
+  get shortName(): string {
+    return groupName(this.trace, itemAt(this.trace.labels, this.key));
+  }
 }
 
 /** Where each name's stretch starts, in an array with room for every slice of the trace. */
@@ -47,7 +84,7 @@ class StatisticsWalk extends SelfTimeWalk {
   /** Where each name's next duration goes. */
   private readonly next = stretchStarts(this.trace).slice();
 
-  async run(job: Job): Promise<NameStatistics[]> {
+  async run(job: Job): Promise<Row<NameRow['fields']>[]> {
     await this.walk(job);
     const starts = stretchStarts(this.trace);
     const most = starts.reduce((count, start, name) => Math.max(count, this.countOf(name, start)), 0);
@@ -60,10 +97,11 @@ class StatisticsWalk extends SelfTimeWalk {
       space.set(own);
       space.set(this.others.get(name) ?? [], own.length);
       const { sum, median, p99, max } = distributionOf(space.subarray(0, count), space.subarray(count));
-      rows.push({ name, figures: [count, sum, this.selfNs[name] ?? 0, sum / count, median, p99, max] });
+      const times = { totalNs: sum, selfNs: this.selfNs[name] ?? 0, meanNs: sum / count };
+      rows.push(new NameRow(this.trace, name, { count, ...times, medianNs: median, p99Ns: p99, maxNs: max }));
       if (rows.length < 1000 || rows.length % 1000 === 0) await job.takeTurns();
     }
-    return rows;
+    return rows.sort((a, b) => b.fields.totalNs - a.fields.totalNs);
   }
 
   protected add(name: NameId, _parentKey: number, durNs: Nanoseconds): number {

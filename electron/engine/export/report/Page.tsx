@@ -8,7 +8,7 @@ import type { Step } from '../../../protocol/insights.ts';
 import { formatCount, formatDuration } from '../../../protocol/units.ts';
 import { DeviceBars, StepChart } from './charts.tsx';
 import styles from './page.css?raw';
-import type { Report } from './report.ts';
+import { fieldsOf, type Report } from './report.ts';
 import type { ReportTable, Section } from './sections.ts';
 import { TimelineFigure, type TimelineProps } from './TimelineFigure.tsx';
 
@@ -25,9 +25,9 @@ interface Props {
 const FIRST = ['findings', 'warnings', 'devices', 'threads'];
 
 export function Page({ title, report, sections, timelines, problems, sources }: Props) {
-  const steps = (report.listings.get('steps')?.rows ?? []).map(({ fields }) => fields as unknown as Step);
+  const steps = fieldsOf<Step>(report, 'steps');
   const charts: Record<string, ReactNode> = {
-    devices: <DeviceBars devices={report.devices} />,
+    devices: <DeviceBars devices={fieldsOf(report, 'devices')} />,
     steps: steps.length > 1 && <StepChart steps={steps} />,
   };
   const [window, ...rest] = sections;
@@ -78,7 +78,7 @@ export function Page({ title, report, sections, timelines, problems, sources }: 
 }
 
 function Part({
-  section: { key, title, sentences = [], table, stacks },
+  section: { key, title, sentences = [], table, depths },
   chart,
 }: {
   section: Section;
@@ -91,27 +91,13 @@ function Part({
         <p key={text}>{text}</p>
       ))}
       {chart}
-      {table && <Table {...table} />}
-      {stacks && (
-        <Table
-          columns={[
-            { title: 'Host stack', type: 'name' },
-            { title: 'Waited', type: 'duration' },
-            { title: 'Share', type: 'percent' },
-          ]}
-          rows={stacks.map(({ shortName, depth, timeNs, percent }) => [
-            '\u2003'.repeat(depth) + shortName,
-            timeNs,
-            percent,
-          ])}
-        />
-      )}
+      {table && <Table {...table} depths={depths} />}
     </section>
   );
 }
 
 /** A column with nothing in it is left out. A share has a bar. */
-function Table({ columns, rows, more }: ReportTable) {
+function Table({ columns, rows, more, depths }: ReportTable & Pick<Section, 'depths'>) {
   const shown = [...columns.entries()].filter(([at]) =>
     rows.some((cells) => cells[at] !== '' && !Number.isNaN(cells[at])),
   );
@@ -134,6 +120,7 @@ function Table({ columns, rows, more }: ReportTable) {
                 const cell = cells[at] ?? '';
                 return (
                   <td key={at} className={holdsText(column) ? column.type : 'figure'}>
+                    {!at && '\u2003'.repeat(depths?.[row] ?? 0)}
                     {typeof cell === 'string' ? cell : formatFigure(column.type, cell)}
                     {column.type === 'percent' && Number.isFinite(cell) && <meter value={cell} max={100} />}
                   </td>

@@ -8,6 +8,7 @@ import { describeSources, summarize } from '../../query/summary.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { Page } from './Page.tsx';
 import { pictureOf } from './picture.ts';
+import type { Report } from './report.ts';
 import { buildReport, DEFAULT_ROWS, type ReportRequest } from './report.ts';
 import { sectionsOf } from './sections.ts';
 
@@ -22,7 +23,8 @@ export async function reportPage(job: Job, loaded: LoadedTrace, request: PageReq
   const { trace } = loaded;
   const { title, selection, top = DEFAULT_ROWS, markers = importedMarkers(trace) } = request;
   const report = await buildReport(job, loaded, { selection, top });
-  const { window, criticalPath } = report;
+  const { window } = report;
+  const criticalPath = report.listings.get('criticalPath')?.preface.figures as Pick<Report, 'window'> | undefined;
   // Of a whole trace, the critical path has chosen one step, which gets a closer picture.
   const step = criticalPath?.window.name === window.name ? undefined : criticalPath?.window;
   const firstNs = wholeOf(trace).startNs;

@@ -1,23 +1,14 @@
 // Runs every analysis on one window of time.
 import type { Selection } from '../../../protocol/analysis.ts';
-import type { Finding } from '../../../protocol/insights.ts';
-import type { Analysis } from '../../analysis/analysis.ts';
-import { findCriticalPath } from '../../analysis/critical-path/critical-path.ts';
-import { pathByName, summarizePath } from '../../analysis/critical-path/path-listing.ts';
-import { workIn } from '../../analysis/devices/device-work.ts';
-import { idleStacks } from '../../analysis/devices/stacks.ts';
-import { stepsInWindow } from '../../analysis/devices/steps.ts';
-import { assess } from '../../analysis/findings/assess.ts';
+import { snakeCase } from '../../../protocol/sql.ts';
 import type { Listing } from '../../analysis/groups.ts';
 import { Insights } from '../../analysis/insights.ts';
-import { rankWaits } from '../../analysis/ranks/rank-waits.ts';
-import { ANALYSES } from '../../analysis/registry.ts';
-import type { Trace } from '../../model/trace.ts';
-import { TooLargeToAnalyse, TraceError } from '../../model/trace-error.ts';
+import { ANALYSES, analysisNamed } from '../../analysis/registry.ts';
+import type { DescribedWindow } from '../../analysis/window.ts';
+import { describeWindow } from '../../analysis/window.ts';
+import { Unanswerable } from '../../model/trace-error.ts';
 import type { Job } from '../../query/job.ts';
-import { clipName, sharedName } from '../../query/names.ts';
 import { wholeOf } from '../../query/outline.ts';
-import { inRank } from '../../query/ranks.ts';
 import { summarize } from '../../query/summary.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 
@@ -33,76 +24,44 @@ export interface ReportRequest {
   showsBoilerplate?: boolean;
 }
 
-export type Report = Awaited<ReturnType<typeof buildReport>>;
+export interface Report {
+  window: DescribedWindow;
+  problems: Record<string, number>;
+  /** By the analysis's name. An analysis that could not be made has a warning instead. */
+  listings: Map<string, Listing>;
+}
 
-export async function buildReport(job: Job, loaded: LoadedTrace, request: ReportRequest) {
+export async function buildReport(job: Job, loaded: LoadedTrace, request: ReportRequest): Promise<Report> {
   const { trace } = loaded;
-  const { selection = wholeOf(trace), top, showsBoilerplate } = request;
-  const insights = new Insights(loaded);
-  const { findings, warnings, ...assessment } = (await insights.shared(job, assess, selection)).assessment;
-  const bare = ({ kind, text, timeNs }: Finding) => ({ kind, text, timeNs });
-  const windowOf = ({ defaultWindow }: Pick<Analysis, 'defaultWindow'>) =>
-    request.selection ?? defaultWindow?.(trace) ?? selection;
-
-  const pathWindow = windowOf(pathByName);
-  const path = await insights.shared(job, findCriticalPath, pathWindow).catch((error) => {
-    if (!(error instanceof TraceError) || error instanceof TooLargeToAnalyse) throw error;
-    warnings.push({ kind: 'no-critical-path', text: error.message, timeNs: 0 });
-  });
+  const { selection, top, showsBoilerplate } = request;
+  const insights = new Insights(loaded, showsBoilerplate);
   const listings = new Map<string, Listing>();
-  for (const analysis of ANALYSES.filter((one) => path || one !== pathByName)) {
-    const listing = await insights.listing(job, analysis.name, windowOf(analysis));
-    // With millions of names, one whole table at a time is enough to hold.
-    insights.forget(analysis.name);
-    listings.set(analysis.name, listing.first(analysis === stepsInWindow ? undefined : top));
+  for (const { name, rowsInReport, defaultWindow } of ANALYSES) {
+    if (rowsInReport === 'none') continue;
+    try {
+      const listing = await insights.listing(job, name, selection ?? defaultWindow?.(trace) ?? wholeOf(trace));
+      // With millions of names, one whole table at a time is enough to hold.
+      insights.forget(name);
+      listings.set(name, listing.first(rowsInReport ? undefined : top));
+    } catch (error) {
+      if (!(error instanceof Unanswerable)) throw error;
+      const kind = `no-${snakeCase(name).replaceAll('_', '-')}`;
+      listings.get('warnings')?.rows.push({ fields: { kind, text: error.message, timeNs: 0 } });
+    }
   }
-  return {
-    window: describeWindow(trace, selection),
-    ...assessment,
-    findings: findings.map(bare),
-    warnings: warnings.map(bare),
-    problems: Object.fromEntries(summarize(trace).problems.map(({ kind, count }) => [kind, count])),
-    idleBlame: await blameIdleTime(job, trace, selection, showsBoilerplate),
-    criticalPath: path ? { window: describeWindow(trace, pathWindow), ...summarizePath(path) } : undefined,
-    ranks: (await insights.shared(job, rankWaits, selection)).summary,
-    listings,
-  };
+  const problems = Object.fromEntries(summarize(trace).problems.map(({ kind, count }) => [kind, count]));
+  return { window: describeWindow(trace, selection ?? wholeOf(trace)), problems, listings };
 }
 
-function describeWindow(trace: Trace, { startNs, endNs, step }: Selection) {
-  const bounds = wholeOf(trace);
-  const isWhole = startNs <= bounds.startNs && endNs >= bounds.endNs;
-  const name =
-    step === undefined
-      ? isWhole
-        ? 'whole trace'
-        : 'range'
-      : inRank(trace, trace.trackOf(step).process, trace.labelOf(step).name);
-  return { name, startNs: startNs - bounds.startNs, endNs: endNs - bounds.startNs };
-}
+export const fieldsOf = <Fields>({ listings }: Report, name: string) =>
+  (listings.get(name)?.rows ?? []).map(({ fields }) => fields as Fields);
 
-export interface Blame {
-  name: string;
-  shortName: string;
-  timeNs: number;
-  /** Of all waiting for the host. */
-  percent: number;
-  children: Blame[];
-}
-
-async function blameIdleTime(
-  job: Job,
-  trace: Trace,
-  selection: Selection,
-  showsBoilerplate?: boolean,
-): Promise<Blame[]> {
-  const tree = await idleStacks(job, trace, await workIn(job, trace, selection), showsBoilerplate);
-  const { nodes } = tree.view({ direction: 'top-down', focus: [] });
-  const roots: Blame[] = [];
-  const all = nodes.map(({ nameId, name: shortName, widthNs: timeNs, percent }): Blame => {
-    const label = trace.labels[nameId];
-    return { name: label ? clipName(sharedName(label)) : shortName, shortName, timeNs, percent, children: [] };
-  });
-  nodes.forEach(({ parent }, index) => void (all[parent]?.children ?? roots).push(all[index] as Blame));
-  return roots;
+export function reportJson(report: Report): Record<string, unknown> {
+  const json: Record<string, unknown> = { window: report.window, problems: report.problems };
+  for (const [name, { preface }] of report.listings) {
+    const rows = fieldsOf<Record<string, unknown>>(report, name);
+    for (const [key, value] of Object.entries(analysisNamed(name).json?.(rows, preface.figures) ?? { [name]: rows }))
+      json[key] = key in json ? Object.assign({}, json[key], value) : value;
+  }
+  return json;
 }

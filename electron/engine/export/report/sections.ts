@@ -1,10 +1,11 @@
 // What a report says and in which order, for the terminal and for the HTML page.
 import type { Column } from '../../../protocol/analysis.ts';
 import type { Cell } from '../../../protocol/csv.ts';
-import { describeNoFindings, describeRanks, PATH_PARTS, type PathPart } from '../../../protocol/insights.ts';
 import { formatDuration } from '../../../protocol/units.ts';
-import { ANALYSES } from '../../analysis/registry.ts';
-import type { Blame, Report } from './report.ts';
+import type { Listing, Row } from '../../analysis/groups.ts';
+import { analysisNamed } from '../../analysis/registry.ts';
+import { itemAt } from '../../model/columns.ts';
+import type { Report } from './report.ts';
 
 export interface ReportTable {
   columns: Column[];
@@ -19,125 +20,61 @@ export interface Section {
   title: string;
   sentences?: string[];
   table?: ReportTable;
-  stacks?: (Blame & { depth: number })[];
+  /** For a tree, the depth of each row of the table. */
+  depths?: number[];
 }
 
-/** The stacks get this many lines for each row that a table gets. */
-const STACK_LINES_A_ROW = 3;
-
-/** These analyses are shown with the figures that they belong to. */
-const PLACED = ['steps', 'criticalPath', 'collectives'];
-
-const time = (ns: number) => formatDuration(ns, 3);
-
-/** A column is its title, its type and a row's cell. */
-const tableOf = <Row>(rows: Row[], columns: [string, Column['type'], (row: Row) => Cell][]): ReportTable => ({
-  columns: columns.map(([title, type]) => ({ title, type })),
-  rows: rows.map((row) => columns.map(([, , cell]) => cell(row))),
-});
+/** A tree gets this many lines for each row that a table gets. */
+const TREE_LINES_A_ROW = 3;
 
 /** Sections with nothing to say are left out. */
-export function sectionsOf(report: Report, top: number): Section[] {
-  const { window, devices, threads, listings, criticalPath, ranks, findings, warnings } = report;
-  const table = (name: string): ReportTable | undefined => {
-    const listing = listings.get(name);
-    if (!listing) return undefined;
-    const isEmpty = listing.columns.map((_, at) => listing.isEmpty(at));
-    const rows = listing.rows
-      .slice(0, top)
-      .map((row) => listing.columns.map((_, at) => (isEmpty[at] ? '' : listing.cell(row, at, 'short'))));
-    return {
-      columns: listing.columns.map(([, title, type]) => ({ title, type })),
-      rows,
-      more: listing.rowCount - rows.length,
-    };
-  };
-  const parts = Object.entries(criticalPath?.partsNs ?? {}).flatMap(([part, ns]) =>
-    ns ? `${PATH_PARTS[part as PathPart]} ${time(ns)}` : [],
+export function sectionsOf({ window, listings }: Report, top: number): Section[] {
+  const range = `${window.name}, from ${formatDuration(window.startNs, 3)} to ${formatDuration(window.endNs, 3)}`;
+  const sections = [...listings].flatMap(([name, listing]) =>
+    listing.preface.isLeftOut ? [] : sectionOf(name, listing, top),
   );
-  const sections: Section[] = [
-    {
-      key: 'window',
-      title: 'Window',
-      sentences: [`${window.name}, from ${time(window.startNs)} to ${time(window.endNs)}`],
-    },
-    {
-      key: 'findings',
-      title: 'Findings',
-      sentences: findings.length
-        ? findings.map(({ text }, index) => `${index + 1}. ${text}`)
-        : [describeNoFindings(warnings)],
-    },
-    { key: 'warnings', title: 'Warnings', sentences: warnings.map(({ text }) => text) },
-    { key: 'devices', title: 'Devices', table: deviceTable(devices) },
-    {
-      key: 'threads',
-      title: 'There is no device work. The busiest threads',
-      table: tableOf(threads, [
-        ['Thread', 'name', (one) => one.name],
-        ['Busy', 'duration', (one) => one.busyNs],
-        ['Slices', 'count', (one) => one.slices],
-      ]),
-    },
-    { key: 'steps', title: 'Steps', table: table('steps') },
-    {
-      key: 'idle',
-      title: 'Host stacks that devices waited for',
-      stacks: largestStacks(report.idleBlame, STACK_LINES_A_ROW * top),
-    },
-    ...ANALYSES.flatMap(({ name, title }) => (PLACED.includes(name) ? [] : { key: name, title, table: table(name) })),
-    {
-      key: 'criticalPath',
-      title: `Critical path of ${criticalPath?.window.name}: ${time(criticalPath?.totalNs ?? 0)}`,
-      ...(parts.length > 0 && { sentences: [parts.join(', ')], table: table('criticalPath') }),
-    },
-    ...(ranks.ranks.length > 1
-      ? [
-          { key: 'ranks', title: 'Ranks', sentences: [describeRanks(ranks)] },
-          { key: 'rankTimes', title: 'Time of each rank', table: rankTable(ranks.ranks) },
-          { key: 'collectives', title: 'Collectives', table: table('collectives') },
-        ]
-      : []),
+  return [
+    { key: 'window', title: 'Window', sentences: [range] },
+    ...sections.filter(({ sentences, table }) => sentences?.length || table?.rows.length),
   ];
-  return sections.filter(
-    (section) => section.sentences?.length || section.table?.rows.length || section.stacks?.length,
-  );
 }
 
-const deviceTable = (devices: Report['devices']) =>
-  tableOf(devices, [
-    ['Device', 'name', (one) => one.name],
-    ['Span', 'duration', (one) => one.spanNs],
-    ['Compute', 'duration', (one) => one.computeNs],
-    ['Exposed comm.', 'duration', (one) => one.exposedCommunicationNs],
-    ['Copies', 'duration', (one) => one.exposedCopyNs],
-    ['Other work', 'duration', (one) => one.otherWorkNs || ''],
-    ['Unrecorded', 'duration', (one) => one.unrecordedNs || ''],
-    ['Idle', 'duration', (one) => one.idleNs],
-    ['Idle share', 'percent', (one) => one.idlePercent],
-    ['Waiting for host', 'duration', (one) => one.waitingForHostNs],
-    ['Queued', 'duration', (one) => one.queuedNs],
-    ['Before the span', 'duration', (one) => one.beforeSpanNs || ''],
-  ]);
+function sectionOf(key: string, listing: Listing, top: number): Section {
+  const { layout, rowsInReport, ...declared } = analysisNamed(key);
+  const { title = declared.title, sentences = [] } = listing.preface;
+  if (layout?.endsWith('sentences')) {
+    const number = (at: number) => (layout === 'sentences' ? '' : `${at + 1}. `);
+    const own = listing.rows.map((row, at) => number(at) + listing.cell(row, 0, 'short'));
+    return { key, title, sentences: [...sentences, ...own] };
+  }
+  if (layout === 'tree') {
+    const lines = largestOf(listing.rows as Row<TreeFields>[], TREE_LINES_A_ROW * top);
+    return { key, title, sentences, table: tableOf(listing, [...lines.keys()]), depths: [...lines.values()] };
+  }
+  const rows = listing.rows.slice(0, rowsInReport === 'all' ? undefined : top);
+  return { key, title, sentences, table: { ...tableOf(listing, rows), more: listing.rowCount - rows.length } };
+}
 
-const rankTable = (ranks: Report['ranks']['ranks']) =>
-  tableOf(ranks, [
-    ['Rank', 'name', (one) => one.name],
-    ['Waits', 'duration', (one) => one.waitNs],
-    ['Transfers', 'duration', (one) => one.transferNs],
-    ['Makes others wait', 'duration', (one) => one.causedWaitNs],
-    ['Times last', 'count', (one) => one.timesLast],
-    ['Unmatched', 'count', (one) => one.unmatched],
-  ]);
+function tableOf(listing: Listing, rows: Listing['rows']): ReportTable {
+  const isEmpty = listing.columns.map((_, at) => listing.isEmpty(at));
+  return {
+    columns: listing.columns.map(([, title, type]) => ({ title, type })),
+    rows: rows.map((row) => listing.columns.map((_, at) => (isEmpty[at] ? '' : listing.cell(row, at, 'short')))),
+  };
+}
 
-/** A node that passes nearly all its time on to a single child has no line. */
-function largestStacks(roots: Blame[], count: number): Section['stacks'] {
-  const flatten = (nodes: Blame[], depth: number): (Blame & { depth: number })[] =>
-    nodes.flatMap((node) => {
-      const isPassage = depth > 0 && (node.children[0]?.timeNs ?? 0) > 0.99 * node.timeNs;
-      return isPassage ? flatten(node.children, depth) : [{ ...node, depth }, ...flatten(node.children, depth + 1)];
-    });
-  const all = flatten(roots, 0);
-  const shown = new Set(all.toSorted((a, b) => b.timeNs - a.timeNs).slice(0, count));
-  return all.filter((node) => shown.has(node));
+type TreeFields = Record<'depth' | 'timeNs', number>;
+
+/** The largest nodes, with their depths. A node that passes nearly all its time on to a single child has no line. */
+function largestOf(rows: Row<TreeFields>[], count: number): Map<Row<TreeFields>, number> {
+  const lines = new Map<Row<TreeFields>, number>();
+  const shownDepths = [0];
+  for (const [at, row] of rows.entries()) {
+    const [{ depth, timeNs }, next] = [row.fields, rows[at + 1]?.fields];
+    const isPassage = depth > 0 && next && next.depth > depth && next.timeNs > 0.99 * timeNs;
+    if (!isPassage) lines.set(row, itemAt(shownDepths, depth));
+    shownDepths[depth + 1] = itemAt(shownDepths, depth) + Number(!isPassage);
+  }
+  for (const row of [...lines.keys()].sort((a, b) => b.fields.timeNs - a.fields.timeNs).slice(count)) lines.delete(row);
+  return lines;
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { TraceBuilder } from '../builder.ts';
 import type { Format } from '../format.ts';
 import { DEVICE_FOLDER, filesIn } from './listing.ts';
 
@@ -13,6 +14,12 @@ export const ascendFolder: Format = {
         (name === 'host' || DEVICE_FOLDER.test(name)) &&
         filesIn(join(path, name, 'data')).some((file) => DATA_FILE.test(file)),
     ),
+  // A task's args come from several records, which only joining them again can find.
+  async reopen(input) {
+    const builder = new TraceBuilder('', ascendFolder.name);
+    for await (const _ of ascendFolder.read(input, builder, {}));
+    builder.trace.dropPages();
+  },
   async *read(input, builder) {
     yield* (await import('./import-capture.ts')).importCapture(input, builder);
   },

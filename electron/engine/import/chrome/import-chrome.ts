@@ -26,7 +26,7 @@ export const chrome: Format = {
     input.argsReader = (upcoming) => chromeArgs(input.file.bytes, upcoming);
   },
   async *read(input, builder, { chunkBytes }) {
-    await chrome.reopen?.(input);
+    await chrome.reopen(input);
     yield* readChrome(input.file.bytes, builder, chunkBytes);
   },
 };

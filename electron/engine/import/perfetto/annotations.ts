@@ -1,5 +1,5 @@
 import type { ArgValue } from '../args-reader.ts';
-import type { Interned } from './interned.ts';
+import type { InternedStrings } from './interned.ts';
 import type { Wire } from './wire.ts';
 
 export type Args = Map<string, ArgValue>;
@@ -10,12 +10,12 @@ const MAX_DEPTH = 64;
 type Value = ArgValue | Value[] | Map<string, Value>;
 
 /** Adds a DebugAnnotation. The members of a dictionary become args of their own, named `outer.inner`. */
-export function addAnnotation(args: Args, wire: Wire, end: number, interned: Interned): void {
+export function addAnnotation(args: Args, wire: Wire, end: number, interned: InternedStrings): void {
   flatten(args, ...readAnnotation(wire, end, interned, 0));
 }
 
 /** Adds it only if it has one of these names, and otherwise reads no more of it than the name. */
-export function addIfNamed(args: Args, wire: Wire, end: number, interned: Interned, names: Set<string>): void {
+export function addIfNamed(args: Args, wire: Wire, end: number, interned: InternedStrings, names: Set<string>): void {
   const start = wire.pos;
   let name: string | undefined;
   for (let field = wire.next(end); field; field = wire.next(end)) {
@@ -30,7 +30,7 @@ export function addIfNamed(args: Args, wire: Wire, end: number, interned: Intern
   wire.pos = end;
 }
 
-function readAnnotation(wire: Wire, end: number, interned: Interned, depth: number): [string, Value] {
+function readAnnotation(wire: Wire, end: number, interned: InternedStrings, depth: number): [string, Value] {
   if (depth > MAX_DEPTH) throw new SyntaxError('annotations nest too deeply');
   let name = '';
   let value: Value = '';

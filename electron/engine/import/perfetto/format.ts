@@ -1,5 +1,6 @@
 import type { Format, InputFile } from '../format.ts';
 import { enterPacket, PACKET_TAG, readPacket, ZSTD_FIELD } from './packet.ts';
+import type { PerfettoNotes } from './read-args.ts';
 import { Wire } from './wire.ts';
 
 /** How a packet starts that holds ftrace events, or packets compressed with deflate or zstd. These can outgrow the head. */
@@ -21,6 +22,10 @@ function recognises({ head }: InputFile): boolean {
 export const perfetto: Format = {
   name: 'Perfetto protobuf',
   recognises,
+  async reopen(input, notes) {
+    const { argsReader } = await import('./read-args.ts');
+    input.argsReader = () => argsReader(input.file.bytes, notes as PerfettoNotes);
+  },
   async *read(input, builder, { chunkBytes }) {
     const { readTrace } = await import('./read-trace.ts');
     yield* readTrace(input, builder, chunkBytes);

@@ -49,3 +49,6 @@ export function readEntry(wire: Wire, end: number, isLocation: boolean): [iid: n
   }
   return [iid, line ? `${text}:${line}` : text];
 }
+
+/** The tables alone, as they come back from the store. */
+export type InternedStrings = Omit<Interned, 'add'>;

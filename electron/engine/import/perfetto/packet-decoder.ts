@@ -5,6 +5,7 @@ import type { TraceBuilder } from '../builder.ts';
 import { remember } from '../remember.ts';
 import { isSequenceClock, readSnapshot, type SharedClocks } from './clocks.ts';
 import { EventWriter, NEEDED_ARGS } from './event-writer.ts';
+import type { Interned } from './interned.ts';
 import { type Packet, ZSTD_FIELD } from './packet.ts';
 import { Sequence } from './sequence.ts';
 import { EventType, TrackEvent } from './track-event.ts';
@@ -42,7 +43,9 @@ export type Report = (kind: ProblemKind, position: number, detail?: string) => v
 
 /** Follows each sequence's state through the packets, in the file's order, and passes their events on. */
 export class PacketDecoder {
-  readonly sequences = new Map<number, Sequence>();
+  private readonly sequences = new Map<number, Sequence>();
+  /** For each sequence, every table of strings that it has had. */
+  readonly histories = new Map<number, Interned[]>();
   /** The positions of the end events that have args. */
   readonly endsWithArgs = new RecordSet();
   /** How many packets of each kind were passed over. */
@@ -67,7 +70,11 @@ export class PacketDecoder {
       this.tracks.startSession(++this.session);
       this.lostChunks = 0;
     }
-    const sequence = remember(this.sequences, packet.sequenceId, () => new Sequence(this.clocks));
+    const sequence = remember(this.sequences, packet.sequenceId, () => {
+      const made = new Sequence(this.clocks);
+      this.histories.set(packet.sequenceId, made.history);
+      return made;
+    });
     // The service says of every sequence's first packet that others may have been lost before it.
     if (packet.followsLoss && !packet.startsSequence && sequence.session === this.session) {
       this.report('dropped-records', position);

@@ -1,11 +1,12 @@
+import { RecordSet } from '../../model/record-set.ts';
 import { TraceError } from '../../model/trace-error.ts';
 import type { ArgsReader } from '../args-reader.ts';
 import type { ByteSource } from '../source/byte-source.ts';
 import { ReadAhead } from '../source/read-ahead.ts';
 import type { Args } from './annotations.ts';
+import type { InternedStrings } from './interned.ts';
 import { lastWhere } from './last-where.ts';
 import { enterPacket, readPacket } from './packet.ts';
-import type { PacketDecoder } from './packet-decoder.ts';
 import { type DeflatedBlock, HEADER_BYTES, inflate } from './packet-stream.ts';
 import { Activities, renameArgs } from './rocm.ts';
 import { TrackEvent } from './track-event.ts';
@@ -14,11 +15,18 @@ import { isBadWire, Wire } from './wire.ts';
 /** Enough for many packets, so that reading all in order seldom waits. */
 const WINDOW_BYTES = 4 << 10;
 
-type Kept = Pick<PacketDecoder, 'sequences' | 'endsWithArgs'>;
+/** What the first reading has learnt that is needed to decode any one packet. */
+export interface PerfettoNotes {
+  blocks: DeflatedBlock[];
+  /** For each sequence, every table of strings that it has had. */
+  histories: Map<number, InternedStrings[]>;
+  endsWithArgs: RecordSet['stretches'];
+}
 
 /** Reads packets again from the file, each with the strings that its sequence had defined by then. */
-export function argsReader(source: ByteSource, blocks: DeflatedBlock[], { sequences, endsWithArgs }: Kept): ArgsReader {
-  const [begins, ends] = [new EventFinder(source, blocks, sequences), new EventFinder(source, blocks, sequences)];
+export function argsReader(source: ByteSource, { blocks, histories, ...notes }: PerfettoNotes): ArgsReader {
+  const endsWithArgs = new RecordSet(notes.endsWithArgs);
+  const [begins, ends] = [new EventFinder(source, blocks, histories), new EventFinder(source, blocks, histories)];
   const activities = new Activities();
   return async (position, endPosition) => {
     const event = await begins.eventAt(position);
@@ -38,7 +46,7 @@ class EventFinder {
   constructor(
     source: ByteSource,
     private readonly blocks: DeflatedBlock[],
-    private readonly sequences: Kept['sequences'],
+    private readonly histories: PerfettoNotes['histories'],
   ) {
     this.file = new ReadAhead(source);
   }
@@ -47,7 +55,7 @@ class EventFinder {
     if (!(this.enter(position) <= this.wire.length)) await this.load(position);
     const { wire } = this;
     const packet = readPacket(wire, this.enter(position));
-    const history = packet && this.sequences.get(packet.sequenceId)?.history;
+    const history = packet && this.histories.get(packet.sequenceId);
     const interned = history && lastWhere(history, (table) => table.position <= position);
     if (!packet?.eventAt || !interned) throw new TraceError('the event is no longer where it was in the file');
     const event = new TrackEvent();

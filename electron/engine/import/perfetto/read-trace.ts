@@ -48,7 +48,9 @@ export async function* readTrace(
     },
     report,
   });
-  input.argsReader = () => argsReader(bytes, survey.blocks, decoder);
+  const notes = { blocks: survey.blocks, histories: decoder.histories, endsWithArgs: decoder.endsWithArgs.stretches };
+  source.importerNotes = notes;
+  input.argsReader = () => argsReader(bytes, notes);
   for await (const fraction of stream.read(chunkBytes)) yield fraction && SURVEY_SHARE + fraction * (1 - SURVEY_SHARE);
 
   if (source.problems.has('undrawn-packet')) source.counts.set('Packets', { 'not drawn': decoder.undrawn });

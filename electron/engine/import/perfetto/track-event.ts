@@ -1,5 +1,6 @@
 import { type Args, addAnnotation, addIfNamed, lookUp } from './annotations.ts';
-import { type Interned, readEntry } from './interned.ts';
+import type { InternedStrings } from './interned.ts';
+import { readEntry } from './interned.ts';
 import { BYTES, type Wire } from './wire.ts';
 
 export enum EventType {
@@ -48,7 +49,7 @@ export class TrackEvent {
   extras: Extras | undefined = undefined;
 
   /** With only the `wanted` args, if that is given. After an error, it holds what came before. */
-  read(wire: Wire, at: number, interned: Interned, wanted?: Set<string>): this {
+  read(wire: Wire, at: number, interned: InternedStrings, wanted?: Set<string>): this {
     for (let end = wire.enter(at), field = wire.next(end); field; field = wire.next(end)) {
       if (field === 4) this.addAnnotation(wire, wire.enterWithin(end), interned, wanted);
       else if (field === 9) this.type = wire.readVarint() || this.type;
@@ -69,7 +70,7 @@ export class TrackEvent {
     return this;
   }
 
-  private addAnnotation(wire: Wire, end: number, interned: Interned, wanted?: Set<string>): void {
+  private addAnnotation(wire: Wire, end: number, interned: InternedStrings, wanted?: Set<string>): void {
     this.argCount++;
     this.args ??= new Map();
     if (wanted) addIfNamed(this.args, wire, end, interned, wanted);
@@ -88,7 +89,7 @@ export class TrackEvent {
     return text ?? lookUp(table, iid);
   }
 
-  private addCategoryIds(wire: Wire, outerEnd: number, interned: Interned): void {
+  private addCategoryIds(wire: Wire, outerEnd: number, interned: InternedStrings): void {
     const end = wire.type === BYTES ? wire.enterWithin(outerEnd) : wire.pos + 1;
     while (wire.pos < end) this.addCategory(this.lookUp(interned.categories, wire.readVarint()));
   }
@@ -97,7 +98,7 @@ export class TrackEvent {
     this.category = this.category ? `${this.category},${category}` : category;
   }
 
-  private readLegacy(wire: Wire, end: number, interned: Interned): void {
+  private readLegacy(wire: Wire, end: number, interned: InternedStrings): void {
     for (let field = wire.next(end); field; field = wire.next(end)) {
       if (field === 1) this.name = this.lookUp(interned.names, wire.readVarint());
       else if (field === 2) this.type ||= LEGACY_PHASES[String.fromCharCode(wire.readVarint())] ?? EventType.Unknown;
@@ -105,7 +106,7 @@ export class TrackEvent {
     }
   }
 
-  private readLogMessage(wire: Wire, end: number, interned: Interned): void {
+  private readLogMessage(wire: Wire, end: number, interned: InternedStrings): void {
     for (let field = wire.next(end); field; field = wire.next(end)) {
       if (field === 1) this.setArg('source', lookUp(interned.sourceLocations, wire.readVarint()));
       else if (field === 2) this.setArg('message', lookUp(interned.logMessages, wire.readVarint()));

@@ -1,6 +1,6 @@
 import { TraceError } from '../../model/trace-error.ts';
 import type { ArgsReader, ArgValue } from '../args-reader.ts';
-import type { TraceBuilder } from '../builder.ts';
+import { TraceBuilder } from '../builder.ts';
 import type { Format, Input } from '../format.ts';
 import type { ByteSource } from '../source/byte-source.ts';
 import { ReadAhead } from '../source/read-ahead.ts';
@@ -25,6 +25,8 @@ import {
 export const warp: Format = {
   name: 'Warpline recording',
   recognises: ({ head }) => head.subarray(0, FILE_MAGIC.length).equals(FILE_MAGIC),
+  holdsCode: true,
+  reopen: (input) => RecordingReader.open(input, new TraceBuilder('', warp.name)).readDefinitions(),
   async *read(input, builder) {
     const reader = RecordingReader.open(input, builder);
     yield* reader.read();
@@ -100,6 +102,14 @@ export class RecordingReader {
     const whyNoGrowth = describeGrowthError(this.header.growthError);
     if (whyNoGrowth && !problems.has('disk-full'))
       problems.add('disk-full', { byte: blocks.end, excerpt: whyNoGrowth });
+  }
+
+  /** All that args and code refer to. */
+  async readDefinitions(): Promise<void> {
+    for await (const part of this.blocks.take()) {
+      if (part.block.kind === BlockKind.Events) return;
+      this.decode(part);
+    }
   }
 
   /** After the last read. */

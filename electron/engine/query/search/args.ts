@@ -7,6 +7,7 @@ import { RowList } from '../../model/row-list.ts';
 import type { Source } from '../../model/source.ts';
 import { ArgSetId } from '../../model/tables.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
+import { gatherArgs } from '../gather-args.ts';
 import type { Job } from '../job.ts';
 import { argSetOf, hasOneSet, visitArgs } from '../slice-args.ts';
 import { type Matcher, tidyText } from './matcher.ts';
@@ -36,6 +37,7 @@ const linesOf = (args: Iterable<[string, string]>) =>
 /** Only a recording grows, so only there can slices be left out. */
 export async function searchArgs(loaded: LoadedTrace, search: ArgsSearch, firstSlice: SliceId): Promise<void> {
   const { trace } = loaded;
+  await gatherArgs(search.job, loaded, search.onProgress);
   const shareBefore = (slice: SliceId) => (slice - firstSlice) / (trace.slices.length - firstSlice || 1);
   for (const source of trace.sources) {
     const rows = trace.rowsOf(source, 'slices');
