@@ -1,5 +1,5 @@
 import { compare } from '../engine/analysis/compare/compare.ts';
-import { profileOf } from '../engine/analysis/compare/profile.ts';
+import { Insights } from '../engine/analysis/insights.ts';
 import { Job } from '../engine/query/job.ts';
 import type { Column } from '../protocol/analysis.ts';
 import {
@@ -10,15 +10,19 @@ import {
   describeCoverage,
   formatChange,
   formatGrowth,
+  formatPercentChange,
   numberedSteps,
   type StepChoice,
 } from '../protocol/comparison.ts';
 import { blaming, fail } from './failure.ts';
 import { printJson } from './json-output.ts';
+import type { LoadFlags } from './load.ts';
 import { withAdvice, withTrace } from './load.ts';
 import { printSections, sentences, textTable } from './text-table.ts';
 
-interface Options extends Partial<Record<'steps' | 'beforeSteps' | 'afterSteps', StepChoice>> {
+interface Options
+  extends Partial<Record<'steps' | 'beforeSteps' | 'afterSteps', StepChoice>>,
+    Pick<LoadFlags, 'capture' | 'stepBy' | 'peaks'> {
   json?: boolean;
   cache?: boolean;
   failAbove?: number;
@@ -30,13 +34,13 @@ const TEXT_ROWS = 10;
 const TEXT_CHILDREN = 3;
 
 export async function diff(beforePath: string, afterPath: string, options: Options): Promise<void> {
-  const { json, failAbove, top, cache } = options;
+  const { json, failAbove, top, cache, capture, stepBy, peaks } = options;
   // One after the other, so that only one trace is in memory.
   const read = (path: string, steps = options.steps) =>
     withTrace(
       [path],
-      { cache, takesNoRange: true },
-      async (loaded) => (await profileOf(new Job(), loaded, steps)).profile,
+      { cache, capture, stepBy, peaks, takesNoRange: true },
+      async (loaded) => (await new Insights(loaded).profile(new Job(), steps)).profile,
     );
   const [before, after] = [await read(beforePath, options.beforeSteps), await read(afterPath, options.afterSteps)];
   const comparison = await blaming(
@@ -65,7 +69,7 @@ export async function diff(beforePath: string, afterPath: string, options: Optio
 }
 
 function print(comparison: Comparison, warnings: string[], top: number): void {
-  const { totals, steps, phases, ops, coverage, setUp } = comparison;
+  const { totals, steps, phases, ops, coverage, setUp, figures } = comparison;
   const table = (title: string, changes: Change[]) =>
     textTable(
       [
@@ -110,5 +114,14 @@ function print(comparison: Comparison, warnings: string[], top: number): void {
     ['Step by step', table('', steps.length > 1 ? numberedSteps(comparison).slice(0, top) : [])],
     ['By phase and op', table('', phases.length > 1 ? flatten(phases, [top, TEXT_CHILDREN]) : [])],
     ['By op, input shapes and kernel', table('', flatten(ops, [top, TEXT_CHILDREN, TEXT_CHILDREN]))],
+    ...figures.map(({ title, type, rows }): [string, string[]] => [
+      title,
+      textTable(
+        [{ title: '', type: 'name' }, ...['Before', 'After', 'Change'].map((heading) => ({ title: heading, type }))],
+        rows
+          .slice(0, top)
+          .map(({ name, before, after, changePercent }) => [name, before, after, formatPercentChange(changePercent)]),
+      ),
+    ]),
   ]);
 }

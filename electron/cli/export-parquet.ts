@@ -8,11 +8,13 @@ import { shortNames } from '../engine/import/source-names.ts';
 import { failureTest, loadInput } from '../engine/load/load-trace.ts';
 import { itemAt } from '../engine/model/columns.ts';
 import { describeError } from '../engine/model/trace-error.ts';
+import { applyHints } from '../engine/open-trace.ts';
 import { summarize } from '../engine/query/summary.ts';
 import type { Progress } from '../protocol/engine.ts';
+import type { Hints } from '../protocol/work.ts';
 import { blaming, fail } from './failure.ts';
 import { catchInterruption } from './interruption.ts';
-import { type LoadFlags, namePaths } from './load.ts';
+import { hintsOf, type LoadFlags, namePaths } from './load.ts';
 import { printable, printProblems, withProgress } from './terminal.ts';
 
 interface Options extends LoadFlags {
@@ -23,12 +25,13 @@ interface Export {
   writer: ParquetWriter;
   signal: AbortSignal;
   offsets: Map<string, string>;
+  hints: Hints;
   /** The keys of the offsets that have moved an input. */
   used: Set<string>;
   nameOf(path: string): string;
 }
 
-export async function exportParquet(paths: string[], { output, offset = {} }: Options): Promise<void> {
+export async function exportParquet(paths: string[], { output, offset = {}, ...flags }: Options): Promise<void> {
   const { inputs, refusals } = await blaming(namePaths(paths), findInputs(paths));
   if (inputs.length)
     await blaming(
@@ -43,6 +46,7 @@ export async function exportParquet(paths: string[], { output, offset = {} }: Op
     writer: new ParquetWriter(output, new ReadFiles(inputs, skipped)),
     signal: catchInterruption(),
     offsets,
+    hints: hintsOf(flags),
     used: new Set(),
     nameOf,
   };
@@ -67,7 +71,7 @@ export async function exportParquet(paths: string[], { output, offset = {} }: Op
   if (!written.length && !failures.length) fail(`${namePaths(paths)}: there is no trace in it`);
 }
 
-async function exportInput(input: Input, { writer, signal, offsets, used, nameOf }: Export): Promise<void> {
+async function exportInput(input: Input, { writer, signal, offsets, hints, used, nameOf }: Export): Promise<void> {
   const name = nameOf(input.path);
   const loaded = await withProgress((onProgress) =>
     loadInput(input, {
@@ -77,6 +81,7 @@ async function exportInput(input: Input, { writer, signal, offsets, used, nameOf
       },
     }),
   );
+  await applyHints(loaded, hints);
   const { trace } = loaded;
   const source = itemAt(trace.sources, 0);
   const { problems } = summarize(trace);

@@ -1,11 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { DamagedStore, TooLargeToAnalyse, TraceError } from '../engine/model/trace-error.ts';
 import { openTrace } from '../engine/open-trace.ts';
 import { summarizeView } from '../engine/query/summary.ts';
 import type { LoadedTrace } from '../engine/store/loaded-trace.ts';
 import type { AlignmentRequest } from '../protocol/sources.ts';
 import type { TypedRange } from '../protocol/units.ts';
+import type { Hints, Peaks } from '../protocol/work.ts';
+import { ANY_MODEL } from '../protocol/work.ts';
 import { blaming } from './failure.ts';
 import { printProblems, withProgress } from './terminal.ts';
 
@@ -13,10 +15,13 @@ export interface LoadFlags extends TypedRange {
   align?: AlignmentRequest['method'];
   offset?: AlignmentRequest['offsets'];
   cache?: boolean;
+  capture?: string;
+  stepBy?: string;
+  peaks?: Peaks;
   skipsArgs?: boolean;
   takesNoRange?: boolean;
-  /** Whether the command prints as it goes, and so cannot start again. */
-  streams?: boolean;
+  /** A command that has printed something cannot start again. */
+  hasPrinted?(): boolean;
 }
 
 const CUT_A_RANGE = 'cut a time range from it with `warpline export --from --to`';
@@ -37,12 +42,19 @@ export function assertSharable(paths: string[], reader: string): void {
 
 export const hasRange = ({ from, to }: TypedRange): boolean => (from ?? to) !== undefined;
 
+export const hintsOf = ({ capture, stepBy, peaks }: LoadFlags): Hints => ({
+  capture: capture && resolve(capture),
+  stepBy,
+  peaks: peaks && { [ANY_MODEL]: peaks },
+});
+
 function load(paths: string[], flags: LoadFlags): Promise<LoadedTrace> {
   const { align: method = 'clock', offset: offsets = {}, cache, skipsArgs, from, to } = flags;
   const options = {
     alignment: { method, offsets },
     cache,
     skipsArgs,
+    hints: hintsOf(flags),
     range: hasRange(flags) ? { from, to } : undefined,
   };
   const builderScript = join(import.meta.dirname, 'builder.cjs');
@@ -89,7 +101,7 @@ export async function withTrace<Result>(
       const { cause } = error as Error;
       if (
         !(cause instanceof DamagedStore) ||
-        flags.streams ||
+        flags.hasPrinted?.() ||
         damages.has(cause.message) ||
         !paths.every(canBeReadAgain)
       )

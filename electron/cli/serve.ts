@@ -4,7 +4,7 @@ import { attempt } from '../capture/attempt.ts';
 import { ServedSession } from '../server/served-session.ts';
 import { HOST, listen } from '../server/server.ts';
 import { blaming } from './failure.ts';
-import { assertSharable, hasRange, type LoadFlags } from './load.ts';
+import { assertSharable, hasRange, hintsOf, type LoadFlags } from './load.ts';
 import { printable } from './terminal.ts';
 
 export async function serve(paths: string[], flags: LoadFlags & { port: number; compare?: string }): Promise<void> {
@@ -18,6 +18,7 @@ export async function serve(paths: string[], flags: LoadFlags & { port: number; 
       usesCache: flags.cache !== false,
       range: hasRange(flags) ? { from, to } : undefined,
       alignment: { method, offsets },
+      hints: hintsOf(flags),
       onChange: () => served.session.task?.progress?.events && onProgress(),
     },
   );

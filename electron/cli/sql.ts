@@ -10,9 +10,11 @@ interface Options extends LoadFlags {
   json?: boolean;
 }
 
+let hasPrinted = false;
+
 /** There is nothing to tidy up, so Ctrl-C ends the process at once, whatever DuckDB is doing. */
 export function sql(paths: string[], { query, json, ...flags }: Options): Promise<void> {
-  return withTrace(paths, { ...flags, streams: true }, (loaded) =>
+  return withTrace(paths, { ...flags, hasPrinted: () => hasPrinted }, (loaded) =>
     print(loaded, query, json ? rowsAsJson : rowsAsText),
   );
 }
@@ -34,15 +36,18 @@ async function print(loaded: LoadedTrace, query: string, format: typeof rowsAsJs
       },
     );
   } catch (error) {
-    throw error instanceof TraceError ? new TraceError(inOneLine(error.message)) : error;
+    if (error instanceof TraceError) error.message = inOneLine(error.message);
+    throw error;
   } finally {
     bar?.stop();
   }
 }
 
 /** Waits for a slow reader, and gives false once it has gone. */
-const write = (text: string) =>
-  new Promise<boolean>((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+function write(text: string): Promise<boolean> {
+  hasPrinted = true;
+  return new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+}
 
 /** Without the copy of the query that DuckDB ends with. */
 const inOneLine = (message: string) => message.replace(/\n+LINE \d+:[\s\S]*/, '').replace(/\s*\n\s*/g, ' ');

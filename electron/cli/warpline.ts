@@ -16,6 +16,8 @@ import {
 } from '../protocol/recording.ts';
 import { ALIGN_METHODS, parseOffset } from '../protocol/sources.ts';
 import { parseDuration, TIME_HELP } from '../protocol/units.ts';
+import type { Peaks } from '../protocol/work.ts';
+import { PEAKS_HELP, parsePeaks } from '../protocol/work.ts';
 import { refuseDebugger } from '../session/no-debugger.ts';
 import { exitNow } from './exit-now.ts';
 import { fail } from './failure.ts';
@@ -99,12 +101,24 @@ function steps(text: string): StepChoice {
   return choice;
 }
 
+function peaks(text: string): Peaks {
+  const parsed = parsePeaks(text);
+  if (!parsed) throw new InvalidArgumentError(`It must be ${PEAKS_HELP}.`);
+  return parsed;
+}
+
 const moreActivities = (text: string, earlier: Activity[] = []) => [...earlier, ...activities(text)];
 
 const NO_CACHE = ['--no-cache', 'neither use nor fill the cache of large traces'] as const;
 
-const withLoading = (command: Command) =>
+const withHints = (command: Command) =>
   command
+    .option('--capture <path>', 'the trace, or folder of traces, in which its graphs were captured')
+    .option('--step-by <name>', 'take this annotation as the step; an N in the name stands for any number')
+    .option('--peaks <figures>', "the device's peaks in TFLOP/s and GB/s, such as bf16=989,gb/s=3350", peaks);
+
+const withLoading = (command: Command) =>
+  withHints(command)
     .addOption(
       new Option('--align <method>', 'how to line up several traces')
         .choices(Object.keys(ALIGN_METHODS))
@@ -172,7 +186,7 @@ traceCommand('sql')
 
 traceCommand('report')
   .description('say where the devices’ time goes, and why they are idle')
-  .addOption(new Option('--step <number>', 'only this profiler step').conflicts(['from', 'to']))
+  .addOption(new Option('--step <number>', 'only this step').conflicts(['from', 'to']))
   .option('--top <count>', 'rows of each table (default: 10, and all in JSON)', count)
   .option('--html <file>', 'write one self-contained page, and print no text')
   .option('--json', 'print JSON')
@@ -184,8 +198,7 @@ traceCommand('serve')
   .addOption(new Option('--port <number>', 'the port on 127.0.0.1').argParser(port).default(0, 'any free one'))
   .action(async (paths, options) => (await import('./serve.ts')).serve(paths, options));
 
-program
-  .command('diff')
+withHints(program.command('diff'))
   .description('compare two traces by step, phase, op and input shape')
   .argument('<before>', 'a trace file or folder')
   .argument('<after>', 'another')

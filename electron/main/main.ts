@@ -30,6 +30,7 @@ app.whenReady().then(() => {
   const alignment = app.commandLine.getSwitchValue('alignment');
   first.open((link?.paths ?? pathsToOpen).map(pathOfOperand), {
     range: (from ?? to) === undefined ? undefined : { from, to },
+    hints: JSON.parse(app.commandLine.getSwitchValue('hints') || '{}'),
     alignment: link?.alignment ?? (alignment ? JSON.parse(alignment) : undefined),
   });
   session.defaultSession.on('will-download', (_event, item, contents) => {

@@ -39,6 +39,7 @@ export class TraceWindow {
     fork: forkUtility,
     onChange: () => this.publish(),
     reloadsByItself: () => this.host.userData.settings.autoReload,
+    peaks: () => this.host.userData.settings.peaks,
   });
   /** The trace that the page chose to compare with. */
   private comparedPaths: string[] | undefined;
@@ -170,6 +171,12 @@ export class TraceWindow {
       openSample: () => void this.open([SAMPLE]),
       openRecent: (path) => void (userData.recentPaths().includes(path) && this.open([path])),
       align: (alignment) => session.align(alignment),
+      chooseStep: (stepBy) => session.hint({ stepBy }),
+      givePeaks: (model, peaks) => session.hint({ peaks: userData.givePeaks(model, peaks) }),
+      chooseCapture: async () => {
+        const [capture] = await askToOpen(this.window, 'files', session.trace?.path);
+        if (capture) await session.hint({ capture });
+      },
       reload: () => void session.reload(),
       clearCache: () => void session.clearCache(),
       closeTrace: async () => {

@@ -40,6 +40,8 @@ export interface AnalysisInfo {
   /** What one row is. */
   noun: string;
   whenEmpty: string;
+  /** False if the trace cannot have any row. */
+  applies: boolean;
   sort: Sort;
   sqlTable: string;
   /** The SQL type of each column. */
@@ -58,7 +60,7 @@ export interface Column {
    * Times and durations are nanoseconds, and times count from the start of the trace. Of a path, the end says
    * most. A figure that is not known is NaN.
    */
-  type: 'name' | 'text' | 'path' | 'count' | 'duration' | 'time' | 'bytes' | 'percent' | 'number';
+  type: 'name' | 'text' | 'path' | 'count' | 'duration' | 'time' | 'bytes' | 'percent' | 'number' | 'rate';
   /** Whether no row has anything in it. */
   isEmpty?: boolean;
   /** For a text, the length of the longest. */
@@ -68,7 +70,7 @@ export interface Column {
 export const holdsText = ({ type }: Pick<Column, 'type'>): boolean =>
   type === 'name' || type === 'text' || type === 'path';
 
-export const holdsFractions = ({ type }: Pick<Column, 'type'>): boolean => type === 'percent' || type === 'number';
+export const holdsFractions = ({ type }: Pick<Column, 'type'>): boolean => ['percent', 'number', 'rate'].includes(type);
 
 export interface OpenTable {
   id: number;
@@ -150,4 +152,9 @@ export interface Histogram {
   /** Bins are equally wide on a logarithmic scale. A bin holds the durations from its start up to the next. */
   bins: { fromNs: Nanoseconds; count: number; longest?: SliceId }[];
   maxNs: Nanoseconds;
+}
+
+export interface AnalysisRows<Fields = Record<string, unknown>> {
+  rows: Fields[];
+  sentences: string[];
 }

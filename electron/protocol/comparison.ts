@@ -1,3 +1,4 @@
+import type { Column } from './analysis.ts';
 import type { Breakdown } from './insights.ts';
 import { countOf, formatDuration, formatPercent, type Nanoseconds } from './units.ts';
 
@@ -65,7 +66,25 @@ export interface Profile {
   faults: string[];
   /** What it lacks that is not compared, in the same form. */
   warnings: string[];
+  figures: ComparedFigures[];
 }
+
+/** One figure of a declared analysis, such as a rate, for its largest rows. */
+export interface ComparedFigures {
+  /** Such as "roofline.tflops". */
+  key: string;
+  title: string;
+  type: Column['type'];
+  values: [name: string, value: number][];
+}
+
+/** The rows that both sides have, in the order of the second side's analysis. */
+export interface FigureChanges extends Omit<ComparedFigures, 'values'> {
+  rows: { name: string; before: number; after: number; changePercent: number }[];
+}
+
+export const formatPercentChange = (percent: number): string =>
+  percent ? (percent > 0 ? '+' : '−') + formatPercent(Math.abs(percent)) : '';
 
 export interface Change {
   name: string;
@@ -122,6 +141,8 @@ export interface Comparison {
   /** The same without phases. */
   ops: ChangeNode[];
   coverage: { opsAndShapes: Coverage; kernels: Coverage };
+  /** Rates, modules, inference, bandwidth and memory. */
+  figures: FigureChanges[];
   /** Only what differs. */
   setUp: { name: string; before: string; after: string }[];
 }

@@ -3,6 +3,7 @@ import type { Progress } from './engine.ts';
 import type { ExportRequest } from './shell.ts';
 import type { AlignmentRequest } from './sources.ts';
 import type { TypedRange } from './units.ts';
+import type { Hints } from './work.ts';
 
 /** One end of a connection, whatever carries it. */
 export interface Channel {
@@ -21,6 +22,7 @@ export const isRelayed = (message: unknown): message is Relayed => Object.hasOwn
 export interface LoadRequest {
   alignment: AlignmentRequest;
   range?: TypedRange;
+  hints?: Hints;
   cache: boolean;
   /** If the load turns out to be long. */
   wantsPreview?: boolean;
@@ -32,6 +34,8 @@ export interface EngineControl {
   load(paths: string[], request: LoadRequest): Promise<{ fingerprint: string; files: string[] }>;
   /** Connected windows are told that every track has changed. */
   align(alignment: AlignmentRequest): Promise<void>;
+  /** They take the place of all earlier hints. Connected windows are told, as for an alignment. */
+  hint(hints: Hints): Promise<void>;
   /** For another engine to compare its trace with. */
   profile(steps?: StepChoice): Promise<Profile>;
   /** Opens a recording that is running, and reads on until it stops. */

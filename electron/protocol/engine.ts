@@ -1,5 +1,6 @@
 import type {
   AnalysisInfo,
+  AnalysisRows,
   FlameGraph,
   FlameRequest,
   Histogram,
@@ -23,6 +24,7 @@ import type { SqlProgress, SqlResult } from './sql.ts';
 import type { Marker } from './stored.ts';
 import type { Tile, TileKey } from './tiles.ts';
 import type { Nanoseconds, SliceId, TimeRange, TrackId, TypedRange } from './units.ts';
+import type { WorkDetails } from './work.ts';
 
 /**
  * What a window may ask of the engine that holds its trace. Any transport with structured cloning will do. Long
@@ -74,6 +76,9 @@ export interface EngineQueries {
   /** One of the parts that a kernel's details list. */
   kernelCode(slice: SliceId, part: string): Promise<Uint8Array>;
 
+  /** The first rows of a declared analysis, for a view that draws them. A row's place is the key of its evidence. */
+  listing(name: string, selection: Selection): Promise<AnalysisRows | undefined>;
+  workDetails(slice: SliceId): Promise<WorkDetails | undefined>;
   assess(selection: Selection): Promise<Assessment | undefined>;
   /** In the order of the keys of their table. */
   steps(selection?: Selection): Promise<Step[] | undefined>;
@@ -83,6 +88,8 @@ export interface EngineQueries {
   compare(other: Profile, otherIs: 'before' | 'after', steps?: StepChoice): Promise<Comparison | undefined>;
   /** Makes the slices behind a figure the matches, in place of a search. */
   highlight(evidence: Evidence): Promise<Highlight | undefined>;
+  /** Adds the tracks of allocated and reserved memory, which take a while for a large trace. */
+  showMemoryTracks(): Promise<void>;
   /** Adds or removes the tracks of queue depth and copy bandwidth, and gives how many there are. */
   showLaunchCounters(areShown: boolean): Promise<number | undefined>;
 
@@ -145,6 +152,10 @@ export interface Overview {
   /** Those that came with an export. */
   markers: Marker[];
   analyses: AnalysisInfo[];
+  /** The annotations that a user may want as the step. */
+  stepCandidates: string[];
+  /** Whether it replays graphs. */
+  hasGraphs: boolean;
   isLive: boolean;
   programExit?: ProgramExit;
 }
@@ -192,6 +203,8 @@ export interface TrackInfo {
   values?: { min: number; max: number };
   life?: ThreadLife;
   holdsMemory?: boolean;
+  /** A counter of allocated or reserved bytes. */
+  showsMemory?: boolean;
   /** A thread that does next to nothing but sleep. */
   isAsleep?: boolean;
   /** By an analysis. */
@@ -292,6 +305,7 @@ export interface SliceDetails {
   demangledName?: string;
   category: string;
   kernelCategory: KernelCategory;
+  isStep: boolean;
   selfNs: Nanoseconds;
   depth: number;
   parent?: SliceRef;

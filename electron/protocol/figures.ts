@@ -7,6 +7,7 @@ export function formatFigure(type: Column['type'], figure: number): string {
   if (type === 'count') return formatCount(figure);
   if (type === 'percent') return formatPercent(figure);
   if (type === 'number') return formatNumber(figure);
-  if (type === 'bytes') return figure < 1e4 ? `${formatCount(figure)} B` : formatBytes(figure);
+  if (type === 'rate') return formatNumber(figure, 3);
+  if (type === 'bytes') return Math.abs(figure) < 1e4 ? `${formatCount(figure)} B` : formatBytes(figure);
   return formatDuration(figure, 3);
 }

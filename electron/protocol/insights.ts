@@ -104,8 +104,15 @@ export const describeNoFindings = (warnings: unknown[]): string =>
   warnings.length ? 'None that the trace bears out. See the warnings.' : 'None: nothing here takes any time.';
 
 export interface Step extends Breakdown, Pick<DeviceBreakdown, 'beforeSpanNs'> {
-  slice: SliceId;
+  /** Missing for a repetition of a loop that no annotation marks. */
+  slice?: SliceId;
   name: string;
+  /** The readable form of its name. */
+  title: string;
+  /** For a step of an inference engine. */
+  phase?: 'prefill' | 'decode' | 'mixed';
+  tokens?: number;
+  requests?: number;
   /** Missing if its process uses no device. */
   device?: string;
   /** From the start of the trace. */

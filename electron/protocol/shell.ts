@@ -6,6 +6,7 @@ import type { Activity, RecordingStatus } from './recording.ts';
 import type { AlignmentRequest } from './sources.ts';
 import type { Marker, Notes, RecordForm, Settings, SharedNotes } from './stored.ts';
 import type { TypedRange } from './units.ts';
+import type { Hints, Peaks } from './work.ts';
 
 /** What the main process knows about one window. The renderer only mirrors it. */
 export interface WindowState {
@@ -33,6 +34,7 @@ export interface OpenTrace {
   loadMs: number;
   /** What each page's totals, SQL and exports are limited to at first. */
   range?: TypedRange;
+  hints?: Hints;
   /** It is only the first events, until the rest has loaded. */
   isPreview?: boolean;
   status: 'ready' | 'changed-on-disk' | 'engine-stopped';
@@ -120,6 +122,12 @@ export interface ShellActions extends RecordingActions {
   clearCache(): void;
   /** Gives the cause if it fails. */
   align(alignment: AlignmentRequest): Promise<string | undefined>;
+  /** Without a name, the steps are those that the trace marks. */
+  chooseStep(name?: string): Promise<void>;
+  /** For a model of device, in this trace and in later ones. Without peaks, Warpline's own hold again. */
+  givePeaks(model: string, peaks?: Peaks): Promise<void>;
+  /** Asks for the trace in which the open trace's graphs were captured. */
+  chooseCapture(): Promise<void>;
   closeTrace(): void;
   newWindow(): void;
   closeWindow(): void;
@@ -144,6 +152,8 @@ export type ServedActions = Pick<
   | 'chooseToCompare'
   | 'chooseStepsToCompare'
   | 'align'
+  | 'chooseStep'
+  | 'givePeaks'
   | 'exportAs'
   | 'cancelTask'
   | 'setNotice'

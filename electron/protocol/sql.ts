@@ -65,11 +65,48 @@ export const SQL_TABLES = {
   links: { kind: 'VARCHAR', from_id: 'INTEGER', to_id: 'INTEGER', ...ORIGIN },
   counters: { name: 'VARCHAR', time_ns: 'BIGINT', value: 'DOUBLE', track_id: 'INTEGER', ...ORIGIN },
   args: { slice_id: 'INTEGER', key: 'VARCHAR', value: 'VARCHAR', number: 'DOUBLE', ...ORIGIN },
+  op_calls: {
+    slice_id: 'INTEGER',
+    name: 'VARCHAR',
+    kind: 'VARCHAR',
+    is_backward: 'BOOLEAN',
+    shape: 'VARCHAR',
+    type: 'VARCHAR',
+    flops: 'DOUBLE',
+    bytes: 'BIGINT',
+    device_ns: 'BIGINT',
+    is_in_graph: 'BOOLEAN',
+    ...ORIGIN,
+  },
+  collectives: {
+    slice_id: 'INTEGER',
+    kind: 'VARCHAR',
+    bytes: 'BIGINT',
+    type: 'VARCHAR',
+    process_group: 'VARCHAR',
+    ranks: 'INTEGER',
+    transfer_ns: 'BIGINT',
+    algorithm_gb_per_s: 'DOUBLE',
+    bus_gb_per_s: 'DOUBLE',
+    ...ORIGIN,
+  },
+  allocations: {
+    slice_id: 'INTEGER',
+    memory: 'VARCHAR',
+    bytes: 'BIGINT',
+    allocated_ns: 'BIGINT',
+    freed_ns: 'BIGINT',
+    total_bytes: 'BIGINT',
+    ...ORIGIN,
+  },
 } as const;
 
 export type SqlTable = keyof typeof SQL_TABLES;
 
 export const SQL_TABLE_NAMES = Object.keys(SQL_TABLES) as SqlTable[];
+
+/** These are built only for a query that names them. */
+export const SLOW_TABLES: SqlTable[] = ['args', 'op_calls', 'collectives', 'allocations'];
 
 /** For each table, the type of each column. */
 export type SqlSchema = Record<string, Record<string, string>>;

@@ -1,6 +1,7 @@
 // What users keep between runs. Every later release must read these, so fields are only ever added.
 import { type Activity, DEFAULT_ACTIVITIES, DEFAULT_LIMIT } from './recording.ts';
 import type { Nanoseconds, TimeRange } from './units.ts';
+import type { Peaks } from './work.ts';
 
 export interface Settings {
   theme: 'system' | 'light' | 'dark';
@@ -14,6 +15,8 @@ export interface Settings {
   /** While the panel's height and width are the defaults, its size suits the trace and the window. */
   panelPx: number;
   panelWidthPx: number;
+  /** The user's own figures, by the model of a device. */
+  peaks: Record<string, Peaks>;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -26,6 +29,7 @@ export const DEFAULT_SETTINGS: Settings = {
   panelPx: 240,
   panelPlace: 'auto',
   panelWidthPx: 680,
+  peaks: {},
 };
 
 /** A named time, or a named range if it has a length. Times count from the start of the trace. */

@@ -54,6 +54,7 @@ export const countOf = (count: number, noun: string): string =>
 export const formatPercent = (percent: number): string => `${Number(percent.toFixed(1))}%`;
 
 export function formatBytes(bytes: number): string {
+  if (bytes < 0) return `−${formatBytes(-bytes)}`;
   if (bytes < 1e3) return `${bytes} B`;
   if (bytes < 1e6) return `${Math.round(bytes / 1e3)} kB`;
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;

@@ -44,6 +44,7 @@ export class ServedSession {
       fork: forkNode,
       onChange: () => this.publish(),
       reloadsByItself: () => this.userData.settings.autoReload,
+      peaks: () => this.userData.settings.peaks,
     });
   }
 
@@ -153,6 +154,10 @@ export class ServedSession {
       },
       chooseStepsToCompare: async (steps) => (await profile(own.path, steps))?.profile,
       align: (alignment) => this.workFor(visitor, () => session.align(alignment)),
+      chooseStep: (name) =>
+        this.workFor(visitor, () => session.hint({ stepBy: name === undefined ? name : String(name) })),
+      givePeaks: (model, peaks) =>
+        this.workFor(visitor, () => session.hint({ peaks: userData.givePeaks(model, peaks) })),
       exportAs: (request) => void this.workFor(visitor, () => this.exportTo(visitor, request)),
       cancelTask: () => void session.cancelTask(),
       setNotice: (notice) => this.tell(visitor, notice),

@@ -7,6 +7,7 @@ import type { Profile, StepChoice } from '../protocol/comparison.ts';
 import type { ExportRequest, Notice, OpenTrace, Task } from '../protocol/shell.ts';
 import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
 import { formatBytes, type TypedRange } from '../protocol/units.ts';
+import type { Hints } from '../protocol/work.ts';
 import { type Child, EngineProcess } from './engine-process.ts';
 import { statFiles, watchForChange } from './file-watch.ts';
 import type { Recording } from './recording.ts';
@@ -19,12 +20,15 @@ export interface SessionHost<Own extends Child> {
   fork(): Own;
   onChange(): void;
   reloadsByItself(): boolean;
+  /** Those that the user has given for models of device. */
+  peaks(): Hints['peaks'];
 }
 
 export interface Opening {
   recording?: Recording;
   alignment?: AlignmentRequest;
   range?: TypedRange;
+  hints?: Hints;
 }
 
 let lastTraceId = 0;
@@ -54,7 +58,8 @@ export class Session<Own extends Child = Child> {
   constructor(private readonly host: SessionHost<Own>) {}
 
   /** Resolves to whether the trace is now open. If it is, an earlier recording is discarded. */
-  async open(paths: string[], { recording, alignment = BY_CLOCK, range }: Opening = {}): Promise<boolean> {
+  async open(paths: string[], { recording, alignment = BY_CLOCK, range, ...opening }: Opening = {}): Promise<boolean> {
+    const hints = { ...opening.hints, peaks: { ...this.host.peaks(), ...opening.hints?.peaks } };
     const [path = '', name] = [paths[0], nameOf(paths)];
     const engine = await this.startLoading('open', name);
     const startedAt = performance.now();
@@ -76,7 +81,7 @@ export class Session<Own extends Child = Child> {
       const clearedNs = recording?.state.status?.clearedNs;
       const loading = recording?.isRunning
         ? engine.control.follow(path)
-        : engine.control.load(paths, { alignment, range, cache: this.host.usesCache, wantsPreview });
+        : engine.control.load(paths, { alignment, range, hints, cache: this.host.usesCache, wantsPreview });
       const [given, loaded] = await Promise.all([statFiles(paths), loading]);
       const { fingerprint, files = [] } = loaded ?? {};
       // As they were before the load, where that is known.
@@ -97,6 +102,7 @@ export class Session<Own extends Child = Child> {
         name,
         alignment,
         range,
+        hints,
         bytes: [...watched.values()].reduce((sum, { size }) => sum + size, 0),
         loadMs,
         status: 'ready',
@@ -116,7 +122,8 @@ export class Session<Own extends Child = Child> {
     if (this.task?.kind === 'open') return undefined;
     const engine = await this.startLoading('compare', name);
     try {
-      await engine.control.load(paths, { alignment: BY_CLOCK, cache: this.host.usesCache });
+      const hints = { stepBy: this.trace?.hints?.stepBy };
+      await engine.control.load(paths, { alignment: BY_CLOCK, hints, cache: this.host.usesCache });
       const profile = await engine.control.profile(steps);
       this.stopLoading(engine);
       return { name, profile };
@@ -135,7 +142,12 @@ export class Session<Own extends Child = Child> {
     const { trace, recording } = this;
     return (
       trace !== undefined &&
-      this.open(this.paths, { recording, alignment: { ...trace.alignment, isRepeat: true }, range: trace.range })
+      this.open(this.paths, {
+        recording,
+        alignment: { ...trace.alignment, isRepeat: true },
+        range: trace.range,
+        hints: trace.hints,
+      })
     );
   }
 
@@ -161,6 +173,15 @@ export class Session<Own extends Child = Child> {
       trace: this.trace && isDone ? { ...this.trace, alignment } : this.trace,
     });
     return cause ?? undefined;
+  }
+
+  /** Changes some of the hints. A failure becomes a notice. */
+  async hint(change: Hints): Promise<void> {
+    const { engine, trace } = this;
+    const hints = { ...trace?.hints, ...change };
+    const cause = await engine?.control.hint(hints).catch((error: Error) => error.message);
+    if (cause) this.setNotice(failure('Cannot use that', cause));
+    else if (this.trace && engine === this.engine) this.update({ trace: { ...this.trace, hints } });
   }
 
   /** Resolves to whether it was written. */

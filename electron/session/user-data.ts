@@ -12,6 +12,7 @@ import {
   type Settings,
   type SharedNotes,
 } from '../protocol/stored.ts';
+import type { Peaks } from '../protocol/work.ts';
 import { StoredFile } from './stored-file.ts';
 import { UnsavedRecordings } from './unsaved-recordings.ts';
 
@@ -37,6 +38,7 @@ const SETTINGS = v.object({
   panelPx: v.fallback(v.number(), DEFAULT_SETTINGS.panelPx),
   panelPlace: v.fallback(v.picklist(['auto', 'below', 'beside']), DEFAULT_SETTINGS.panelPlace),
   panelWidthPx: v.fallback(v.number(), DEFAULT_SETTINGS.panelWidthPx),
+  peaks: v.fallback(v.record(v.string(), v.record(v.string(), v.number())), DEFAULT_SETTINGS.peaks),
 });
 
 const RECORD_FORM = v.object({
@@ -124,6 +126,12 @@ export class UserData {
     this.settings = v.parse(SETTINGS, { ...this.settings, ...change });
     this.settingsFile.write({ ...(this.settingsFile.read() ?? this.settings), ...change });
     this.onChange();
+  }
+
+  /** Gives all the peaks that are stored then. */
+  givePeaks(model: string, peaks: Peaks = {}): Settings['peaks'] {
+    this.changeSettings({ peaks: { ...this.settings.peaks, [model]: peaks } });
+    return this.settings.peaks;
   }
 
   /** Gives the cause if it fails. */

@@ -1,7 +1,7 @@
 // The one trace of an engine's process, and what its parent and its windows may ask of it.
 import { join } from 'node:path';
 import { createBirpc } from 'birpc';
-import { profileOf } from '../engine/analysis/compare/profile.ts';
+import { Insights } from '../engine/analysis/insights.ts';
 import { alignSources } from '../engine/analysis/ranks/align-sources.ts';
 import { answerQueries } from '../engine/answers/answer-queries.ts';
 import { exportTrace } from '../engine/export/export-trace.ts';
@@ -13,7 +13,7 @@ import { LiveTrace } from '../engine/load/live-trace.ts';
 import { itemAt } from '../engine/model/columns.ts';
 import { pageBudget } from '../engine/model/page-budget.ts';
 import { describeError } from '../engine/model/trace-error.ts';
-import { openTrace } from '../engine/open-trace.ts';
+import { applyHints, openTrace } from '../engine/open-trace.ts';
 import { Job } from '../engine/query/job.ts';
 import { layOutTracks } from '../engine/query/layout.ts';
 import { argsOf } from '../engine/query/slice-args.ts';
@@ -103,7 +103,11 @@ const control: EngineControl = {
     await alignSources(heldTrace(), alignment).catch(explain);
     for (const listener of heldTrace().onMoved) await listener();
   },
-  profile: (steps) => profileOf(new Job(), heldTrace(), steps).then(({ profile }) => profile, explain),
+  async hint(hints) {
+    await applyHints(heldTrace(), hints).catch(explain);
+    for (const listener of heldTrace().onMoved) await listener();
+  },
+  profile: (steps) => new Insights(heldTrace()).profile(new Job(), steps).then(({ profile }) => profile, explain),
   async follow(path) {
     live = await LiveTrace.open(path).catch(explain);
     loaded = live.loaded;

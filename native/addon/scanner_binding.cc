@@ -199,6 +199,22 @@ Napi::Value listArgsAt(const Napi::CallbackInfo& info) {
   return Napi::String::New(info.Env(), json += ']');
 }
 
+Napi::Value readNumbersAt(const Napi::CallbackInfo& info) {
+  const Window window = readWindow(info[0]);
+  const auto begins = info[1].As<Napi::Int32Array>();
+  const auto names = info[2].As<Napi::Array>();
+  auto numbers = info[3].As<Napi::Float64Array>();
+  std::vector<std::string> keys;
+  for (uint32_t at = 0; at < names.Length(); ++at) keys.push_back(names.Get(at).As<Napi::String>());
+  size_t count = 0;
+  for (; count < begins.ElementLength() && (count + 1) * keys.size() <= numbers.ElementLength(); ++count) {
+    const size_t begin = std::min(static_cast<size_t>(begins[count]), window.bytes.size());
+    if (!readNumbers(window.bytes.substr(begin), window.endsFile, keys, numbers.Data() + count * keys.size()))
+      break;
+  }
+  return Napi::Number::New(info.Env(), static_cast<double>(count));
+}
+
 }  // namespace
 
 void exportScanner(Napi::Env env, Napi::Object exports) {
@@ -210,6 +226,7 @@ void exportScanner(Napi::Env env, Napi::Object exports) {
   exports["scan"] = Napi::Function::New<startScan>(env);
   exports["scanNow"] = Napi::Function::New<scanNow>(env);
   exports["rewriteEvent"] = Napi::Function::New<rewriteEventAt>(env);
+  exports["readNumbers"] = Napi::Function::New<readNumbersAt>(env);
   exports["listArgs"] = Napi::Function::New<listArgsAt>(env);
 }
 

@@ -10,7 +10,7 @@ const MAX_TEXT_CHARACTERS = 48;
 /** Room for the padding and the arrow of a sorted column. */
 const SPARE_PX = 26;
 
-const FIGURE_PX = { count: 84, duration: 96, time: 112, bytes: 72, percent: 60, number: 120 };
+const FIGURE_PX = { count: 84, duration: 96, time: 112, bytes: 72, percent: 60, number: 120, rate: 64 };
 
 /** The least, and its share of what is left over. */
 export function widthOf({ title, type, characters = 0 }: Column): { px: number; share?: number } {
@@ -25,7 +25,7 @@ function formats(type: Column['type'], figure: number, isExact: boolean): [shown
   if (Number.isNaN(figure)) return ['', ''];
   const shown = formatFigure(type, figure);
   if (type === 'count') return [shown, shown];
-  if (type === 'number') return [shown, formatNumber(figure, 15)];
+  if (type === 'number' || type === 'rate') return [shown, formatNumber(figure, 15)];
   if (type === 'bytes') return [isExact ? `${formatCount(figure)} B` : shown, `${formatCount(figure)} bytes`];
   if (type === 'percent') return [shown, `${figure}%`];
   return [isExact || !Number.isFinite(figure) ? describeDuration(figure) : shown, describeDuration(figure)];

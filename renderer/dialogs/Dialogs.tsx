@@ -1,11 +1,13 @@
 import type { Marker } from '../../electron/protocol/stored.ts';
 import { formatDuration, parseDuration, resolveTime, TIME_HELP } from '../../electron/protocol/units.ts';
+import { PEAKS_HELP, parsePeaks, writePeaks } from '../../electron/protocol/work.ts';
 import { jump } from '../state/history.ts';
 import { limitTo } from '../state/limit.ts';
 import { openLink } from '../state/links.ts';
 import { replaceMarker } from '../state/markers.ts';
 import { usePanels } from '../state/panels.ts';
 import { selectRange } from '../state/selection.ts';
+import { shell, useShell } from '../state/shell.ts';
 import { useTrace } from '../state/trace.ts';
 import { fitRange, goTo, useView } from '../state/view.ts';
 import { CodeDialog } from './CodeDialog.tsx';
@@ -47,6 +49,8 @@ export function Dialogs() {
       return <CodeDialog kernel={dialog.kernel} part={dialog.part} />;
     case 'marker':
       return <MarkerPrompt marker={dialog.marker} />;
+    case 'peaks':
+      return <PeaksPrompt model={dialog.model} />;
     default:
       return null;
   }
@@ -96,6 +100,25 @@ function goToTime(text: string): string | undefined {
   if (endNs > startNs) selectRange({ startNs, endNs }, { showStatistics: false });
   jump(() => (endNs > startNs ? fitRange({ startNs, endNs }) : goTo(startNs)));
   return undefined;
+}
+
+function PeaksPrompt({ model }: { model: string }) {
+  const given = useShell((state) => state.settings.peaks[model]);
+  function save(text: string) {
+    const peaks = parsePeaks(text);
+    if (text && !peaks) return `Peaks are ${PEAKS_HELP}.`;
+    shell.givePeaks(model, peaks);
+    return undefined;
+  }
+  return (
+    <Prompt
+      title={`Peaks of ${model || 'devices without a name'}`}
+      hint={`Dense ${PEAKS_HELP}. They are kept for later traces. Leave this empty for Warpline’s own.`}
+      action="Use"
+      initial={writePeaks(given ?? {})}
+      onSubmit={save}
+    />
+  );
 }
 
 function MarkerPrompt({ marker }: { marker: Marker }) {

@@ -8,15 +8,11 @@ import { SliceLink } from '../components/SliceLink.tsx';
 import { useAnswer } from '../components/use-answer.ts';
 import { showDialog } from '../state/panels.ts';
 import type { TraceSession } from '../state/trace.ts';
+import { WorkFacts } from './WorkFacts.tsx';
 
 /** The details' column of what a slice leads to. */
-export function Links({
-  details,
-  session: { engine, overview, tracks },
-}: {
-  details: SliceDetails;
-  session: TraceSession;
-}) {
+export function Links({ details, session }: { details: SliceDetails; session: TraceSession }) {
+  const { engine, overview, tracks } = session;
   const { slice, op, annotation, launch, parent, code = [] } = details;
   const hasMemory = overview.totals.memoryObjects > 0;
   const { answer, isStale } = useAnswer(
@@ -41,6 +37,7 @@ export function Links({
   const shown = lists.flatMap(([name, list]) => (list?.total ? { name, ...list } : []));
   return (
     <section aria-label="Links">
+      <WorkFacts slice={slice.id} session={session} />
       <h3>Links</h3>
       <dl>
         {code.length > 0 && (
@@ -71,7 +68,7 @@ export function Links({
           </Field>
         ))}
       </dl>
-      {details.launches.total > 1 && slice.role !== Role.Step && (
+      {details.launches.total > 1 && !details.isStep && (
         <p className="muted">Launches of other threads count only if it queued them.</p>
       )}
       {isDeviceOp(slice.role) && !launch ? (

@@ -5,7 +5,8 @@ import { formatCount, formatDuration, formatNumber } from '../../electron/protoc
 import { Field } from '../components/Field.tsx';
 import { IconButton } from '../components/IconButton.tsx';
 import { useAnswer } from '../components/use-answer.ts';
-import { moveToSample } from '../state/selection.ts';
+import { showAnalysis } from '../state/analysis.ts';
+import { moveToSample, selectRange } from '../state/selection.ts';
 import type { TraceSession } from '../state/trace.ts';
 import { describeRange, useRange } from './range.tsx';
 
@@ -20,6 +21,10 @@ export function SampleDetails({ sample, session }: { sample: CounterSample; sess
     useCallback(() => engine.counterFigures(track, range), [engine, track, range]),
   );
   const place = tracks.get(track);
+  function showAlive() {
+    selectRange({ startNs: timeNs, endNs: timeNs }, { showStatistics: false });
+    showAnalysis('memory');
+  }
   return (
     <div className="details">
       <header>
@@ -52,6 +57,11 @@ export function SampleDetails({ sample, session }: { sample: CounterSample; sess
           {untilNs !== undefined && <Field name="Holds for">{formatDuration(untilNs - timeNs)}</Field>}
           {place && <Field name="Of">{place.group.name}</Field>}
         </dl>
+        {place?.track.showsMemory && (
+          <button type="button" className="link" onClick={showAlive}>
+            Show what is alive at this moment
+          </button>
+        )}
       </section>
       {figures && !isStale && (
         <section aria-label="Counter statistics">

@@ -3,14 +3,15 @@ import type { Profile, StepChoice } from '../../electron/protocol/comparison.ts'
 import type { SliceRef } from '../../electron/protocol/engine.ts';
 import type { Evidence } from '../../electron/protocol/insights.ts';
 import { type Compared, MAX_UPLOAD_BYTES } from '../../electron/protocol/shell.ts';
+import type { TimeRange } from '../../electron/protocol/units.ts';
 import { formatBytes } from '../../electron/protocol/units.ts';
 import { jump } from './history.ts';
 import { showTab } from './panels.ts';
 import { startHighlight, useSearch } from './search.ts';
-import { selectSlice, selectStep, stepSelection, useSelection } from './selection.ts';
+import { selectRange, selectSlice, selectStep, stepSelection, useSelection } from './selection.ts';
 import { serverUrl } from './server-link.ts';
 import { shell, showError } from './shell.ts';
-import { currentEngine, onSessionChange, opensOnOverview } from './trace.ts';
+import { currentEngine, onSessionChange, opensOnMemory, opensOnOverview } from './trace.ts';
 import { raise, revealLane, useTracks } from './tracks.ts';
 import { fitRange, rangeOf, useView } from './view.ts';
 
@@ -54,8 +55,9 @@ const PROGRESS_LASTS_MS = 600;
 
 onSessionChange((session, before) => {
   useAnalysis.setState({ areCountersShown: false });
+  if (session && !session.overview.isLive) session.engine.showMemoryTracks().catch(() => {});
   if (!session || session.isPreview || (session.path === before?.path && !before.isPreview)) return;
-  useAnalysis.setState({ view: 'overview', grouping: 'kernels', steps: undefined });
+  useAnalysis.setState({ view: opensOnMemory(session) ? 'memory' : 'overview', grouping: 'kernels', steps: undefined });
   if (opensOnOverview(session)) showTab('analysis');
 });
 
@@ -150,4 +152,9 @@ export async function uploadOther(file: File): Promise<void> {
   useAnalysis.setState({ isUploading: false });
   if (cause) showError(title, cause.trim());
   else await chooseOther('uploaded');
+}
+
+export function goToRepetition(range: TimeRange): void {
+  selectRange(range, { showStatistics: false });
+  jump(() => fitRange(range));
 }

@@ -24,6 +24,7 @@ export type Tab = (typeof TABS)[number];
 export type Dialog =
   | { kind: 'palette' | 'shortcuts' | 'go-to-time' | 'load-range' | 'open-link' }
   | { kind: 'marker'; marker: Marker }
+  | { kind: 'peaks'; model: string }
   | { kind: 'record'; form: RecordForm }
   | { kind: 'code'; kernel: SliceDetails; part: string };
 

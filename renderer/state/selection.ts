@@ -1,7 +1,6 @@
 import { create } from 'zustand';
 import type { Selection } from '../../electron/protocol/analysis.ts';
 import type { CounterSample, Relation, SliceDetails, SliceRef } from '../../electron/protocol/engine.ts';
-import { Role } from '../../electron/protocol/roles.ts';
 import type { SliceId, TimeRange, TrackId } from '../../electron/protocol/units.ts';
 import { jump } from './history.ts';
 import { showDetails as raiseDetails, showTab, usePanels } from './panels.ts';
@@ -77,8 +76,7 @@ export async function selectSlice(slice: SliceId, { reveal = true, showDetails =
   const request = ++lastRequest;
   const details = await currentEngine()?.details(slice);
   if (request !== lastRequest || !details) return;
-  if (showDetails && details.slice.role === Role.Step && !Number.isNaN(details.slice.startNs))
-    selectStep(details.slice);
+  if (showDetails && details.isStep && !Number.isNaN(details.slice.startNs)) selectStep(details.slice);
   useSelection.setState({ details, sample: undefined, latest: 'slice' });
   if (showDetails) raiseDetails();
   if (reveal) revealSlice(details.slice);

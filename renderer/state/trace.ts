@@ -36,7 +36,13 @@ export const hasSteps = ({ overview }: TraceSession): boolean =>
   overview.groups.some(({ tracks }) => tracks.some(({ kind }) => kind === 'steps'));
 
 export const opensOnOverview = (session: TraceSession): boolean =>
-  !session.overview.isLive && (session.overview.totals.deviceOps > 0 || hasSteps(session));
+  !session.overview.isLive && (session.overview.totals.deviceOps > 0 || hasSteps(session) || opensOnMemory(session));
+
+/** For a trace that holds allocations and no work, as a snapshot does. */
+export const opensOnMemory = ({ overview: { analyses, totals } }: TraceSession): boolean =>
+  analyses.some(({ name, applies }) => name === 'memory' && applies) &&
+  !totals.deviceOps &&
+  totals.instants > 10 * totals.slices;
 
 export const currentEngine = (): Engine | undefined => useTrace.getState().session?.engine;
 
@@ -73,8 +79,8 @@ export function followOpenTrace(listeners: Omit<EngineEvents, 'grew'>, beforeCha
   };
   useShell.subscribe(({ trace }, before) => {
     const { session } = useTrace.getState();
-    const facts = ({ path, fingerprint, alignment }: Omit<OpenTrace, 'status'>) =>
-      JSON.stringify([path, fingerprint, alignment]);
+    const facts = ({ path, fingerprint, alignment, hints }: Omit<OpenTrace, 'status'>) =>
+      JSON.stringify([path, fingerprint, alignment, hints]);
     if (session && trace?.id === session.id && facts(trace) !== facts(session))
       useTrace.setState({ session: { ...session, ...trace } });
     if (trace?.id === before.trace?.id) return;

@@ -32,7 +32,7 @@ export interface Preface {
   isLeftOut?: boolean;
 }
 
-export interface Analysis<Fields = object> extends Omit<AnalysisInfo, 'sort' | 'sqlTable' | 'sqlColumns'> {
+export interface Analysis<Fields = object> extends Omit<AnalysisInfo, 'applies' | 'sort' | 'sqlTable' | 'sqlColumns'> {
   columns: Columns<Fields>;
   /** The column that `rows` is sorted by: a time from the earliest, and anything else from the largest. */
   sortedBy: keyof Fields & string;
@@ -44,9 +44,13 @@ export interface Analysis<Fields = object> extends Omit<AnalysisInfo, 'sort' | '
   rowsInReport?: 'all' | 'all in JSON' | 'none';
   /**
    * How a report prints the rows, if not as a table. Sentences are the first column that is shown. The rows of a tree
-   * come depth first, and have the fields `depth` and `timeNs`.
+   * come depth first, and have the fields `depth` and `percent`.
    */
   layout?: 'sentences' | 'numbered sentences' | 'tree';
+  /** Whether a trace can have rows. The window greys out the view of an analysis that cannot, or leaves it out. */
+  appliesTo?(trace: Trace): boolean;
+  /** The figures that `diff` sets side by side, for the rows that have a name. None may depend on the length of a trace. */
+  compared?: { figure: keyof Fields & string; nameOf(row: Fields): string | undefined }[];
   /** Its keys in the report's JSON, in place of the rows under its name. Objects with the same key are merged. */
   json?(rows: Fields[], figures?: object): Record<string, unknown>;
 }

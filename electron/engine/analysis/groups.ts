@@ -90,6 +90,8 @@ export interface Row<Fields> {
   /** The readable form of the first column whose type is `name`. */
   shortName?: string;
   group?: Group;
+  /** In place of `group`, for slices that are only worth listing when someone asks for them. */
+  findGroup?(): Group;
   /** For a figure that counts only some of them. */
   groupsByField?: Record<string, Group>;
 }
@@ -123,7 +125,7 @@ export class Listing<Fields = Record<string, unknown>> {
   /** Whether no row has anything in a column, which is then left out. */
   isEmpty(column: number): boolean {
     const [key, , type] = itemAt(this.columns, column);
-    const isBlank = (value: unknown) => (type === 'number' ? value === undefined : !value);
+    const isBlank = (value: unknown) => (type === 'number' || type === 'rate' ? value === undefined : !value);
     return (
       this.rows.length > 0 &&
       type !== 'name' &&

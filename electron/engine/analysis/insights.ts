@@ -6,6 +6,7 @@ import type { Job } from '../query/job.ts';
 import type { LoadedTrace } from '../store/loaded-trace.ts';
 import type { SharedWork } from './analysis.ts';
 import { entriesAt } from './compare/compare.ts';
+import { comparedFigures } from './compare/figures.ts';
 import { profileOf } from './compare/profile.ts';
 import { findCriticalPath } from './critical-path/critical-path.ts';
 import { slicesOnPath } from './critical-path/path-listing.ts';
@@ -36,7 +37,11 @@ export class Insights {
   }
 
   profile(job: Job, steps?: StepChoice) {
-    return this.kept('profile', [this.loaded.trace.generation, steps], () => profileOf(job, this.loaded, steps));
+    return this.kept('profile', [this.loaded.trace.generation, steps], async () => {
+      const { profile, measured, window } = await profileOf(job, this.loaded, steps);
+      const figures = await comparedFigures((name) => this.listing(job, name, window));
+      return { profile: { ...profile, figures }, measured };
+    });
   }
 
   stacks(job: Job, of: Exclude<StackKind, 'self-time'>, selection: Selection) {
@@ -68,8 +73,8 @@ export class Insights {
         return (await this.shared(job, assess, evidence.selection)).evidence[evidence.index]?.() ?? new Group();
       case 'row': {
         const { rows, columns } = await this.listing(job, evidence.analysis, evidence.selection);
-        const { group, groupsByField } = rows[evidence.key] ?? {};
-        return groupsByField?.[columns[evidence.column ?? 0]?.[0] ?? ''] ?? group ?? new Group();
+        const { group, findGroup, groupsByField } = rows[evidence.key] ?? {};
+        return groupsByField?.[columns[evidence.column ?? 0]?.[0] ?? ''] ?? group ?? findGroup?.() ?? new Group();
       }
       case 'stack': {
         const find = evidence.of === 'idle' ? slicesWaitedFor : opsUnder;

@@ -67,7 +67,7 @@ test('each analysis has the same figures in SQL as in the report', async () => {
   Object.assign(inReport, {
     ranks: json.ranks.ranks,
     idleBlame: flat(json.idleBlame, 0),
-    devices: json.devices.map(({ device: _, ...fields }) => fields),
+    memoryAtPeak: [],
   });
   const trace = await openPath(paths);
   const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());

@@ -1,16 +1,22 @@
 import { type AnalysisInfo, holdsFractions, holdsText } from '../../protocol/analysis.ts';
 import { snakeCase } from '../../protocol/sql.ts';
+import type { Trace } from '../model/trace.ts';
 import { TraceError } from '../model/trace-error.ts';
 import { pathByName } from './critical-path/path-listing.ts';
 import { blockingCalls } from './devices/blocking-calls.ts';
 import { timeByAnnotation, timeByCategory, timeByKernel, timeByOp } from './devices/device-time.ts';
 import { idleBlame } from './devices/idle-blame.ts';
 import { launchesByName } from './devices/launches.ts';
-import { stepsInWindow } from './devices/steps.ts';
 import { busiestThreads, deviceBreakdowns, findings, warnings } from './findings/overview.ts';
+import { outOfMemory } from './memory/allocator-state.ts';
+import { memoryAtPeak, memoryBySteps, memoryPeaks } from './memory/memory-use.ts';
+import { bandwidth } from './ranks/bandwidth.ts';
 import { collectives, timeByRank } from './ranks/collective-listing.ts';
 import { counterStatistics } from './statistics/counters.ts';
 import { statistics } from './statistics/statistics.ts';
+import { moduleTree, timeByModule } from './work/modules.ts';
+import { roofline } from './work/roofline.ts';
+import { inference, stepsInWindow } from './work/step-listing.ts';
 
 /** In the order of the report. */
 export const ANALYSES = [
@@ -19,17 +25,26 @@ export const ANALYSES = [
   deviceBreakdowns,
   busiestThreads,
   stepsInWindow,
+  inference,
   idleBlame,
   blockingCalls,
   timeByCategory,
   timeByKernel,
   timeByOp,
+  roofline,
+  timeByModule,
+  moduleTree,
   timeByAnnotation,
   launchesByName,
+  memoryPeaks,
+  outOfMemory,
+  memoryAtPeak,
+  memoryBySteps,
   counterStatistics,
   pathByName,
   timeByRank,
   collectives,
+  bandwidth,
   statistics,
 ];
 
@@ -41,7 +56,10 @@ export function analysisNamed(name: string): Declared {
   return analysis;
 }
 
-export function describeAnalysis({ name, title, noun, whenEmpty, columns, sortedBy }: Declared): AnalysisInfo {
+export function describeAnalysis(
+  { name, title, noun, whenEmpty, columns, sortedBy, appliesTo }: Declared,
+  trace?: Trace,
+): AnalysisInfo {
   const shown = columns.filter(([, heading]) => heading);
   const column = shown.findIndex(([key]) => key === sortedBy);
   const sqlColumns = columns.map(([key, , type]) => [
@@ -53,6 +71,7 @@ export function describeAnalysis({ name, title, noun, whenEmpty, columns, sorted
     title,
     noun,
     whenEmpty,
+    applies: !trace || (appliesTo?.(trace) ?? true),
     sort: { column, descending: shown[column]?.[2] !== 'time' },
     sqlTable: `report_${snakeCase(name)}`,
     sqlColumns: Object.fromEntries(sqlColumns),

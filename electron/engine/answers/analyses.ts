@@ -2,10 +2,12 @@ import type { EngineQueries } from '../../protocol/engine.ts';
 import { compare } from '../analysis/compare/compare.ts';
 import { findCriticalPath } from '../analysis/critical-path/critical-path.ts';
 import { summarizePath } from '../analysis/critical-path/path-listing.ts';
-import { adjacentStep, listSteps } from '../analysis/devices/steps.ts';
+import { listSteps } from '../analysis/devices/list-steps.ts';
+import { adjacentStep } from '../analysis/devices/steps.ts';
 import { assess } from '../analysis/findings/assess.ts';
 import { collectives } from '../analysis/ranks/collective-listing.ts';
 import { rankWaits } from '../analysis/ranks/rank-waits.ts';
+import { workDetails } from '../analysis/work/work-details.ts';
 import { NONE } from '../model/columns.ts';
 import { wholeOf } from '../query/outline.ts';
 import { sliceRef } from '../query/slice-ref.ts';
@@ -13,12 +15,19 @@ import type { Page } from './page.ts';
 
 const MAX_PATH_ARROWS = 400;
 const MAX_RAISED = 8;
+const MAX_DRAWN_ROWS = 2000;
 
 /** The Analysis tab, but for its tables. */
 export function analysisAnswers(page: Page) {
   const { insights } = page;
   const { trace } = page.loaded;
   return {
+    listing: (name, selection) =>
+      page.latest(`listing ${name}`, async (job) => {
+        const { rows, preface } = (await insights.listing(job, name, selection)).first(MAX_DRAWN_ROWS);
+        return { rows: rows.map(({ fields }) => fields), sentences: preface.sentences ?? [] };
+      }),
+    workDetails: (slice) => page.latest('work details', (job) => workDetails(job, page.loaded, slice)),
     assess: (selection) =>
       page.latest('assess', async (job) => (await insights.shared(job, assess, selection)).assessment),
     steps: (selection = wholeOf(trace)) => page.latest('steps', (job) => insights.shared(job, listSteps, selection)),

@@ -49,7 +49,7 @@ export function tableAnswers(page: Page) {
           : [spec, 'selection' in spec || spec.kind === 'slices' || trace.generation];
         const last = tables.get(kind) ?? new LastResult<Table>();
         tables.set(kind, last);
-        const table = await last.for([input, loaded.alignments], () => buildTable(job, spec));
+        const table = await last.for([input, loaded.alignments, loaded.hints], () => buildTable(job, spec));
         await table.arrange(job, sort, filter);
         return table.describe();
       });

@@ -1,7 +1,9 @@
 import type { EngineQueries, Overview } from '../../protocol/engine.ts';
 import type { TrackId } from '../../protocol/units.ts';
 import { ComputedTracks, isComputed } from '../analysis/computed-tracks.ts';
+import { stepCandidates } from '../analysis/devices/choose-steps.ts';
 import { ANALYSES, describeAnalysis } from '../analysis/registry.ts';
+import { replayLabels } from '../analysis/work/replays.ts';
 import { TraceError } from '../model/trace-error.ts';
 import { counterFigures, sampleAt } from '../query/counters.ts';
 import { Job } from '../query/job.ts';
@@ -39,7 +41,9 @@ function overviewOf({ loaded: { trace }, part }: Page, computed: ComputedTracks)
     ),
     skipped,
     markers: importedMarkers(trace),
-    analyses: ANALYSES.map(describeAnalysis),
+    analyses: ANALYSES.map((analysis) => describeAnalysis(analysis, trace)),
+    stepCandidates: stepCandidates(trace),
+    hasGraphs: replayLabels(trace).includes(1),
     isLive,
     programExit,
   };
@@ -59,7 +63,7 @@ export function timelineAnswers(page: Page, signal?: AbortSignal) {
 
   const onMoved = async () => {
     page.insights.forget();
-    await computed.showCounters(new Job());
+    await computed.renew(new Job());
     await page.search?.move();
     const always = { startNs: Number.NEGATIVE_INFINITY, endNs: Number.POSITIVE_INFINITY };
     events.grew({ overview: overview(), dirty: new Map(trace.tracks.map(({ id }) => [id, always])) });
@@ -92,6 +96,10 @@ export function timelineAnswers(page: Page, signal?: AbortSignal) {
       page.part = range && resolveRange(trace, range);
       events.grew({ overview: overview(), dirty: new Map() });
     },
+    showMemoryTracks: () =>
+      page.latest('memory tracks', async (job) => {
+        if (await computed.showMemory(job)) events.grew({ overview: overview(), dirty: new Map() });
+      }),
     showLaunchCounters: (areShown) =>
       page.latest('counters', async (job) => {
         const count = await computed.showCounters(job, areShown);

@@ -1,7 +1,7 @@
 import { Role } from '../../protocol/roles.ts';
 import type { Process } from '../model/tracks.ts';
 import { isCommunicationKernel } from './communication.ts';
-import type { Classification, Dialect, ProcessClassifier } from './dialect.ts';
+import type { Classification, Dialect, Message, ProcessClassifier } from './dialect.ts';
 
 /** For the APIs of a raw capture, and for those of them that are left out of their thread's tree. */
 export const API_CATEGORY = 'cann_api';
@@ -130,6 +130,13 @@ function relate(processes: Process[]): void {
   }
 }
 
+/** In the other collectives, HCCL's count is that of one rank's share, and the size of the group is not recorded. */
+function messageOf(name: string, args: Map<string, string>): Message | undefined {
+  const type = (args.get('data_type') ?? '').toLowerCase().replace('bfp', 'bf');
+  const bytes = (Number(args.get('count')) * Number(/^(?:fp|bf|u?int)(\d+)$/.exec(type)?.[1])) / 8;
+  return bytes > 0 && /^hcom_(allReduce|broadcast|send|receive)/i.test(name) ? { type, bytes } : undefined;
+}
+
 /** Huawei's msprof, and torch_npu, which adds PyTorch's events to msprof's. */
 export const ascend: Dialect = {
   classify,
@@ -140,5 +147,6 @@ export const ascend: Dialect = {
   bytesKeys: ['size(B)', 'size(Byte)', 'data size(Byte)'],
   awaitedRank: (name, args) => (name === 'Notify_Wait' ? args.get('dst rank') : undefined),
   dispatchKeys: { grid: 'Block Dim' },
+  messageOf,
   collectiveFacts: (name) => (NUMBERED_COLLECTIVE.test(name) && !POINT_TO_POINT.test(name) ? { key: name } : undefined),
 };

@@ -123,3 +123,23 @@ export function collectiveKind(name: string): string {
   const letters = own.toLowerCase().replaceAll('_', '');
   return KINDS.find(([, pattern]) => pattern.test(letters))?.[0] ?? own;
 }
+
+const CALLS: [kind: string, pattern: RegExp][] = [
+  ...KINDS.slice(0, 3),
+  ['all-to-all', /alltoall/],
+  ['send', /^send/],
+  ['receive', /^(recv|receive)/],
+];
+
+/** The kind of a collective by the name that the program called it by, which tells more than its kernel's name. */
+export function kindOfCall(call: string): string {
+  const letters = call.toLowerCase().replaceAll('_', '');
+  return CALLS.find(([, pattern]) => pattern.test(letters))?.[0] ?? call;
+}
+
+/** As nccl-tests has it: what turns a size over a time into the load on a link, among `ranks`. NaN if that is not known. */
+export function busFactor(kind: string, ranks = Number.NaN): number {
+  if (kind === 'all-reduce') return (2 * (ranks - 1)) / ranks;
+  if (['all-gather', 'reduce-scatter', 'all-to-all', 'gather', 'scatter'].includes(kind)) return (ranks - 1) / ranks;
+  return ['broadcast', 'reduce', 'send', 'receive', 'send and receive'].includes(kind) ? 1 : Number.NaN;
+}

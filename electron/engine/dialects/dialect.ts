@@ -35,6 +35,18 @@ export interface CollectiveFacts {
   group?: string;
 }
 
+/** What one rank's part of a collective moves. */
+export interface Message {
+  /** The collective as the program called it, such as "all_to_all". */
+  call?: string;
+  type: string;
+  /** Of this rank's input, and of its output if that is known. */
+  bytes: number;
+  outputBytes?: number;
+  /** The size of the group. */
+  ranks?: number;
+}
+
 /** What a call means for the device work around it. */
 export type CallEffect =
   | 'begins-capture'
@@ -91,6 +103,8 @@ export interface IdKeys {
 export interface ArgMeanings {
   dispatchKeys?: Partial<Record<DispatchFact, string>>;
   collectiveFacts?(name: string, args: Map<string, string>): CollectiveFacts | undefined;
+  /** From the args of a collective, or of the op that issued it. */
+  messageOf?(name: string, args: Map<string, string>): Message | undefined;
   /** Whether a kernel with these args, from a call of this name, has its grid in work-items. */
   hasGridInItems?(launch: string, args: Map<string, string>): boolean;
   /** Nothing if the record of a device wait does not tell. */
@@ -104,6 +118,8 @@ export interface ArgMeanings {
   /** The args that hold an op's input shapes, a copy's size, and the rank that a part of a collective waits for. */
   shapeKey?: string;
   bytesKeys?: string[];
+  /** The arg of a launch that names its kernel. */
+  kernelKey?: string;
   awaitedRank?(name: string, args: Map<string, string>): string | undefined;
 }
 
@@ -111,6 +127,8 @@ export interface ArgMeanings {
 export interface NameMeanings {
   /** Whether a call of this name always leaves device work behind, unless it is captured into a graph. */
   isLaunch?(name: string): boolean;
+  /** Whether a call of this name becomes a copy or a fill in a graph. */
+  isCopyOrFill?(call: string): boolean;
   effectOf?(call: string): CallEffect | undefined;
   /** Whether the work of such a call may run beside earlier work of its queue. */
   mayOvertake?(call: string): boolean;

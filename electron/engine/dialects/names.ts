@@ -1,5 +1,6 @@
 // What names say in the traces of any profiler.
 import { demangle, isMangled } from './demangle.ts';
+import { inferenceStepOf } from './inference.ts';
 
 const ADDRESS = / ?\[0x[\da-f]{6,16}\]|(?: at |[ _@]?)0x[\da-f]{6,16}\b/gi;
 
@@ -54,7 +55,24 @@ export const isBoilerplate = (name: string): boolean =>
   name.startsWith('<frozen ') || BOILERPLATE.some((pattern) => pattern.test(name));
 
 /** Without the parts that differ from run to run. */
-export const lastingName = (name: string): string => withoutAddresses(name).replace(COLLECTIVE_NUMBER, '');
+export function lastingName(name: string): string {
+  const step = inferenceStepOf(name);
+  return step
+    ? `${step.phase ?? 'other'} ${step.level ? 'pass' : 'step'}`
+    : withoutAddresses(name).replace(COLLECTIVE_NUMBER, '');
+}
+
+/** The class of the module that a frame such as "nn.Module: Linear_3" stands for. */
+export const moduleClassOf = (frame: string): string | undefined =>
+  frame.startsWith('nn.Module: ') ? frame.slice('nn.Module: '.length).replace(/_\d+$/, '') : undefined;
+
+/** PyTorch's profiler leaves out the folders that are on Python's path. A snapshot has whole paths. */
+const FRAMEWORK_FILE =
+  /(^|\/)(torch|torch_npu|triton|aiter|torchinductor_[^/]*)\/|\/lib\/python[\d.]+\/(?!site-packages)|^(functools|typing|threading|contextlib|runpy)\.py|^(multiprocessing|concurrent|asyncio)\//;
+
+/** Whether a Python frame is in the program or in its model, and not in the framework that runs them. */
+export const isOwnFrame = (frame: string): boolean =>
+  frame.length <= MAX_FRAME_LENGTH && /\.(py|ipynb)\(\d+\): /.test(frame) && !FRAMEWORK_FILE.test(frame);
 
 const PYTHON_SLEEP =
   /^<built-in (method (acquire of _thread\.|__enter__ of _(thread|multiprocessing)\.|acquire of _multiprocessing\.|poll of select\.|get of _queue\.|_accept of )|function (sleep|select|waitpid)>)|^threading\.py\(\d+\): (wait|join|_wait_for_tstate_lock)$|^selectors\.py\(\d+\): select$/;

@@ -1,7 +1,8 @@
 import { Role } from '../../protocol/roles.ts';
 import { isCommunicationKernel } from './communication.ts';
-import type { Awaited, CallEffect, Classification, CollectiveFacts, Dialect } from './dialect.ts';
+import type { Awaited, CallEffect, Classification, CollectiveFacts, Dialect, Message } from './dialect.ts';
 import { WORLD_SIZE } from './dialect.ts';
+import { elementType, OpInputs, sizeInBytes } from './work/inputs.ts';
 
 const RUNTIME_CALL = { role: Role.ApiCall, level: -1 };
 const DRIVER_CALL = { role: Role.ApiCall, level: -2 };
@@ -91,6 +92,20 @@ function collectiveFacts(_: string, args: Map<string, string>): CollectiveFacts 
   return group === undefined ? undefined : { group, key: isNumbered ? `${group} ${args.get('Seq')}` : undefined };
 }
 
+/** gloo's collectives have only the shapes of their inputs. */
+function messageOf(name: string, args: Map<string, string>): Message | undefined {
+  const input = name.startsWith('gloo:') ? new OpInputs(args).tensors() : [];
+  if (input[0]) return { type: input[0].type, bytes: input.reduce((sum, one) => sum + sizeInBytes(one), 0) };
+  const element = elementType(args.get('dtype') ?? '');
+  const [bytes = 0, outputBytes] = ['In', 'Out'].map(
+    (side) => Number(args.get(`${side} msg nelems`)) * (element?.elementBytes ?? 0) || 0,
+  );
+  const ranks = Number(args.get('Group size')) || undefined;
+  return element && (bytes || outputBytes)
+    ? { call: args.get('Collective name'), type: element.type, bytes, outputBytes, ranks }
+    : undefined;
+}
+
 function readDeviceProperties(devices: unknown): [string, string][] {
   if (!Array.isArray(devices)) return [];
   return devices.flatMap((device) => (typeof device?.name === 'string' ? [[String(device.id), device.name]] : []));
@@ -131,6 +146,7 @@ export const pytorch: Dialect = {
   },
   collectiveKeys: ['Collective name'],
   collectiveFacts,
+  messageOf,
   // Other importers give the grid in blocks, and none of them writes these two. A recording can, but with an op id.
   hasGridInItems: (launch, args) =>
     TAKES_ITEMS.test(launch) && !args.has('op id') && (args.has('External id') || args.has('kind')),
@@ -143,6 +159,8 @@ export const pytorch: Dialect = {
   needsNoLaunch: (name) => /\(Unified\)$|page.?migrat/i.test(name),
   shapeKey: 'Input Dims',
   bytesKeys: ['bytes'],
+  kernelKey: 'kernel',
+  isCopyOrFill: (call) => /^(cuda|cu|hip)Mem(cpy|set)\w*Async/.test(call),
   phaseOf: (name) => (name.startsWith('autograd::engine::') ? 'backward' : undefined),
   idioms: [
     {

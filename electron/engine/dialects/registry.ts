@@ -8,6 +8,7 @@ import type {
   CollectiveFacts,
   Dialect,
   DispatchFact,
+  Message,
   ProcessClassifier,
 } from './dialect.ts';
 import { exported } from './exported.ts';
@@ -35,6 +36,9 @@ export const RELATERS = DIALECTS.flatMap(({ relate }) => relate ?? []);
 export const collectiveFacts = (name: string, args: Map<string, string>): CollectiveFacts =>
   DIALECTS.map((dialect) => dialect.collectiveFacts?.(name, args)).find(Boolean) ?? {};
 
+export const messageOf = (name: string, args: Map<string, string>): Message | undefined =>
+  DIALECTS.map((dialect) => dialect.messageOf?.(name, args)).find(Boolean);
+
 export const hasGridInItems = (launch: string, args: Map<string, string>): boolean =>
   DIALECTS.some((dialect) => dialect.hasGridInItems?.(launch, args));
 
@@ -44,6 +48,8 @@ export const awaitedBy = (name: string, args: Map<string, string>): Awaited | un
 export const IDIOMS = DIALECTS.flatMap(({ idioms }) => idioms ?? []);
 
 export const isLaunch = (name: string): boolean => DIALECTS.some((dialect) => dialect.isLaunch?.(name));
+
+export const isCopyOrFill = (call: string): boolean => DIALECTS.some((dialect) => dialect.isCopyOrFill?.(call));
 
 export const effectOf = (call: string): CallEffect | undefined =>
   DIALECTS.map((dialect) => dialect.effectOf?.(call)).find(Boolean);
@@ -62,12 +68,15 @@ export const awaitedRank = (name: string, args: Map<string, string>): string | u
 
 const SHAPE_KEYS = DIALECTS.flatMap(({ shapeKey }) => shapeKey ?? []);
 const STREAM_KEYS = DIALECTS.flatMap(({ streamKey }) => streamKey ?? []);
+const KERNEL_KEYS = DIALECTS.flatMap(({ kernelKey }) => kernelKey ?? []);
 const BYTES_KEYS = DIALECTS.flatMap(({ bytesKeys }) => bytesKeys ?? []);
 
 const firstOf = (args: Map<string, string>, keys: string[]) => args.get(keys.find((key) => args.has(key)) ?? '');
 
 /** Without white space, which writers differ in. */
 export const shapeOf = (args: Map<string, string>): string => firstOf(args, SHAPE_KEYS)?.replace(/\s/g, '') ?? '';
+
+export const kernelLaunchedBy = (args: Map<string, string>): string | undefined => firstOf(args, KERNEL_KEYS);
 
 export const waitingStream = (args: Map<string, string>): string | undefined => firstOf(args, STREAM_KEYS);
 

@@ -104,6 +104,8 @@ interface Addon {
   rewriteEvent(window: ByteWindow, begin: number): string | undefined;
   /** A JSON array with the list of each event, up to the first event that the window does not hold. */
   listArgs(window: ByteWindow, begins: Int32Array): string;
+  /** Fills a row of `numbers` for each event, with a place for each key. Gives how many events the window holds. */
+  readNumbers(window: ByteWindow, begins: Int32Array, keys: readonly string[], numbers: Float64Array): number;
   ArgSetTable: new () => ArgSetTable;
   Lexicon: new () => Lexicon;
   Splitter: new (keys: SplitKeys, isOneValue: boolean) => Splitter;

@@ -15,3 +15,6 @@ export function argJson(value: ArgValue): string {
 
 /** As the details show it, and a search reads it. */
 export const argText = (value: ArgValue): string => (typeof value === 'string' ? value : argJson(value));
+
+/** Fills a row of `numbers` for each position, with each key's whole number or NaN. Positions rise, also from call to call. */
+export type NumbersReader = (positions: Float64Array, keys: readonly string[], numbers: Float64Array) => Promise<void>;

@@ -1,6 +1,7 @@
 // From the paths that a user gave to what is read: files by their content, folders by their files.
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { isCaptureFolder } from '../dialects/inference.ts';
 import { itemAt } from '../model/columns.ts';
 import { naturalOrder } from '../model/natural-order.ts';
 import { MAX_SOURCES } from '../model/source.ts';
@@ -93,6 +94,8 @@ async function listEntries(paths: string[]): Promise<{ files: string[]; inputs: 
       const names = (await readdir(path)).filter((name) => !name.startsWith('.'));
       const format = FORMATS.find(({ recognisesFolder }) => recognisesFolder?.(path, names));
       if (format) found.inputs.push(new Input(format, path, []));
+      else if (index >= paths.length && isCaptureFolder(basename(path)))
+        throw new NotATrace('it holds the captures of graphs, which are read for their ops');
       else for (const name of names) waiting.push(join(path, name));
     } catch (error) {
       found.refusals.push({ path, error });

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { itemAt } from '../model/columns.ts';
-import type { ArgsReader } from './args-reader.ts';
+import type { ArgsReader, NumbersReader } from './args-reader.ts';
 import type { TraceBuilder } from './builder.ts';
 import type { ByteSource } from './source/byte-source.ts';
 
@@ -23,6 +23,8 @@ export interface CodeReader {
 export class Input {
   /** The importer sets these as it reads. `originals.ts` gets them back after a `release`, or for a stored source. */
   argsReader?: (upcomingPositions?: Float64Array) => ArgsReader;
+  /** For a format that can read a few numbers of many events far faster than all their args. */
+  numbersReader?: () => NumbersReader;
   code?: CodeReader;
   /** Whatever else the importer has opened. */
   readonly resources: { close(): unknown }[] = [];
@@ -55,7 +57,7 @@ export class Input {
 
   /** Frees all that the importer has left behind. */
   async release(): Promise<void> {
-    this.argsReader = this.code = undefined;
+    this.argsReader = this.numbersReader = this.code = undefined;
     for (const { bytes } of this.files) bytes.trim?.();
     await Promise.all(this.resources.splice(0).map((open) => open.close()));
   }

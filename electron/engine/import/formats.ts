@@ -4,6 +4,7 @@ import { chrome } from './chrome/import-chrome.ts';
 import type { Format } from './format.ts';
 import { perfetto } from './perfetto/format.ts';
 import { rocprofv3Csv, rocprofv3Json } from './rocprofv3/formats.ts';
+import { memorySnapshot } from './snapshot/format.ts';
 import { sqlite } from './sqlite/import-sqlite.ts';
 import { syclProf } from './sycl-prof/format.ts';
 import { unreadable } from './unreadable.ts';
@@ -16,6 +17,7 @@ export const FORMATS: Format[] = [
   ascendTimeline,
   rocprofv3Json,
   rocprofv3Csv,
+  memorySnapshot,
   unreadable,
   perfetto,
   syclProf,

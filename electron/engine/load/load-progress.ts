@@ -13,6 +13,8 @@ export class LoadProgress {
   private readonly allWeight: number;
   private readWeight = 0;
   private unknownCount = 0;
+  private projectedEvents = 0;
+  private begunWeight = 0;
 
   constructor(
     sizes: number[],
@@ -27,13 +29,16 @@ export class LoadProgress {
     return this.unknownCount ? undefined : Math.round(this.readWeight) / this.allWeight;
   }
 
+  /** Each source that has begun goes on as it has, and the others are like those. */
   get expectedEvents(): number {
-    return this.events / (this.fraction || 1);
+    return (this.projectedEvents * this.allWeight) / (this.begunWeight || this.allWeight);
   }
 
   note(id: number, events: number, fraction: number | undefined): void {
     const source = itemAt(this.sources, id);
     this.events += events - source.events;
+    this.projectedEvents += events / (fraction || 1) - source.events / (source.fraction || 1);
+    this.begunWeight += (Math.sign(events) - Math.sign(source.events)) * source.weight;
     this.readWeight += ((fraction ?? 0) - (source.fraction ?? 0)) * source.weight;
     this.unknownCount += Number(fraction === undefined) - Number(source.fraction === undefined);
     Object.assign(source, { events, fraction });

@@ -1,10 +1,11 @@
 // From inputs to one trace: each source comes from the cache or is built, and the segments are put together.
+import { existsSync } from 'node:fs';
 import type { Progress } from '../../protocol/engine.ts';
 import type { Refusal } from '../import/find-inputs.ts';
 import type { Input } from '../import/format.ts';
 import { Originals } from '../import/originals.ts';
 import type { Trace } from '../model/trace.ts';
-import type { Cache } from '../store/cache.ts';
+import type { Cache, CacheEntry } from '../store/cache.ts';
 import { cacheLimit } from '../store/cache-folder.ts';
 import { Composer } from '../store/compose.ts';
 import type { Segment } from '../store/manifest.ts';
@@ -54,6 +55,7 @@ export class SourceReader {
   private readonly ready = new Map<number, Segment>();
   private readonly shelves: Segment['shelf'][] = [];
   private isOver = false;
+  private isPartlyCached = false;
 
   private constructor(
     private readonly named: NamedInput[],
@@ -65,7 +67,7 @@ export class SourceReader {
       options.onProgress,
     );
     const isWorthCaching = () =>
-      options.cache === 'always' || this.cachedCount > 0 || this.progress.expectedEvents >= MIN_CACHED_EVENTS;
+      options.cache === 'always' || this.isPartlyCached || this.progress.expectedEvents >= MIN_CACHED_EVENTS;
     this.shelving = new Shelving(cache, isWorthCaching);
   }
 
@@ -84,6 +86,9 @@ export class SourceReader {
 
   /** One source that is not cached stays a draft. */
   async read(): Promise<Trace> {
+    const entries: (CacheEntry | undefined)[] = [];
+    for (const { input, rank } of this.named) entries.push(await this.cache?.entryFor(input, rank));
+    this.isPartlyCached = entries.some((entry) => entry && existsSync(entry.path));
     const waiting = this.named.entries();
     let draft: Trace | undefined;
     const { builderScript } = this.options;
@@ -95,7 +100,7 @@ export class SourceReader {
         if (worker) await this.progress.hasBegun;
         for (const [id, source] of waiting) {
           if (this.isOver) return;
-          draft = await this.readSource(id, source, worker);
+          draft = await this.readSource(id, source, entries[id], worker);
         }
       } catch (error) {
         this.isOver = true;
@@ -121,10 +126,10 @@ export class SourceReader {
   private async readSource(
     id: number,
     { input, name, rank }: NamedInput,
+    entry: CacheEntry | undefined,
     worker?: SourceWorker,
   ): Promise<Trace | undefined> {
     const { cache, shelving, progress, options } = this;
-    const entry = await cache?.entryFor(input, rank);
     const cached = entry && cache?.read(entry);
     if (entry && cached) {
       shelving.entries.set(id, entry);

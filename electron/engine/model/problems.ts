@@ -113,6 +113,12 @@ export const PROBLEMS = {
     explanation:
       'A spreadsheet keeps 15 digits, or only those that it shows. Starts and durations are off; open the file that the profiler wrote.',
   },
+  'ordered-only': {
+    severity: 'doubt',
+    title: 'Events have an order but no times',
+    explanation:
+      'The file only lists its events in order. Each was given one microsecond, so no duration means anything.',
+  },
   'stray-counters': {
     severity: 'loss',
     title: 'Counters without a kernel',

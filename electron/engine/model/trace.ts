@@ -58,6 +58,8 @@ export class Trace {
   readonly unaligned: UnalignedRow[] = [];
   /** Those of sealed sources. A draft's are worked out on demand. */
   storedMirrors: Mirrors | undefined = undefined;
+  /** Those with the steps that the user has chosen. */
+  chosenMirrors: Mirrors | undefined = undefined;
 
   readonly sources: Source[] = [];
   readonly skipped: SkippedFile[] = [];

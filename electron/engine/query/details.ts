@@ -24,6 +24,7 @@ import {
   opOf,
   unlaunchedWorkWithin,
 } from './links.ts';
+import { isStep } from './mirrors.ts';
 import { argsOf } from './slice-args.ts';
 import { sliceList, sliceRef } from './slice-ref.ts';
 import { selfTimeOf } from './slice-self-time.ts';
@@ -74,6 +75,7 @@ export async function sliceDetails(loaded: LoadedTrace, slice: SliceId): Promise
     demangledName: isMangled(name) ? demangle(name) : undefined,
     category,
     kernelCategory: kernelCategoryOf(trace.labelOf(slice)),
+    isStep: isStep(trace, slice),
     selfNs: selfTimeOf(trace, slice),
     depth: depthOf(trace, slice),
     parent: ref(trace.slices.parent.get(slice)),

@@ -12,6 +12,7 @@ import { sliceTieBreak } from '../pipeline/sort.ts';
 import { flowSources, flowsThrough, flowTargets } from './flows.ts';
 import { dequeuesOf, enqueueOf, isHandoff } from './handoffs.ts';
 import { isLayered, layersOf, lowerTracks, slicesAbove } from './layers.ts';
+import { isStep } from './mirrors.ts';
 
 export const isDeviceWork = (role: Role): boolean => isDeviceOp(role) || role === Role.DeviceWait;
 
@@ -126,16 +127,16 @@ function findByExternalId(trace: Trace, slice: SliceId, call: SliceId): SliceId 
 /** A step also has its process's other threads, such as autograd's. */
 function tracksWithin(trace: Trace, outer: SliceId): SliceTrack[] {
   const home = trace.trackOf(outer);
-  const { role, isRedundant } = trace.labelOf(outer);
+  const { isRedundant } = trace.labelOf(outer);
   if (home.kind !== 'thread' || isRedundant || !(trace.slices.durNs.get(outer) > 0)) return [];
-  if (role !== Role.Step) return [home, ...lowerTracks(trace, home)];
+  if (!isStep(trace, outer)) return [home, ...lowerTracks(trace, home)];
   const threads = [home.process, ...layersOf(trace, home.process)].flatMap(({ threads }) => [...threads.values()]);
   return [home, ...threads.flatMap(({ tracks }) => (tracks.thread && tracks.thread !== home ? tracks.thread : []))];
 }
 
 /** The API calls that a host slice leads to: those inside it at any depth, and those that it put on a host queue. */
 export function* callsWithin(trace: Trace, outer: SliceId): Generator<SliceId> {
-  const isStep = trace.labelOf(outer).role === Role.Step;
+  const isOfStep = isStep(trace, outer);
   function* queuedBy(enqueue: SliceId) {
     for (const dequeue of dequeuesOf(trace, enqueue))
       for (const inner of callsAndHandoffsIn(trace, dequeue)) if (!isHandoff(trace, inner)) yield inner;
@@ -144,7 +145,7 @@ export function* callsWithin(trace: Trace, outer: SliceId): Generator<SliceId> {
   for (const inner of callsAndHandoffsIn(trace, outer)) {
     if (isHandoff(trace, inner)) yield* queuedBy(inner);
     // A queued call belongs to the step of its enqueue.
-    else if (!isStep || !trace.trackOf(inner).process.whole || !handoffsOf(trace, inner).length) yield inner;
+    else if (!isOfStep || !trace.trackOf(inner).process.whole || !handoffsOf(trace, inner).length) yield inner;
   }
 }
 
@@ -152,7 +153,7 @@ function* callsAndHandoffsIn(trace: Trace, outer: SliceId): Generator<SliceId> {
   const { slices } = trace;
   const home = trace.trackOf(outer);
   const [startNs, endNs] = [slices.timeNs.get(outer), slices.endNs(outer)];
-  const isStep = trace.labelOf(outer).role === Role.Step;
+  const isOfStep = isStep(trace, outer);
   for (const { order, process } of tracksWithin(trace, outer)) {
     const first = order.firstFrom(startNs);
     const from = order === home.order ? order.sorted.positionOf(outer, first) + 1 : first;
@@ -161,7 +162,7 @@ function* callsAndHandoffsIn(trace: Trace, outer: SliceId): Generator<SliceId> {
       const callNs = slices.timeNs.get(slice);
       const isInside =
         callNs < endNs
-          ? isStep || process !== home.process || contains(endNs, callNs, slices.endNs(slice))
+          ? isOfStep || process !== home.process || contains(endNs, callNs, slices.endNs(slice))
           : slicesAround(trace, slice).includes(outer);
       if (isInside) yield slice;
     }

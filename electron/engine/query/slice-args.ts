@@ -3,7 +3,7 @@ import type { SliceId } from '../../protocol/units.ts';
 import { ArgSet, ID_SLOTS } from '../import/arg-set.ts';
 import { argText } from '../import/args-reader.ts';
 import { remember } from '../import/remember.ts';
-import { itemAt, NONE } from '../model/columns.ts';
+import { itemAt, NONE, PAGE_ROWS } from '../model/columns.ts';
 import { RowList } from '../model/row-list.ts';
 import { positionOf, type Source, sourceIdOf } from '../model/source.ts';
 import { ArgSetId } from '../model/tables.ts';
@@ -96,6 +96,37 @@ export async function deriveFromArgs<Value>(
   });
   const rest = others.view().map((index) => slices[index] ?? 0);
   await visitArgs(job, loaded, rest, (args, at) => visit(derive(args), others.at(at)));
+}
+
+/**
+ * For slices of one source, in the order of their records: gives each one's place, and where its row of `numbers` starts.
+ * A row has each key's number or NaN.
+ */
+export async function visitNumbers(
+  job: Job,
+  loaded: LoadedTrace,
+  slices: Int32Array,
+  keys: readonly string[],
+  visit: (numbers: Float64Array, first: number, index: number) => void,
+): Promise<void> {
+  const { trace } = loaded;
+  if (!slices.length) return;
+  const numbers = new Float64Array(PAGE_ROWS * keys.length);
+  await loaded.withOriginal(trace.sourceOf(itemAt(slices, 0)), async ({ numbersReader }) => {
+    const read = numbersReader?.();
+    for (let from = 0; from < slices.length; from += PAGE_ROWS) {
+      const part = slices.subarray(from, from + PAGE_ROWS);
+      const setRow = (args: Args, at: number) =>
+        numbers.set(
+          keys.map((key) => Number(args.get(key))),
+          at * keys.length,
+        );
+      const records = trace.slices.record.gather(part, new Float64Array(part.length));
+      await (read?.(records.map(positionOf), keys, numbers) ?? visitArgs(job, loaded, part, setRow));
+      for (let at = 0; at < part.length; at++) visit(numbers, at * keys.length, from + at);
+      await job.takeTurns(from / slices.length);
+    }
+  });
 }
 
 /** Goes through each source once, in file order. */

@@ -16,7 +16,7 @@ function reportTable(analysis: (typeof ANALYSES)[number]): [string, StoredTable]
   const columns = Object.entries(sqlColumns).map(([name, type]) => `"${name}" ${type}`);
   const table = textTable(columns.join(), async ({ job, loaded, trace, view }, add) => {
     const selection = view ?? analysis.defaultWindow?.(trace) ?? wholeOf(trace);
-    for (const { fields } of (await new Insights(loaded).listing(job, analysis.name, selection)).rows) {
+    for (const { fields } of (await new Insights(loaded, true).listing(job, analysis.name, selection)).rows) {
       add(
         analysis.columns.map(([key, , type]): DuckDBValue => {
           const value = fields[key];

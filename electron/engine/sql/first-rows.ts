@@ -1,4 +1,4 @@
-import { SQL_TABLE_NAMES, type SqlResult, sqlText } from '../../protocol/sql.ts';
+import { SLOW_TABLES, SQL_TABLE_NAMES, type SqlResult, sqlText } from '../../protocol/sql.ts';
 import type { LoadedTrace } from '../store/loaded-trace.ts';
 import { type QueryOptions, runQuery } from './run-query.ts';
 
@@ -11,7 +11,7 @@ const FIGURE_CHARACTERS = 8;
 /** As much of a result as a window takes in one reply. */
 export function firstRows(loaded: LoadedTrace, sql: string, options: QueryOptions): Promise<SqlResult> {
   // A live recording's tables are stale by the next query.
-  const alsoBuilds = loaded.trace.isLive ? [] : SQL_TABLE_NAMES.filter((table) => table !== 'args');
+  const alsoBuilds = loaded.trace.isLive ? [] : SQL_TABLE_NAMES.filter((table) => !SLOW_TABLES.includes(table));
   return runQuery(loaded, sql, { ...options, alsoBuilds }, async (columns, batches) => {
     const rows = [];
     let characters = 0;

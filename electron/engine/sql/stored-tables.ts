@@ -16,6 +16,7 @@ import { summarize } from '../query/summary.ts';
 import { isInView, rowsInView } from '../query/time-view.ts';
 import { ARG_TABLES } from './arg-tables.ts';
 import { declaredTable, type Filling, numberTable, textTable } from './stored-table.ts';
+import { WORK_TABLES } from './work-tables.ts';
 
 const ROWS_A_LOOK = 256;
 
@@ -175,6 +176,6 @@ const links = numberTable({ kind: 'int', from_id: 'int', to_id: 'int', track_id:
   };
 });
 
-export const STORED_TABLES = { labels, tracks, slices, instants, links, samples, ...ARG_TABLES };
+export const STORED_TABLES = { labels, tracks, slices, instants, links, samples, ...ARG_TABLES, ...WORK_TABLES };
 
 export type StoredName = keyof typeof STORED_TABLES;

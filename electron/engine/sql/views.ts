@@ -10,6 +10,11 @@ interface View<Name = string> {
   select: string;
 }
 
+const withOrigin = (table: StoredName): View<StoredName> => ({
+  needs: ['tracks', table],
+  select: `select own.* exclude (track_id), source, rank from stored.${table} own join stored.tracks using (track_id)`,
+});
+
 const EVENT_VIEWS: Record<SqlTable, View<StoredName>> = {
   slices: {
     needs: ['labels', 'tracks', 'slices'],
@@ -38,6 +43,9 @@ const EVENT_VIEWS: Record<SqlTable, View<StoredName>> = {
       'select name, time_ns, value, track_id, source, rank from stored.samples join stored.tracks using (track_id)',
   },
   args: { needs: ['tracks', 'arg_sets', 'slice_sets', 'other_args'], select: ARGS_SELECT },
+  op_calls: withOrigin('op_calls'),
+  collectives: withOrigin('collectives'),
+  allocations: withOrigin('allocations'),
 };
 
 /** The tables that users see. */

@@ -1,3 +1,4 @@
+import type { Hints } from '../../protocol/work.ts';
 import type { Input } from '../import/format.ts';
 import { Originals } from '../import/originals.ts';
 import { ReadFiles } from '../import/read-files.ts';
@@ -11,6 +12,10 @@ import type { Supplements } from './supplements.ts';
 export class LoadedTrace {
   /** Whether every source came from a store. */
   isFromCache = false;
+  /** What the user has told that the trace does not say. `open-trace.ts` applies it. */
+  hints: Hints = {};
+  /** Loads the traces in which its graphs may have been captured, one at a time. */
+  captures: (() => AsyncIterable<LoadedTrace>) | undefined = undefined;
   /** How often its sources have been aligned. */
   alignments = 0;
   /** For when its sources have been aligned anew, or it has another time range. */

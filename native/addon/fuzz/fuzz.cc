@@ -101,7 +101,10 @@ std::string describe(const std::string& input, size_t step) {
       const std::string_view record = window.view().substr(row.begin);
       const auto json = rewriteEvent(record, endsFile);
       const auto args = listArgs(record, endsFile);
-      require(json && args, "A scanned event cannot be decoded", input);
+      static const std::string keys[] = {"correlation"};
+      double number = 0;
+      require(json && args && readNumbers(record, endsFile, keys, &number),
+              "A scanned event cannot be decoded", input);
       const Padded rewritten(*json);
       Text text(rewritten.view(), true);
       require(StrictReader(text, text.begin()).skip(), "A rewritten event is not JSON", input);

@@ -1,5 +1,9 @@
 #include "record.h"
 
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
 #include "args.h"
 
 namespace warpline {
@@ -61,6 +65,26 @@ std::optional<std::string> listArgs(std::string_view bytes, bool endsFile) {
     std::string keys;
     return forEachArg(reader, keys, [&](const std::string& path) { return appendArg(out, reader, path); });
   });
+}
+
+bool readNumbers(std::string_view bytes, bool endsFile, std::span<const std::string> keys, double* numbers) {
+  std::fill_n(numbers, keys.size(), std::numeric_limits<double>::quiet_NaN());
+  const auto onMember = [&](std::string&, auto& reader, const Token& member) {
+    if (member.text != "args" || *reader.position() != '{') return reader.skip();
+    return reader.object([&](const Token& key) {
+      const auto found = std::find(keys.begin(), keys.end(), key.text);
+      const char first = *reader.position();
+      if (found == keys.end() || first == '{' || first == '[') return reader.skip();
+      Token value;
+      if (!reader.value(value)) return false;
+      int64_t number = 0;
+      const char* end = value.text.data() + value.text.size();
+      const auto [stop, error] = std::from_chars(value.text.data(), end, number);
+      if (error == std::errc() && stop == end) numbers[found - keys.begin()] = static_cast<double>(number);
+      return true;
+    });
+  };
+  return decode(bytes, endsFile, "[]", onMember).has_value();
 }
 
 }  // namespace warpline

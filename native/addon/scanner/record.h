@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,5 +15,8 @@ std::optional<std::string> rewriteEvent(std::string_view bytes, bool endsFile);
 // Its args as a JSON array of strings: a key, its value as text, the next key, and so on. Nested objects
 // give dotted keys. Numbers never pass through a double.
 std::optional<std::string> listArgs(std::string_view bytes, bool endsFile);
+
+// For each of `keys`, the whole number that its arg holds, or NaN. False in place of nothing.
+bool readNumbers(std::string_view bytes, bool endsFile, std::span<const std::string> keys, double* numbers);
 
 }  // namespace warpline

@@ -4,13 +4,17 @@ import { type ComponentType, useState } from 'react';
 import type { AnalysisInfo } from '../../../electron/protocol/analysis.ts';
 import { showAnalysis, useAnalysis } from '../../state/analysis.ts';
 import { hasSteps, type TraceSession } from '../../state/trace.ts';
+import { Bandwidth } from './Bandwidth.tsx';
 import { Compare } from './Compare.tsx';
 import { CriticalPath } from './CriticalPath.tsx';
 import { DeviceTime } from './DeviceTime.tsx';
 import { IdleBlame } from './IdleBlame.tsx';
 import { Counters, Launches, Listing } from './Listings.tsx';
+import { MemoryUse } from './MemoryUse.tsx';
+import { Modules } from './Modules.tsx';
 import { Overview } from './Overview.tsx';
 import { Ranks } from './Ranks.tsx';
+import { Roofline } from './Roofline.tsx';
 import { Steps } from './Steps.tsx';
 import { CatchUp } from './WindowBar.tsx';
 
@@ -29,6 +33,14 @@ const SHOWN = [
   'idleBlame',
   'ranks',
   'statistics',
+  'roofline',
+  'modules',
+  'moduleTree',
+  'memory',
+  'memoryAtPeak',
+  'memorySteps',
+  'outOfMemory',
+  'bandwidth',
   'steps',
   'categories',
   'counters',
@@ -46,12 +58,18 @@ const viewsOf = (analyses: AnalysisInfo[]): Record<string, View> => ({
   overview: { title: 'Overview', Content: Overview },
   steps: { title: 'Steps', Content: Steps },
   idle: { title: 'Idle blame', Content: IdleBlame },
-  ...Object.fromEntries(analyses.flatMap(({ name, title }) => (SHOWN.includes(name) ? [] : [[name, { title }]]))),
+  ...Object.fromEntries(
+    analyses.flatMap(({ name, title, applies }) => (SHOWN.includes(name) || !applies ? [] : [[name, { title }]])),
+  ),
   'device-time': { title: 'Device time', Content: DeviceTime },
+  roofline: { title: 'Roofline', Content: Roofline },
+  moduleTree: { title: 'Modules', Content: Modules },
+  memory: { title: 'Memory use', Content: MemoryUse },
   launches: { title: 'Launches', Content: Launches },
   'critical-path': { title: 'Critical path', Content: CriticalPath },
   counters: { title: 'Counters', Content: Counters },
   ranks: { title: 'Ranks', Content: Ranks },
+  bandwidth: { title: 'Bandwidth', Content: Bandwidth },
   compare: { title: 'Compare', Content: Compare },
 });
 
@@ -60,8 +78,9 @@ export function Analysis({ session }: { session: TraceSession }) {
   const [catchUps, setCatchUps] = useState(0);
   const { totals, groups, sources, isLive, analyses } = session.overview;
   const applies: Record<string, boolean> = {
+    ...Object.fromEntries(analyses.map((one) => [one.name, one.applies])),
     ...Object.fromEntries(NEED_DEVICES.map((one) => [one, totals.deviceOps > 0])),
-    steps: hasSteps(session),
+    steps: hasSteps(session) || totals.deviceOps > 0,
     counters: groups.some(({ tracks }) => tracks.some(({ values, isComputed }) => values && !isComputed)),
     ranks: sources.length > 1 || groups.filter(({ busyTrack }) => busyTrack).length > 1,
   };

@@ -9,8 +9,10 @@ import {
   describeCoverage,
   formatChange,
   formatGrowth,
+  formatPercentChange,
   numberedSteps,
 } from '../../../electron/protocol/comparison.ts';
+import { formatFigure } from '../../../electron/protocol/figures.ts';
 import type { Evidence } from '../../../electron/protocol/insights.ts';
 import { formatDuration } from '../../../electron/protocol/units.ts';
 import { SmallCsvButtons } from '../../components/CsvButtons.tsx';
@@ -24,6 +26,7 @@ import { StepsInput } from './StepsInput.tsx';
 import { Answered } from './WindowBar.tsx';
 
 const MAX_STEPS = 100;
+const MAX_FIGURES = 10;
 
 export function Compare({ session: { engine, name, overview, isPreview } }: { session: TraceSession }) {
   const other = useAnalysis((state) => state.other);
@@ -191,7 +194,7 @@ const treeOf = (
   });
 
 function Totals({ comparison }: { comparison: Comparison }) {
-  const { totals, steps, setUp, coverage, doubts, warnings } = comparison;
+  const { totals, steps, figures, setUp, coverage, doubts, warnings } = comparison;
   const rows = (changes: Change[]) =>
     changes.map((change) => (
       <tr key={change.name}>
@@ -235,6 +238,27 @@ function Totals({ comparison }: { comparison: Comparison }) {
           {rows([...totals.slice(2), ...(steps.length > 1 ? numberedSteps(comparison).slice(0, MAX_STEPS) : [])])}
         </tbody>
       </table>
+      {figures.map(({ key, title, type, rows: changes }) => (
+        <table key={key} className="figures compared" aria-label={title}>
+          <thead>
+            <tr>
+              <th colSpan={4}>{title}</th>
+            </tr>
+          </thead>
+          <tbody>
+            {changes.slice(0, MAX_FIGURES).map(({ name, before, after, changePercent }) => (
+              <tr key={name}>
+                <td className="ellipsis" title={name}>
+                  {name}
+                </td>
+                <td>{formatFigure(type, before)}</td>
+                <td>{formatFigure(type, after)}</td>
+                <td className="muted">{formatPercentChange(changePercent)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      ))}
     </aside>
   );
 }

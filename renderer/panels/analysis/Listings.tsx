@@ -37,7 +37,10 @@ export function Listing({ session, name, children, ...rest }: Props) {
       }
       choosesOnMove
       onChoose={({ key, cells }, column) =>
-        showEvidence(String(cells[0]), { kind: 'row', analysis: name, selection, key, column })
+        showEvidence(
+          cells.find((cell) => typeof cell === 'string' && cell)?.toString() ?? declaredProps(session, name).noun,
+          { kind: 'row', analysis: name, selection, key, column },
+        )
       }
       {...declaredProps(session, name)}
       {...rest}

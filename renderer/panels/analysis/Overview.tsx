@@ -20,6 +20,7 @@ import type { TraceSession } from '../../state/trace.ts';
 import { AlsoDetails } from '../Details.tsx';
 import { describeRange } from '../range.tsx';
 import { DeviceTime } from './DeviceTime.tsx';
+import { Leads } from './Leads.tsx';
 import { ShareBar } from './ShareBar.tsx';
 import { useAssessment } from './use-assessment.ts';
 import { Answered, WindowBar } from './WindowBar.tsx';
@@ -39,6 +40,9 @@ function asMarkdown({ findings, warnings }: Assessment): string {
 
 /** From this height of the panel on, device time and the details of the selection go below the Overview. */
 const ROOMY_PX = 390;
+
+/** The leads read every source, and would hold up a large job's other answers. */
+const MAX_SOURCES_WITH_LEADS = 16;
 
 export function Overview({ session }: { session: TraceSession }) {
   const asked = useAssessment(session);
@@ -97,6 +101,9 @@ function Findings({ session, asked }: { session: TraceSession; asked: ReturnType
                 ))}
               </ol>
               {!findings.length && <p className="muted">Findings: {describeNoFindings(warnings)}</p>}
+              {!session.overview.isLive && session.overview.sources.length <= MAX_SOURCES_WITH_LEADS && (
+                <Leads session={session} />
+              )}
               {warnings.map((warning) => (
                 <p key={warning.kind} className="warning">
                   <TriangleAlert size={13} aria-label="Warning" />

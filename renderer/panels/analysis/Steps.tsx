@@ -7,8 +7,9 @@ import { chartSteps } from '../../../electron/protocol/step-chart.ts';
 import { formatDuration } from '../../../electron/protocol/units.ts';
 import { EngineTable } from '../../components/EngineTable.tsx';
 import { useAnswer } from '../../components/use-answer.ts';
-import { goToStep } from '../../state/analysis.ts';
-import { useSelection } from '../../state/selection.ts';
+import { goToRepetition, goToStep } from '../../state/analysis.ts';
+import { clearSelection, useSelection } from '../../state/selection.ts';
+import { shell } from '../../state/shell.ts';
 import type { TraceSession } from '../../state/trace.ts';
 import { declaredProps } from './Listings.tsx';
 import { WindowBar } from './WindowBar.tsx';
@@ -19,17 +20,53 @@ export function Steps({ session }: { session: TraceSession }) {
   const [firstBounds] = useState(overview.bounds);
   const bounds = overview.isLive ? firstBounds : overview.bounds;
   const { answer: steps = [] } = useAnswer(useCallback(() => engine.steps(bounds), [engine, bounds]));
-  const choose = async (step?: Step) => step && goToStep((await engine.details(step.slice)).slice);
+  async function choose(step?: Step) {
+    if (step?.slice !== undefined) goToStep((await engine.details(step.slice)).slice);
+    else if (step)
+      goToRepetition({
+        startNs: bounds.startNs + step.startNs,
+        endNs: bounds.startNs + step.startNs + step.durationNs,
+      });
+  }
   return (
     <EngineTable
       engine={engine}
       spec={useMemo(() => ({ kind: 'analysis', name: 'steps', selection: bounds }), [bounds])}
       {...declaredProps(session, 'steps')}
-      title={<WindowBar session={session} />}
+      title={
+        <>
+          <WindowBar session={session} />
+          <StepChooser session={session} />
+        </>
+      }
       choosesOnMove
       onChoose={({ key }) => choose(steps[key])}
       beside={steps.length > 0 && <Chart steps={steps} onChoose={choose} />}
     />
+  );
+}
+
+function StepChooser({ session: { overview, hints } }: { session: TraceSession }) {
+  const names = [...new Set([...overview.stepCandidates, ...(hints?.stepBy ? [hints.stepBy] : [])])];
+  if (!names.length || overview.isLive) return null;
+  function choose(name: string) {
+    clearSelection();
+    shell.chooseStep(name || undefined);
+  }
+  return (
+    <select
+      className="step-chooser"
+      aria-label="What marks a step"
+      value={hints?.stepBy ?? ''}
+      onChange={({ target }) => choose(target.value)}
+    >
+      <option value="">Steps as the trace marks them</option>
+      {names.map((name) => (
+        <option key={name} value={name}>
+          Each {name} is a step
+        </option>
+      ))}
+    </select>
   );
 }
 
@@ -45,7 +82,7 @@ function Chart({ steps, onChoose }: { steps: Step[]; onChoose(step?: Step): void
     <aside className="step-chart">
       <p className="muted number ellipsis">
         {hovered
-          ? `${hovered.name}: ${formatDuration(hovered.durationNs, 1)}`
+          ? `${hovered.title}: ${formatDuration(hovered.durationNs, 1)}`
           : `Up to ${formatDuration(topNs, 1)}. The line is the host’s time.`}
       </p>
       <svg

@@ -4,6 +4,7 @@ import type {
   Comparison,
   Coverage,
   Entry,
+  FigureChanges,
   Measure,
   Profile,
 } from '../../../protocol/comparison.ts';
@@ -11,7 +12,7 @@ import { PART_KEYS, PARTS } from '../../../protocol/insights.ts';
 import { readableName } from '../../dialects/names.ts';
 import { itemAt } from '../../model/columns.ts';
 import { assertRoomToAnalyse } from '../../model/memory-room.ts';
-import { UNATTRIBUTED } from '../devices/device-time.ts';
+import { UNATTRIBUTED } from '../devices/causes.ts';
 import { percentOf, ROW_BYTES } from '../groups.ts';
 import { chooseMeasures } from './choose-measures.ts';
 
@@ -148,10 +149,22 @@ export function compare(beforeProfile: Profile, afterProfile: Profile): Comparis
     phases,
     ops,
     coverage: covered,
+    figures: figureChanges(beforeProfile, afterProfile),
     setUp: Object.keys({ ...earlier, ...later })
       .map((name) => ({ name, before: earlier[name] ?? '', after: later[name] ?? '' }))
       .filter((row) => row.before !== row.after),
   };
+}
+
+function figureChanges(beforeProfile: Profile, afterProfile: Profile): FigureChanges[] {
+  return afterProfile.figures.flatMap(({ values, ...figure }) => {
+    const earlier = new Map(beforeProfile.figures.find(({ key }) => key === figure.key)?.values);
+    const rows = values.flatMap(([name, after]) => {
+      const before = earlier.get(name);
+      return before ? { name, before, after, changePercent: percentOf(after - before, before) } : [];
+    });
+    return rows.length ? { ...figure, rows } : [];
+  });
 }
 
 /** The places of the entries below a path in `phases`, or in `ops`. */

@@ -1,7 +1,6 @@
 // Each measure leaves out the work that was launched before the capture, and the wait for it.
 import type { Measure, StepChoice } from '../../../protocol/comparison.ts';
 import type { Breakdown } from '../../../protocol/insights.ts';
-import { isKernel } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -9,11 +8,11 @@ import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { requestOf } from '../devices/attribution.ts';
 import { breakDown } from '../devices/breakdown.ts';
-import { type DeviceWork, visitOps, wholeWork, workDuring, workIn } from '../devices/device-work.ts';
-import { devicesOf } from '../devices/devices.ts';
+import { type DeviceWork, visitOps, workDuring, workIn } from '../devices/device-work.ts';
 import { earlierWorkOf } from '../devices/earlier-work.ts';
 import { NO_TIME, numberOfStep, selectStep } from '../devices/steps.ts';
-import { chosenStretches, describeLoop, findLoop, type Loop } from './loop.ts';
+import { chosenStretches, describeLoop, type Loop } from '../loops/loop.ts';
+import { loopsOf, ownWork } from '../loops/repetitions.ts';
 import { type Measured, mean, spreadsOf, sum } from './measured.ts';
 import { groupWork } from './work-groups.ts';
 
@@ -65,18 +64,11 @@ export async function measureWhole(job: Job, loaded: LoadedTrace): Promise<Measu
 /** Nothing without a loop. The busiest device of each rank sets the repetitions for that rank's other devices. */
 export async function measureLoop(job: Job, loaded: LoadedTrace, choice?: StepChoice): Promise<Measured | undefined> {
   const { trace } = loaded;
-  const byRun = new Map<string, DeviceWork[]>();
-  for (const work of await ownWork(trace))
-    if (!byRun.get(work.device.process.run)?.push(work)) byRun.set(work.device.process.run, [work]);
   const [works, parts]: [DeviceWork[], Breakdown[]] = [[], []];
   const [stepSeries, workSeries]: [Nanoseconds[][], Nanoseconds[][]] = [[], []];
   let first: Loop | undefined;
   let units = 0;
-  for (const own of byRun.values()) {
-    const busiest = own.reduce((a, b) => (b.ops.length > a.ops.length ? b : a));
-    const kernels = busiest.ops.filter((op) => isKernel(trace.labelOf(op).role));
-    const loop = await findLoop(job, trace, kernels, first?.anchor);
-    if (!loop) continue;
+  for (const { loop, works: own } of await loopsOf(job, trace)) {
     first ??= loop;
     const [timesNs, worksNs]: [Nanoseconds[], Nanoseconds[]] = [[], []];
     for (const edgesNs of chosenStretches(loop, choice)) {
@@ -113,20 +105,6 @@ async function workByRepetition(job: Job, trace: Trace, works: DeviceWork[], edg
     });
   }
   return sumsNs;
-}
-
-/** Each device's whole work, from its first operation that was launched during the capture. */
-async function ownWork(trace: Trace): Promise<DeviceWork[]> {
-  const works = [];
-  for (const device of devicesOf(trace)) {
-    const work = await wholeWork(trace, device);
-    const earlier = earlierWorkOf(trace, device);
-    const ops = Number.isFinite(earlier.endNs) ? work.ops.filter((op) => !earlier.has(op)) : work.ops;
-    const [first] = ops;
-    if (first !== undefined)
-      works.push({ ...work, ops, span: { ...work.span, startNs: trace.slices.timeNs.get(first) } });
-  }
-  return works;
 }
 
 function afterEarlierWork(trace: Trace, work: DeviceWork): DeviceWork {

@@ -1,11 +1,9 @@
 // For a trace without device work: the threads that run the steps, with Python frames folded into what is around them.
 import type { Selection } from '../../../protocol/analysis.ts';
 import type { Measure, StepChoice } from '../../../protocol/comparison.ts';
-import { Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId, TimeRange } from '../../../protocol/units.ts';
 import { itemAt } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
-import type { SliceTrack } from '../../model/tracks.ts';
 import type { Job } from '../../query/job.ts';
 import { comparableName } from '../../query/names.ts';
 import { numberOfStep, selectStep } from '../devices/steps.ts';
@@ -13,11 +11,10 @@ import { Group } from '../groups.ts';
 import { FoldedTime } from '../host/folded-time.ts';
 import { leadThreadsByRun } from '../host/lead-threads.ts';
 import { slicesNamed } from '../labelled.ts';
-import { chosenStretches, describeLoop, findLoop, type Loop } from './loop.ts';
+import { chosenStretches, describeLoop, type Loop } from '../loops/loop.ts';
+import { loopsOf } from '../loops/repetitions.ts';
+import { gapsOf } from '../loops/rhythm.ts';
 import { type Measured, mean, NO_PHASE, spreadsOf } from './measured.ts';
-import { gapsOf } from './rhythm.ts';
-
-const MARKING_ROLES = [Role.Annotation, Role.PythonFunction, Role.FrameworkOp, Role.ApiCall, Role.BlockingCall];
 
 /** Nothing without steps. */
 export async function measureHostSteps(job: Job, trace: Trace, steps: SliceId[][]): Promise<Measured | undefined> {
@@ -41,10 +38,7 @@ export function measureHostWhole(job: Job, trace: Trace, bounds: TimeRange): Pro
 export async function measureHostLoop(job: Job, trace: Trace, choice?: StepChoice): Promise<Measured | undefined> {
   const [selections, series]: [Selection[], Nanoseconds[][]] = [[], []];
   let first: Loop | undefined;
-  for (const threads of threadsByRun(trace)) {
-    const busiest = threads.map((thread) => marksOn(trace, thread)).reduce((a, b) => (b.length > a.length ? b : a));
-    const loop = await findLoop(job, trace, busiest, first?.anchor);
-    if (!loop) continue;
+  for (const { loop, threads } of await loopsOf(job, trace)) {
     first ??= loop;
     const [stretches, tracks] = [chosenStretches(loop, choice), threads.map(({ id }) => id)];
     for (const edgesNs of stretches)
@@ -52,23 +46,6 @@ export async function measureHostLoop(job: Job, trace: Trace, choice?: StepChoic
     series.push(stretches.flatMap((edgesNs) => [...gapsOf(edgesNs)]));
   }
   return first && finish(job, trace, selections, series, describeLoop(first, choice));
-}
-
-/** Those that lead or, in a trace with no op or call, those with annotations or Python frames. */
-function threadsByRun(trace: Trace): SliceTrack[][] {
-  if (leadThreadsByRun(trace).size) return [...leadThreadsByRun(trace).values()];
-  const byRun = new Map<string, SliceTrack[]>();
-  for (const track of trace.tracks)
-    if (track.kind === 'thread' && marksOn(trace, track).length && !byRun.get(track.process.run)?.push(track))
-      byRun.set(track.process.run, [track]);
-  return [...byRun.values()];
-}
-
-/** The slices whose order shows a loop. Python frames count only where nothing else does. */
-function marksOn(trace: Trace, { order }: SliceTrack): Int32Array {
-  const all = order.sorted.view().filter((slice) => MARKING_ROLES.includes(trace.labelOf(slice).role));
-  const unframed = all.filter((slice) => trace.labelOf(slice).role !== Role.PythonFunction);
-  return unframed.length ? unframed : all;
 }
 
 /** `series` has the length of each unit that the selections hold, for each rank. */

@@ -1,3 +1,4 @@
+import type { Selection } from '../../../protocol/analysis.ts';
 import type { Profile, StepChoice } from '../../../protocol/comparison.ts';
 import type { Trace } from '../../model/trace.ts';
 import { TraceError } from '../../model/trace-error.ts';
@@ -13,7 +14,9 @@ import { measureHostLoop, measureHostSteps, measureHostWhole } from './measure-h
 import { chosenSteps, type Measured } from './measured.ts';
 
 export interface Profiled {
-  profile: Profile;
+  /** The time that the measures are of. */
+  window: Selection;
+  profile: Omit<Profile, 'figures'>;
   /** In the order of the profile's measures. */
   measured: Measured[];
 }
@@ -32,7 +35,11 @@ export async function profileOf(job: Job, loaded: LoadedTrace, choice?: StepChoi
     measured.push(await (works.length ? measureWhole(job, loaded) : measureHostWhole(job, trace, bounds)));
   const window = (choice && first?.range) ?? bounds;
   const doubts = await faultsOf(job, loaded, window, await workIn(job, trace, window));
-  return { profile: { setUp: setUpOf(trace), measures: measured.map(({ measure }) => measure), ...doubts }, measured };
+  return {
+    window,
+    profile: { setUp: setUpOf(trace), measures: measured.map(({ measure }) => measure), ...doubts },
+    measured,
+  };
 }
 
 function setUpOf(trace: Trace): Profile['setUp'] {

@@ -1,5 +1,5 @@
 import type { Entry } from '../../../protocol/comparison.ts';
-import type { SliceId } from '../../../protocol/units.ts';
+import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { lastingName } from '../../dialects/names.ts';
 import { phaseOf } from '../../dialects/registry.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
@@ -9,9 +9,11 @@ import { callersOf } from '../../query/links.ts';
 import { clipName, comparableName, comparableNameIds, groupName } from '../../query/names.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { annotationsFinder, requestOf } from '../devices/attribution.ts';
-import { visitOpsAndShapes } from '../devices/device-time.ts';
+import type { OpAndShape } from '../devices/causes.ts';
+import { Causes } from '../devices/causes.ts';
 import type { DeviceWork } from '../devices/device-work.ts';
 import { Group, ROW_BYTES } from '../groups.ts';
+import { replaysOf } from '../work/replays.ts';
 import { NO_PHASE } from './measured.ts';
 
 interface WorkGroup extends Omit<Entry, 'timeNs' | 'count'> {
@@ -36,7 +38,7 @@ export async function groupWork(job: Job, loaded: LoadedTrace, works: DeviceWork
   };
   const byKey = new Map<string, WorkGroup>();
   const phaseIds = new Map<string, number>();
-  await visitOpsAndShapes(job, loaded, works, (op, ns, cause) => {
+  const add = (op: SliceId, ns: Nanoseconds, cause: OpAndShape) => {
     const [phase, name] = [phaseFor(op), names[trace.slices.label.get(op)] ?? 0];
     if (!phaseIds.has(phase)) phaseIds.set(phase, phaseIds.size);
     const key = `${phaseIds.get(phase)} ${cause.id} ${name}`;
@@ -48,7 +50,9 @@ export async function groupWork(job: Job, loaded: LoadedTrace, works: DeviceWork
       byKey.set(key, known);
     }
     known.group.add(op, ns);
-  });
+  };
+  const causes = new Causes(loaded, await replaysOf(loaded));
+  for (const work of works) await causes.visit(job, work, add);
   assertRoomToAnalyse(byKey.size * ROW_BYTES);
   return [...byKey.values()];
 }

@@ -4,23 +4,21 @@ import { KERNEL_CATEGORIES } from '../../../protocol/kernel-categories.ts';
 import { ROLE_NAMES } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { readableName } from '../../dialects/names.ts';
-import { shapeOf } from '../../dialects/registry.ts';
 import { remember } from '../../import/remember.ts';
-import { Int32Column, itemAt, NONE } from '../../model/columns.ts';
-import { RowList } from '../../model/row-list.ts';
-import type { Source } from '../../model/source.ts';
-import type { Job } from '../../query/job.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
+import { SliceBits } from '../../model/slice-bits.ts';
 import { kernelCategories, kernelCategoryOf } from '../../query/kernel-categories.ts';
-import { opOf } from '../../query/links.ts';
-import { clipName, groupName, nameIds, sharedName } from '../../query/names.ts';
-import { deriveFromArgs } from '../../query/slice-args.ts';
-import type { LoadedTrace } from '../../store/loaded-trace.ts';
+import { clipName, groupName, nameIds } from '../../query/names.ts';
 import { declareAnalysis, type Question } from '../analysis.ts';
 import { type Columns, type Group, Groups, percentOf, type Row } from '../groups.ts';
+import { findCalls } from '../work/op-calls.ts';
+import { ratesOf } from '../work/rates.ts';
+import { replaysOf } from '../work/replays.ts';
+import { hasShapes } from '../work/work-done.ts';
 import { annotationsFinder } from './attribution.ts';
-import { type DeviceWork, visitOps, workIn } from './device-work.ts';
-
-export const UNATTRIBUTED = '(unattributed)';
+import type { OpAndShape } from './causes.ts';
+import { Causes } from './causes.ts';
+import { visitOps, workIn } from './device-work.ts';
 
 const NO_WORK = 'There is no device work here.';
 
@@ -67,14 +65,10 @@ const CALL_FIGURES: Columns<Figures & CallFigures> = [
 /** Counts the host slices under each key, each once. A slice always comes with the same key. */
 class CallCounter<Key> {
   private readonly counts = new Map<Key, number>();
-  /** A bit for each slice. */
-  private readonly counted = new Int32Column();
+  private readonly counted = new SliceBits();
 
   add(key: Key, call: SliceId): void {
-    const [word, bit] = [this.counted.get(call >> 5), 1 << (call & 31)];
-    if (call === NONE || word & bit) return;
-    this.counted.set(call >> 5, word | bit);
-    this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
+    if (call !== NONE && this.counted.add(call)) this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
   }
 
   figuresOf(key: Key, { totalNs }: Group): CallFigures {
@@ -126,83 +120,49 @@ export const timeByCategory = declareAnalysis({
   },
 });
 
-export interface OpAndShape {
-  /** Its place among those of one pass. */
-  id: number;
-  op: string;
-  shape: string;
-}
-
-const NO_CAUSE: OpAndShape = { id: NONE, op: UNATTRIBUTED, shape: '' };
-
-type VisitCause = (op: SliceId, ns: Nanoseconds, cause: OpAndShape, call: SliceId) => void;
-
-/** Gives equal ops and shapes as the same object. */
-export async function visitOpsAndShapes(
-  job: Job,
-  loaded: LoadedTrace,
-  works: DeviceWork[],
-  visit: VisitCause,
-): Promise<void> {
-  const known = new Map<string, OpAndShape>();
-  // A source at a time, so that the lists stay small in a job of many ranks.
-  const bySource = new Map<Source, DeviceWork[]>();
-  for (const work of works) remember(bySource, work.device.process.source, () => []).push(work);
-  for (const own of bySource.values()) await visitCauses(job, loaded, own, known, visit);
-}
-
-async function visitCauses(
-  job: Job,
-  loaded: LoadedTrace,
-  works: DeviceWork[],
-  known: Map<string, OpAndShape>,
-  visit: VisitCause,
-) {
-  const { trace } = loaded;
-  const [hosts, places] = [new RowList(), new RowList()];
-  await visitOps(job, trace, works, (op) => {
-    const host = opOf(trace, op);
-    if (host !== NONE && host !== hosts.last()) hosts.push(host);
-    places.push(host === NONE ? NONE : hosts.length - 1);
-  });
-  const causes: OpAndShape[] = new Array(hosts.length);
-  await deriveFromArgs(job, loaded, hosts.view(), shapeOf, (shape, place) => {
-    const op = sharedName(trace.labelOf(hosts.at(place)));
-    const key = `${op}\n${shape}`;
-    const cause = known.get(key) ?? { id: known.size, op, shape };
-    known.set(key, cause);
-    causes[place] = cause;
-  });
-  let index = 0;
-  await visitOps(job, trace, works, (op, ns) => {
-    const place = places.at(index++);
-    visit(op, ns, causes[place] ?? NO_CAUSE, hosts.at(place));
-  });
-}
-
 export const timeByOp = declareAnalysis({
   name: 'ops',
   title: 'Device time by op and input shapes',
   noun: 'row',
   whenEmpty: NO_WORK,
-  columns: [['name', 'Op', 'name'], ['shape', 'Input shapes', 'name'], ...CALL_FIGURES],
+  columns: [
+    ['name', 'Op', 'name'],
+    ['shape', 'Input shapes', 'name'],
+    ...CALL_FIGURES,
+    ['tflops', 'TFLOP/s', 'rate'],
+    ['gbPerS', 'GB/s', 'rate'],
+  ],
   sortedBy: 'totalNs',
   rows: listOps,
 });
 
+/** A row's rates are those of the op calls whose longest operation is in the row, with all of those calls' time. */
 async function listOps({ job, loaded, trace, selection }: Question) {
-  const works = await workIn(job, trace, selection);
-  const groups = new Groups<OpAndShape>();
-  const calls = new CallCounter<OpAndShape>();
-  await visitOpsAndShapes(job, loaded, works, (op, ns, cause, call) => {
-    groups.of(cause).add(op, ns);
-    calls.add(cause, call);
-  });
+  const [groups, counter, replays] = [new Groups<OpAndShape>(), new CallCounter<OpAndShape>(), await replaysOf(loaded)];
+  const [causes, sums] = [new Causes(loaded, replays), new Map<OpAndShape, Record<'flops' | 'bytes' | 'ns', number>>()];
+  const hasWork = replays.graphs.length > 0 || (await hasShapes(job, loaded));
+  for (const work of await workIn(job, trace, selection)) {
+    const calls = hasWork ? await findCalls(job, loaded, work, replays) : undefined;
+    let at = 0;
+    await causes.visit(job, work, (op, ns, cause, host) => {
+      groups.of(cause).add(op, ns);
+      counter.add(cause, host);
+      const call = calls?.callAt.at(at++) ?? NONE;
+      const own = calls?.longest.at(call) === op && calls.workOf(call);
+      if (!own) return;
+      const sum = sums.get(cause) ?? remember(sums, cause, () => ({ flops: 0, bytes: 0, ns: 0 }));
+      sum.flops += own.flops ?? 0;
+      sum.bytes += own.bytes;
+      sum.ns += itemAt(calls.deviceNs, call);
+    });
+  }
   const allNs = sumOf(groups);
-  return groups.largestFirst.map(([cause, group]) => ({
-    ...rowOf(cause.op, { shape: cause.shape, ...calls.figuresOf(cause, group) }, group, allNs),
-    shortName: clipName(readableName(cause.op)),
-  }));
+  return groups.largestFirst.map(([cause, group]) => {
+    const sum = sums.get(cause);
+    const { tflops, gbPerS } = sum ? ratesOf(sum, sum.ns) : {};
+    const more = { shape: cause.shape, ...counter.figuresOf(cause, group), tflops, gbPerS };
+    return { ...rowOf(cause.op, more, group, allNs), shortName: clipName(readableName(cause.op)) };
+  });
 }
 
 export const timeByAnnotation = declareAnalysis({

@@ -1,5 +1,5 @@
 import type { Nanoseconds, SliceId, TimeRange } from '../../../protocol/units.ts';
-import type { CollectiveFacts } from '../../dialects/dialect.ts';
+import type { CollectiveFacts, Message } from '../../dialects/dialect.ts';
 
 export interface Collective extends TimeRange, CollectiveFacts {
   slice: SliceId;
@@ -7,6 +7,7 @@ export interface Collective extends TimeRange, CollectiveFacts {
   kind: string;
   /** Its stream's or thread's number. */
   row: string;
+  message?: Message;
 }
 
 /** One rank's, in time order, and what to add to their times. */

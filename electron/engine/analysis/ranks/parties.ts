@@ -1,10 +1,11 @@
 import type { DeviceId } from '../../../protocol/insights.ts';
-import { Role } from '../../../protocol/roles.ts';
-import { collectiveKind } from '../../dialects/communication.ts';
+import { isDeviceOp, Role } from '../../../protocol/roles.ts';
+import type { SliceId } from '../../../protocol/units.ts';
+import { collectiveKind, issuesCommunication } from '../../dialects/communication.ts';
 import { lastingName } from '../../dialects/names.ts';
-import { collectiveFacts } from '../../dialects/registry.ts';
+import { collectiveFacts, messageOf } from '../../dialects/registry.ts';
 import { remember } from '../../import/remember.ts';
-import { itemAt } from '../../model/columns.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
 import { derived } from '../../model/derived.ts';
 import { RowList } from '../../model/row-list.ts';
 import type { Source } from '../../model/source.ts';
@@ -12,6 +13,7 @@ import type { Label, Trace } from '../../model/trace.ts';
 import type { Process, Thread } from '../../model/tracks.ts';
 import type { Job } from '../../query/job.ts';
 import { groupNameOf } from '../../query/layout.ts';
+import { opOf } from '../../query/links.ts';
 import { moved } from '../../query/outline.ts';
 import { inRank, rankOf } from '../../query/ranks.ts';
 import { visitArgs } from '../../query/slice-args.ts';
@@ -30,24 +32,28 @@ export interface Party {
 }
 
 /** A source's collectives, for each device that has any or, if none has, for each process. */
-const collectivesOf = sourceSummary('collectives', async (job, loaded, source) => {
-  const { trace } = loaded;
-  const { slices } = trace;
-  const isCommunication = Uint8Array.from(trace.labels, ({ role }) => Number(role === Role.Communication));
-  const found: { device?: number; collectives: Collective[] }[] = [];
-  for (const device of isCommunication.includes(1) ? devicesOf(trace) : []) {
-    if (device.process.source !== source) continue;
-    const own = new RowList();
-    for (const { order } of device.streams)
-      await job.forEach(order.sorted.view(), (op) => {
-        if (isCommunication[slices.label.get(op)] && Number.isFinite(slices.endNs(op))) own.push(op);
-      });
-    if (own.length) found.push({ device: placeInSource(device), collectives: await describe(job, loaded, own.view()) });
-  }
-  for (const [process, own] of found.length ? [] : hostCollectivesOf(trace))
-    if (process.source === source) found.push({ collectives: await describe(job, loaded, Int32Array.from(own)) });
-  return found;
-});
+const collectivesOf = sourceSummary(
+  () => 'collectives',
+  async (job, loaded, source) => {
+    const { trace } = loaded;
+    const { slices } = trace;
+    const isCommunication = Uint8Array.from(trace.labels, ({ role }) => Number(role === Role.Communication));
+    const found: { device?: number; collectives: Collective[] }[] = [];
+    for (const device of isCommunication.includes(1) ? devicesOf(trace) : []) {
+      if (device.process.source !== source) continue;
+      const own = new RowList();
+      for (const { order } of device.streams)
+        await job.forEach(order.sorted.view(), (op) => {
+          if (isCommunication[slices.label.get(op)] && Number.isFinite(slices.endNs(op))) own.push(op);
+        });
+      if (own.length)
+        found.push({ device: placeInSource(device), collectives: await describe(job, loaded, own.view()) });
+    }
+    for (const [process, own] of found.length ? [] : hostCollectivesOf(trace))
+      if (process.source === source) found.push({ collectives: await describe(job, loaded, Int32Array.from(own)) });
+    return found;
+  },
+);
 
 /** In time order, and in their source's own terms. */
 async function describe(job: Job, loaded: LoadedTrace, collectives: Int32Array): Promise<Collective[]> {
@@ -68,8 +74,10 @@ async function describe(job: Job, loaded: LoadedTrace, collectives: Int32Array):
       startNs,
       endNs: startNs + slices.durNs.get(slice),
       ...collectiveFacts(label.name, args),
+      message: messageOf(label.name, args),
     });
   });
+  await settleMessages(job, loaded, found, firstSlice);
   found.sort((a, b) => a.startNs - b.startNs || a.slice - b.slice);
   // One call can run several kernels, which all carry its number.
   const uses = new Map<string, number>();
@@ -80,6 +88,25 @@ async function describe(job: Job, loaded: LoadedTrace, collectives: Int32Array):
     if (use) one.key += ` #${use}`;
   }
   return found;
+}
+
+/**
+ * Older versions give the size only in the args of the op. Where one op runs several kernels, each has the whole size,
+ * and none of them has a bandwidth of its own.
+ */
+async function settleMessages(job: Job, loaded: LoadedTrace, found: Collective[], firstSlice: SliceId): Promise<void> {
+  const { trace } = loaded;
+  const byOp = new Map<SliceId, Collective[]>();
+  for (const one of found) {
+    const slice = firstSlice + one.slice;
+    const op = isDeviceOp(trace.labelOf(slice).role) ? opOf(trace, slice) : NONE;
+    if (op !== NONE && issuesCommunication(trace.labelOf(op).name)) remember(byOp, op, () => []).push(one);
+  }
+  for (const parts of byOp.values()) if (parts.length > 1) for (const part of parts) part.message = undefined;
+  const ops = Int32Array.from(byOp.keys()).filter((op) => byOp.get(op)?.length === 1 && !byOp.get(op)?.[0]?.message);
+  await visitArgs(job, loaded, ops, (args, at) => {
+    for (const one of byOp.get(ops[at] ?? 0) ?? []) one.message = messageOf('', args);
+  });
 }
 
 const known = derived((): { parties?: Party[] } => ({}));

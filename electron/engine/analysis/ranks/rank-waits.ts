@@ -83,7 +83,7 @@ export async function rankWaits(job: Job, loaded: LoadedTrace, selection: Select
       transferNs: isMatched ? last.endNs - last.startNs : undefined,
       durationNs: first.endNs - first.startNs,
     };
-    return { fields, shortName: displayName(trace, label), group };
+    return { fields, shortName: displayName(trace, label), group, parts: members.map(([, part]) => part) };
   });
 
   const ranks = [...tallies.values()].filter(({ matched, unmatched }) => matched + unmatched > 0);

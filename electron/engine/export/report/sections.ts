@@ -63,18 +63,19 @@ function tableOf(listing: Listing, rows: Listing['rows']): ReportTable {
   };
 }
 
-type TreeFields = Record<'depth' | 'timeNs', number>;
+type TreeFields = Record<'depth' | 'percent', number>;
 
 /** The largest nodes, with their depths. A node that passes nearly all its time on to a single child has no line. */
 function largestOf(rows: Row<TreeFields>[], count: number): Map<Row<TreeFields>, number> {
   const lines = new Map<Row<TreeFields>, number>();
   const shownDepths = [0];
   for (const [at, row] of rows.entries()) {
-    const [{ depth, timeNs }, next] = [row.fields, rows[at + 1]?.fields];
-    const isPassage = depth > 0 && next && next.depth > depth && next.timeNs > 0.99 * timeNs;
+    const [{ depth, percent }, next] = [row.fields, rows[at + 1]?.fields];
+    const isPassage = depth > 0 && next && next.depth > depth && next.percent > 0.99 * percent;
     if (!isPassage) lines.set(row, itemAt(shownDepths, depth));
     shownDepths[depth + 1] = itemAt(shownDepths, depth) + Number(!isPassage);
   }
-  for (const row of [...lines.keys()].sort((a, b) => b.fields.timeNs - a.fields.timeNs).slice(count)) lines.delete(row);
+  for (const row of [...lines.keys()].sort((a, b) => b.fields.percent - a.fields.percent).slice(count))
+    lines.delete(row);
   return lines;
 }

@@ -6,7 +6,7 @@ import type { Format } from '../format.ts';
 import type { ByteReader, ByteSource } from '../source/byte-source.ts';
 import { decodeBlock } from './decode-block.ts';
 import { type Lexicons, readLexicons } from './dictionaries.ts';
-import { chromeArgs } from './read-args.ts';
+import { chromeArgs, chromeNumbers } from './read-args.ts';
 import { reportAt, reportRepairs } from './report.ts';
 import { type Block, NoteKind, State, splitMember } from './rows.ts';
 import { scanBlocks } from './scan-blocks.ts';
@@ -24,6 +24,7 @@ export const chrome: Format = {
   eventText: async (input) => input.file.bytes,
   async reopen(input) {
     input.argsReader = (upcoming) => chromeArgs(input.file.bytes, upcoming);
+    input.numbersReader = () => chromeNumbers(input.file.bytes);
   },
   async *read(input, builder, { chunkBytes }) {
     await chrome.reopen(input);

@@ -1,7 +1,8 @@
 import { itemAt } from '../../model/columns.ts';
 import { TraceError } from '../../model/trace-error.ts';
+import type { ByteWindow } from '../addon.ts';
 import { addon } from '../addon.ts';
-import type { ArgsReader } from '../args-reader.ts';
+import type { ArgsReader, NumbersReader } from '../args-reader.ts';
 import type { ByteSource } from '../source/byte-source.ts';
 import { ReadAhead } from '../source/read-ahead.ts';
 
@@ -35,27 +36,52 @@ export function chromeArgs(text: ByteSource, upcoming: Float64Array = new Float6
 
 /** The args of one event of whole, strict JSON. */
 export const argsOfEvent = (json: string): Map<string, string> =>
-  toMap(listArgs(Buffer.from(json), Int32Array.of(0), true));
+  toMap(JSON.parse(addon.listArgs(windowOf(Buffer.from(json), true), Int32Array.of(0))));
 
-/** Decodes the events that start at these positions, or as many of the first as one read holds. */
+export function chromeNumbers(text: ByteSource): NumbersReader {
+  const source = new ReadAhead(text);
+  return async (positions, keys, numbers) => {
+    for (let at = 0, end = 0; at < positions.length; ) {
+      while ((positions[end] ?? Number.POSITIVE_INFINITY) < itemAt(positions, at) + BATCH_BYTES) end++;
+      const rows = numbers.subarray(at * keys.length);
+      at += await decodeAt(source, positions.subarray(at, end), (window, begins) =>
+        addon.readNumbers(window, begins, keys, rows),
+      );
+    }
+  };
+}
+
 async function readArgs(source: ReadAhead, positions: Float64Array): Promise<Listed[]> {
+  let lists: Listed[] = [];
+  await decodeAt(source, positions, (window, begins) => {
+    lists = JSON.parse(addon.listArgs(window, begins));
+    return lists.length;
+  });
+  return lists;
+}
+
+/** Decodes the events that start at these positions, or as many of the first as one read holds, and gives how many. */
+async function decodeAt(
+  source: ReadAhead,
+  positions: Float64Array,
+  decode: (window: ByteWindow, begins: Int32Array) => number,
+): Promise<number> {
   const first = itemAt(positions, 0);
-  const begins = Int32Array.from(positions, (position) => position - first);
+  const begins = new Int32Array(positions.map((position) => position - first));
   for (let size = FIRST_TRY_BYTES + (begins.at(-1) ?? 0); size <= 4 * addon.maxRecordBytes; size *= 4) {
     const bytes = await source.read(first, size);
-    const lists = listArgs(bytes, begins, bytes.length < size);
-    if (lists.length) return lists;
+    const count = decode(windowOf(bytes, bytes.length < size), begins);
+    if (count) return count;
     if (bytes.length < size) break;
   }
   throw new TraceError('the event is no longer where it was in the file');
 }
 
-function listArgs(bytes: Buffer, begins: Int32Array, endsFile: boolean): Listed[] {
-  const { length } = bytes;
-  return JSON.parse(
-    addon.listArgs({ bytes: Buffer.concat([bytes], length + addon.padding), length, endsFile }, begins),
-  );
-}
+const windowOf = (bytes: Buffer, endsFile: boolean): ByteWindow => ({
+  bytes: Buffer.concat([bytes], bytes.length + addon.padding),
+  length: bytes.length,
+  endsFile,
+});
 
 function toMap(lists: Listed[]): Map<string, string> {
   const args = new Map<string, string>();

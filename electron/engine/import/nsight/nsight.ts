@@ -1,4 +1,5 @@
 import type { Schema } from '../sqlite/schema.ts';
+import { allocationTable } from './allocations.ts';
 import { deviceTables } from './device-work.ts';
 import { reportDiagnostics } from './diagnostics.ts';
 import { callTables } from './host-calls.ts';
@@ -15,7 +16,7 @@ export const nsight: Schema = {
   eventTables(database, writer) {
     const session = new Session(database, writer);
     reportDiagnostics(database, writer.builder.source);
-    return [...callTables(session), nvtxTable(session), ...deviceTables(session)];
+    return [...callTables(session), nvtxTable(session), ...deviceTables(session), allocationTable(session)];
   },
   holdsEvents: (table) =>
     /^CUPTI_ACTIVITY_KIND_|^(?!ENUM_|TARGET_INFO_).*_(EVENTS|API|METRICS|OVERHEAD|WORKLOAD)$/.test(table),

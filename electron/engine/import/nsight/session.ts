@@ -1,5 +1,5 @@
 import type { LinkId } from '../../model/tables.ts';
-import type { Thread } from '../../model/tracks.ts';
+import type { Process, Thread } from '../../model/tracks.ts';
 import { newMap, remember } from '../remember.ts';
 import type { Database } from '../sqlite/database.ts';
 import type { RowWriter } from '../sqlite/row-writer.ts';
@@ -82,6 +82,15 @@ export class Session {
       id.thread.process.name ||= this.processNames.get(id.process) ?? '';
     }
     return id.thread;
+  }
+
+  process(globalPid: Cell): Process {
+    return this.writer.builder.process(String(this.split(globalPid).pid));
+  }
+
+  /** As the device's tracks have it. */
+  deviceNumber({ globalPid, deviceId }: Omit<InContext, 'contextId'>): Cell {
+    return this.devices.find(this.split(globalPid).pid, deviceId).number;
   }
 
   noteContext({ globalPid, contextId, deviceId }: InContext): void {

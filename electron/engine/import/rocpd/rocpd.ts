@@ -1,6 +1,7 @@
 import type { Database } from '../sqlite/database.ts';
 import { rankOf } from '../sqlite/rank.ts';
 import type { Schema } from '../sqlite/schema.ts';
+import { allocationTable } from './allocations.ts';
 import { deviceTables } from './device-work.ts';
 import { hostTables } from './host-events.ts';
 import { type Owners, Run } from './run.ts';
@@ -20,8 +21,8 @@ export const rocpd: Schema = {
     const [only, ...others] = runs.flatMap((run) => run.environments());
     const { source } = writer.builder;
     if (only && !others.length) source.rank = rankOf((name) => only[name], source.rank);
-    return [...runs.flatMap(hostTables), ...runs.flatMap(deviceTables)];
+    return [...runs.flatMap(hostTables), ...runs.flatMap(deviceTables), ...runs.map(allocationTable)];
   },
-  holdsEvents: (table) => /^rocpd_(memory_allocate|gpu_pc_sample|hip_event|graph_launch)/.test(table),
+  holdsEvents: (table) => /^rocpd_(gpu_pc_sample|hip_event|graph_launch)/.test(table),
   advice: 'record with "rocprofv3 --runtime-trace"',
 };

@@ -1,3 +1,4 @@
+import { MEMORY_EVENT } from '../../dialects/memory-events.ts';
 import { NONE } from '../../model/columns.ts';
 import { AT_ZERO, type LinkId, UNFINISHED } from '../../model/tables.ts';
 import type { Process, Thread } from '../../model/tracks.ts';
@@ -72,6 +73,15 @@ export class RowWriter {
       NONE,
       NONE,
     );
+  }
+
+  /** An allocation or a free. Its table's args must be those of `MEMORY_KEYS`. */
+  memoryChange(process: Process, time: Cell, correlation: LinkId): void {
+    const { builder } = this;
+    const label = builder.instantLabel(MEMORY_EVENT.category, MEMORY_EVENT.change);
+    const track = builder.processTrack(process, 'instants', '');
+    builder.source.eventCount++;
+    builder.addSlice(track, label, this.activities.timeOf(time), 0, this.position, correlation, NONE);
   }
 
   /** For a range that need not nest, or end on the thread that began it. */

@@ -8,7 +8,7 @@ import type { Trace } from '../../model/trace.ts';
 import { TraceError } from '../../model/trace-error.ts';
 import type { Job } from '../../query/job.ts';
 import { comparableName, comparableNameIds } from '../../query/names.ts';
-import { isChosen, mean } from './measured.ts';
+import { isChosen, mean } from '../compare/measured.ts';
 import {
   alternate,
   countLike,
