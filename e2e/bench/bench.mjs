@@ -15,6 +15,7 @@ import { benchServe } from './serve.mjs';
 import { benchShapes } from './shapes.mjs';
 import { benchSql } from './sql.mjs';
 import { benchHuge, benchWindow } from './window.mjs';
+import { benchWork } from './work.mjs';
 
 /** @type {Record<string, () => unknown>} */
 const PARTS = {
@@ -23,6 +24,7 @@ const PARTS = {
   large: () => benchLarge({ medium: medium(), large: large() }, scratch),
   shapes: () => benchShapes(scratch),
   analyses: () => benchAnalyses(scratch),
+  work: () => benchWork(scratch),
   peers: () => benchPeers(scratch),
   formats: () => benchFormats(scratch, options.format),
   ranks: () => benchRanks(scratch),

@@ -14,6 +14,7 @@ export function measure(code, args) {
   const startedAt = performance.now();
   const { status, stdout, stderr } = spawnSync(process.execPath, ['-e', printPeak + code, ...args], {
     encoding: 'utf8',
+    maxBuffer: 1 << 30,
   });
   const seconds = (performance.now() - startedAt) / 1000;
   return {

@@ -42,7 +42,7 @@ test('two jobs at once write one data set, with the totals and exact times of th
   for (const sql of [
     ACROSS_RANKS,
     ...SQL_TABLE_NAMES.map(
-      (table) => `select columns(lambda c: c not similar to '.*id|source') from ${table} order by all`,
+      (table) => `select columns(lambda c: c not similar to '.*id|source|transfer_ns') from ${table} order by all`,
     ),
     `select k.rank, k.name, l.start_ns, key from slices k join slices l on l.source = k.source and l.id = k.launch_id
       join args a on a.source = l.source and slice_id = l.id order by all`,

@@ -97,10 +97,7 @@ test('a command that meets a damaged page builds the segment again, or names the
   );
   await expectRight();
   damage();
-  await expect(under(':', 'sql', LARGE, '-q', 'select sum(dur_ns) from slices')).rejects.toThrow(
-    /stored copy .* was damaged, and has been removed; open the trace again/,
-  );
-  expect(stored()).toEqual([]);
+  expect((await under(':', 'sql', LARGE, '-q', 'select sum(dur_ns) from slices')).stdout).toContain('5200000000');
 });
 
 test('worker threads give the same trace as the load itself, and leave a broken file to it', async () => {

@@ -55,6 +55,7 @@ export interface Rates {
 export interface RooflineRow extends Rates {
   name: string;
   shape: string;
+  shortShape: string;
   type?: string;
   kind: OpKind;
   calls: number;
@@ -89,3 +90,7 @@ export interface WorkDetails extends Rates {
 
 /** To three or four digits. */
 export const roundRate = (rate: number): number => Number(rate.toPrecision(4));
+
+/** Input shapes as people write them: "[[8,4],[4],[]]" becomes "8×4, 4". */
+export const readableShape = (shape: string): string =>
+  (shape.match(/\d+(,\d+)*/g) ?? []).map((sizes) => sizes.replaceAll(',', '×')).join(', ');

@@ -2,6 +2,7 @@ import { useCallback } from 'react';
 import { formatFigure } from '../../electron/protocol/figures.ts';
 import type { SliceId } from '../../electron/protocol/units.ts';
 import { formatBytes, formatCompact, formatPercent } from '../../electron/protocol/units.ts';
+import { readableShape } from '../../electron/protocol/work.ts';
 import { Field } from '../components/Field.tsx';
 import { useAnswer } from '../components/use-answer.ts';
 import type { TraceSession } from '../state/trace.ts';
@@ -20,7 +21,7 @@ export function WorkFacts({ slice, session: { engine, overview } }: { slice: Sli
   const amounts = [flops && `${formatCompact(flops)} FLOPs`, bytes && formatBytes(bytes)].filter(Boolean).join(', ');
   const fields = {
     Op: op && `${op}${isBackward ? ', backward' : ''}`,
-    Shapes: shape.replace(/(,\[\])+\]$/, ']').replaceAll('],', '], '),
+    Shapes: readableShape(shape),
     Types: types,
     Work: amounts,
     Rate: rate(work.tflops, 'TFLOP/s', work.flopsPercent),

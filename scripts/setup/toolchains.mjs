@@ -21,6 +21,7 @@ const TOOLCHAINS = {
   'cuda-driver': ['cuda-compat=13.2.0'],
   cuda: [...cupti('13.1.115', '13.1.80', '13.1.115'), 'cuda-nvtx-dev=13.1.115'],
   dpcpp: ['dpcpp_linux-64=2025.3.2', 'intel-opencl-rt=2025.3.2', 'opencl-headers=2025.06.13', 'level-zero=1.29.0'],
+  pytorch: ['python=3.12', 'pytorch-cpu=2.13', 'numpy'],
   // Only the runtimes and headers of these.
   'dpcpp-2025.1': ['intel-sycl-rt=2025.1.0', 'opencl-headers=2024.10.24'],
   'dpcpp-2025.2': ['intel-sycl-rt=2025.2.0'],

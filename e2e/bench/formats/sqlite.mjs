@@ -88,6 +88,7 @@ export function rocpdTables(/** @type {3 | 4} */ version, suffix = '_01ab') {
     sample: `${ID}, track_id, ${version === 3 ? 'timestamp' : 'timestamp_id'}, event_id`,
     kernel_dispatch: `${ID}, ${span}, kernel_id, event_id, ${grid}`,
     memory_copy: `${ID}, ${span}, name_id, event_id, src_agent_id, dst_agent_id, size`,
+    memory_allocate: `${ID}, ${span}, type, level, address, size, event_id`,
     ...(version === 4 && { timestamp: `${ID}, value`, info_category: `${ID}, name` }),
   };
   return `${create(tables, 'rocpd_', suffix)}

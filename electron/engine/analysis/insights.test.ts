@@ -1,13 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PART_KEYS } from '../../protocol/insights.ts';
-import { Job } from '../query/job.ts';
 import { anyEvents, check } from '../testing/arbitrary.ts';
 import { expectRoundTrip, writeFolder } from '../testing/formats.ts';
-import { assess, behind, microseconds, rowsOf, stacksOf } from '../testing/insights.ts';
+import { assess, behind, microseconds, profileFor, rowsOf, stacksOf } from '../testing/insights.ts';
 import { annotation } from '../testing/pytorch.ts';
 import { call, kernel, op, open, openPath, sumDeviceTime, X } from '../testing/traces.ts';
-import { profileOf } from './compare/profile.ts';
 
 const copy = (ts, dur, correlation, bytes) =>
   kernel('copy', ts, dur, correlation, { cat: 'gpu_memcpy', tid: 8, args: { correlation, bytes } });
@@ -269,10 +267,7 @@ test('a comparison is for one step, by phase, whatever the number of steps', asy
     ]).flat();
   const before = await open({ traceEvents: run(2, 10), distributedInfo: { world_size: 8 } });
   const after = await open({ traceEvents: run(3, 30), distributedInfo: { world_size: 16 } });
-  const { totals, phases, setUp, coverage } = await after.queries.compare(
-    (await profileOf(new Job(), before.loaded)).profile,
-    'before',
-  );
+  const { totals, phases, setUp, coverage } = await after.queries.compare(await profileFor(before), 'before');
   expect(totals.slice(0, 2).map(({ changeNs }) => changeNs)).toEqual([0, 20e3]);
   expect(phases.map(({ name, changeNs }) => [name, changeNs])).toEqual([
     ['forward', 20e3],

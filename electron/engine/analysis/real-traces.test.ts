@@ -2,11 +2,9 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { isDeviceOp, Role } from '../../protocol/roles.ts';
-import { Job } from '../query/job.ts';
 import { PUBLIC, publicTest } from '../testing/formats.ts';
-import { assess, behind, rowsOf, stacksOf } from '../testing/insights.ts';
+import { assess, behind, profileFor, rowsOf, stacksOf } from '../testing/insights.ts';
 import { openPath, sumDeviceTime, tableOf } from '../testing/traces.ts';
-import { profileOf } from './compare/profile.ts';
 import { selectStep } from './devices/steps.ts';
 
 const openPublic = (path) => openPath(join(PUBLIC, path));
@@ -143,10 +141,7 @@ publicTest('rank 1 is the straggler', async () => {
 });
 
 publicTest('H100 and MI300 match by op and shape, and hardly by kernel', async () => {
-  const { profile } = await profileOf(
-    new Job(),
-    (await openPublic('kineto-cuda/tracelens-h100-bert-small.json.gz')).loaded,
-  );
+  const profile = await profileFor(await openPublic('kineto-cuda/tracelens-h100-bert-small.json.gz'));
   const { coverage, ops, setUp } = await (
     await openPublic('kineto-rocm/tracelens-mi300-bert-small.json.gz')
   ).queries.compare(profile, 'before');

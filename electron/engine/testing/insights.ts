@@ -1,3 +1,5 @@
+import { Insights } from '../analysis/insights.ts';
+import { Job } from '../query/job.ts';
 import { tableOf } from './traces.ts';
 
 export const assess = ({ queries, overview }, selection) => queries.assess(selection ?? overview.bounds);
@@ -22,3 +24,8 @@ export async function behind(trace, evidence) {
   const names = (await tableOf(trace, { kind: 'slices', of: 'matches' }, 2)).map(({ Name }) => Name);
   return [trace.loaded.trace.labelOf(slice).name, names];
 }
+
+/** A declared analysis as the report has it: its rows by their keys, and its sentences. */
+export const listed = ({ queries, overview }, name, selection = overview.bounds) => queries.listing(name, selection);
+
+export const profileFor = async ({ loaded }, steps) => (await new Insights(loaded).profile(new Job(), steps)).profile;

@@ -6,8 +6,9 @@ import { useRange } from '../range.tsx';
 import { Listing } from './Listings.tsx';
 import { applies, useListing } from './use-listing.ts';
 
-export interface PoolFields extends Record<'peakBytes' | 'peakAtNs' | 'earlierBytes', number> {
+export interface PoolFields extends Record<'peakBytes' | 'peakAtNs', number> {
   name: string;
+  earlierBytes?: number;
   reservedBytes?: number;
 }
 
@@ -32,7 +33,7 @@ export function MemoryUse({ session }: { session: TraceSession }) {
   const name = names.includes(chosen) ? chosen : 'memoryAtPeak';
   const above = rows.length > 0 && (
     <div className="verdict" aria-busy={asked.isStale}>
-      {rows.slice(0, MAX_POOLS).map(({ name: pool, peakBytes, peakAtNs, reservedBytes, earlierBytes }, key) => (
+      {rows.slice(0, MAX_POOLS).map(({ name: pool, peakBytes, peakAtNs, reservedBytes, earlierBytes = 0 }, key) => (
         <p key={pool}>
           <button type="button" className="link number" onClick={() => show(`Peak of ${pool}`, key)}>
             {pool} {startNs === endNs ? 'has' : 'peaks at'} {formatBytes(peakBytes)}

@@ -19,18 +19,21 @@ const COLORS: Record<OpKind, string> = {
 
 const MAX_DOTS = 400;
 
+/** A row with a smaller share of the longest row's time would only stretch the axes. */
+const TRIFLE = 0.001;
+
 export function Roofline({ session }: { session: TraceSession }) {
   const { rows, show } = useListing<RooflineRow>(session, 'roofline');
   const [model] = rows.map((row) => row.model);
   const longestNs = Math.max(...rows.map(({ totalNs }) => totalNs));
   const dots = rows
     .slice(0, MAX_DOTS)
-    .map(({ name, shape, kind, flops = 0, bytes = 1, tflops = 0, totalNs, ...row }, key) => ({
-      x: row.model === model ? flops / bytes : 0,
+    .map(({ name, shortShape, kind, flops = 0, bytes = 1, tflops = 0, totalNs, ...row }, key) => ({
+      x: row.model === model && totalNs > TRIFLE * longestNs ? flops / bytes : 0,
       y: tflops,
       weight: totalNs / longestNs,
       color: COLORS[kind],
-      title: `${name} ${shape}\n${formatFigure('rate', tflops)} TFLOP/s in ${row.type}, for ${formatDuration(totalNs, 3)}`,
+      title: `${name} ${shortShape}\n${formatFigure('rate', tflops)} TFLOP/s in ${row.type}, for ${formatDuration(totalNs, 3)}`,
       choose: () => show(name, key),
     }));
   const own = rows.filter((row) => row.model === model);

@@ -1,14 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { numberedSteps, parseSteps } from '../../../protocol/comparison.ts';
-import { Job } from '../../query/job.ts';
-import { behind } from '../../testing/insights.ts';
+import { behind, profileFor } from '../../testing/insights.ts';
 import { annotation, frame, launch, launched, step } from '../../testing/pytorch.ts';
 import { kernel, op, open } from '../../testing/traces.ts';
-import { profileOf } from './profile.ts';
 
 async function diff(before, after, steps) {
   const choice = steps && parseSteps(steps);
-  const { profile } = await profileOf(new Job(), (await open(before)).loaded, choice);
+  const profile = await profileFor(await open(before), choice);
   const trace = await open(after);
   const comparison = await trace.queries.compare(profile, 'before', choice);
   const microseconds = comparison.totals.slice(0, 2).map(({ beforeNs, afterNs }) => [beforeNs / 1000, afterNs / 1000]);

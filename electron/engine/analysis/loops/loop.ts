@@ -35,6 +35,8 @@ const USUAL_SHARE = 0.5;
 export interface Loop extends LoopFacts {
   /** The start of each repetition, and the end of the last. */
   edgesNs: Nanoseconds[];
+  /** The id of a label with the anchor's name. */
+  anchorLabel: number;
 }
 
 /** `edges` are the places in the sequence at which the repetitions start. */
@@ -134,7 +136,7 @@ class Sequence {
     const isEnclosed = before.length > 0 && after.length > 0;
     const hasOtherWork = isEnclosed || timeOf(before) + timeOf(after) > MIN_OTHER_SHARE * timeOf(slices);
     const [edgesNs, oddPasses] = [this.timesAt(edges), this.oddPassesOf(edges)];
-    return { anchor: this.textOf(name), stride, edgesNs, hasOtherWork, isEnclosed, oddPasses };
+    return { anchor: this.textOf(name), anchorLabel: name, stride, edgesNs, hasOtherWork, isEnclosed, oddPasses };
   }
 
   /** A pass is of another kind if it has rare names in place of usual ones. A pass that only does more is not. */

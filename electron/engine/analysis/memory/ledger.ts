@@ -24,6 +24,8 @@ export class Pool {
   /** What was allocated before its first entry, as far as the totals tell. */
   firstBytes = 0;
   hasReserved = false;
+  /** Without addresses, as in PyTorch's traces of 2021, no free can be paired with its allocation. */
+  hasAddresses = true;
 
   constructor(
     readonly ledger: Ledger,
@@ -86,10 +88,10 @@ export class Ledger {
   /** Entries come in time order. Without a total of its own, an entry's is the sum of the pool's entries so far. */
   enter(entry: number, pool: Pool): void {
     const [bytes, total] = [itemAt(this.bytes, entry), itemAt(this.allocated, entry)];
-    const isKnown = bytes > 0 || this.partners[entry] !== NONE;
+    const isKnown = bytes > 0 || this.partners[entry] !== NONE || !pool.hasAddresses;
     if (Number.isNaN(total)) this.allocated[entry] = pool.allocatedAfter(pool.entries.length) + (isKnown ? bytes : 0);
     else if (!pool.entries.length) pool.firstBytes = Math.max(0, total - bytes);
-    pool.hasReserved ||= itemAt(this.reserved, entry) > 0;
+    pool.hasReserved ||= pool.device !== undefined && itemAt(this.reserved, entry) > 0;
     this.places[entry] = pool.entries.length;
     pool.entries.push(entry);
   }
@@ -156,6 +158,7 @@ async function readEvents(job: Job, loaded: LoadedTrace, source: Source): Promis
       isFree && earlier !== undefined
         ? itemAt(poolOf, earlier)
         : (pools.get(device) ?? addPool(ledger, pools, process, device));
+    itemAt(poolOf, entry).hasAddresses &&= !Number.isNaN(address);
     ledger.enter(entry, itemAt(poolOf, entry));
   });
   return ledger;

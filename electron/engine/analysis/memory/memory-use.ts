@@ -42,9 +42,10 @@ export interface PoolUse {
   reservedBytes?: number;
   /** At the end of the window. */
   endBytes: number;
-  /** How many allocations that the trace has are alive at the peak, and how much of the peak is older than those. */
-  alive: number;
-  earlierBytes: number;
+  /** How many of the trace's allocations are alive at the peak. Missing if the trace has no addresses. */
+  alive?: number;
+  /** How much of the peak was allocated before the capture. */
+  earlierBytes?: number;
   atPeak: Alive[];
 }
 
@@ -105,6 +106,7 @@ async function describePool(job: Job, loaded: LoadedTrace, pool: Pool, selection
   await job.forEach(entries.view(), (entry, place) => {
     const [size = 0, partner = NONE] = [bytes[entry], partners[entry]];
     if (place >= first && place < end) reservedBytes = Math.max(reservedBytes, ledger.reserved[entry] ?? 0);
+    if (!pool.hasAddresses) return;
     if (size < 0 && partner === NONE && place >= count && pool.firstBytes) earlier.push(entry);
     if (size <= 0 || place >= count || (partner !== NONE && itemAt(places, partner) < count)) return;
     alive.push(entry);
@@ -126,8 +128,7 @@ async function describePool(job: Job, loaded: LoadedTrace, pool: Pool, selection
     peakAtNs: Math.max(selection.startNs, timesNs[entries.at(count - 1)] ?? Number.NEGATIVE_INFINITY) - zeroNs,
     reservedBytes: pool.hasReserved ? reservedBytes : undefined,
     endBytes: pool.allocatedAfter(end),
-    alive: alive.length,
-    earlierBytes: Math.max(0, peakBytes - aliveBytes),
+    ...(pool.hasAddresses && { alive: alive.length, earlierBytes: Math.max(0, peakBytes - aliveBytes) }),
     atPeak,
   };
   return [fields, slices, ledger.slices[entries.at(count - 1)] ?? NONE] as const;
@@ -151,6 +152,9 @@ function describeStep(trace: Trace, pool: Pool, memory: string, step: SliceId): 
 
 const NO_ALLOCATIONS = `This trace has no allocations. ${HOW_TO_RECORD_MEMORY}`;
 
+const NO_ADDRESSES =
+  'The allocations have no addresses, so sizes count from the start of the capture, and what is alive is not known.';
+
 export const memoryPeaks = declareAnalysis({
   name: 'memory',
   title: 'Memory',
@@ -169,9 +173,10 @@ export const memoryPeaks = declareAnalysis({
   appliesTo: hasAllocations,
   rowsInReport: 'all in JSON',
   rows: async ({ shared }: Question) => (await shared(memoryUse)).pools,
-  preface: async (question) => ({
+  preface: async (question, rows) => ({
     sentences: [
       ...(await describeFailures(question)),
+      ...(rows.some(({ fields }) => fields.alive === undefined) ? [NO_ADDRESSES] : []),
       ...describeGrowth((await question.shared(memoryUse)).steps),
       ...(await describeSegments(question)),
     ],

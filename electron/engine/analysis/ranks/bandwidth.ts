@@ -54,7 +54,7 @@ export const bandwidth = declareAnalysis({
   name: 'bandwidth',
   title: 'Bandwidth of collectives',
   noun: 'size',
-  whenEmpty: 'No collective here has its size in the trace. PyTorch records sizes from version 2.2 on.',
+  whenEmpty: 'No collective here has its size in the trace.',
   columns: [
     ['name', 'Collective', 'text'],
     ['sizeBytes', 'Size', 'bytes'],

@@ -1,7 +1,7 @@
 import type { Nanoseconds } from '../../../protocol/units.ts';
 import { countOf, formatNumber, formatPercent } from '../../../protocol/units.ts';
 import type { Peaks, RooflineRow } from '../../../protocol/work.ts';
-import { isMatrixKind } from '../../../protocol/work.ts';
+import { isMatrixKind, readableShape } from '../../../protocol/work.ts';
 import { readableName } from '../../dialects/names.ts';
 import { HOW_TO_RECORD_SHAPES } from '../../dialects/work/models.ts';
 import { clipName } from '../../query/names.ts';
@@ -21,7 +21,7 @@ export const roofline = declareAnalysis({
   whenEmpty: 'No op here has a model of its work.',
   columns: [
     ['name', 'Op', 'name'],
-    ['shape', 'Input shapes', 'name'],
+    ['shortShape', 'Input shapes', 'name'],
     ['type', 'Type', 'text'],
     ['calls', 'Calls', 'count'],
     ['totalNs', 'Time', 'duration'],
@@ -31,6 +31,7 @@ export const roofline = declareAnalysis({
     ['gbPerS', 'GB/s', 'rate'],
     ['bandwidthPercent', 'Of peak', 'percent'],
     ['bound', 'Limit', 'text'],
+    ['shape', '', 'text'],
     ['kind', '', 'text'],
     ['flops', '', 'number'],
     ['bytes', '', 'bytes'],
@@ -79,7 +80,8 @@ function rowOf(
     bound: computeNs > memoryNs ? ('compute' as const) : ('memory' as const),
   };
   const rates = ratesOf(sum, totalNs, peakTflops, peakGbPerS);
-  const fields = { name, shape, type, kind, calls, totalNs, ...limit, ...rates, ...sum, model, peakTflops, peakGbPerS };
+  const inputs = { shape, shortShape: readableShape(shape), type };
+  const fields = { name, ...inputs, kind, calls, totalNs, ...limit, ...rates, ...sum, model, peakTflops, peakGbPerS };
   return { fields, shortName: clipName(readableName(name)), group };
 }
 
@@ -117,11 +119,11 @@ function describeWhole(rows: RooflineRow[], allNs: Nanoseconds): string {
   const matrix = rows.filter(({ kind }) => isMatrixKind(kind));
   const [matrixNs, opening] = [
     sumOf(matrix, 'totalNs'),
-    `${formatPercent((100 * sumOf(rows, 'totalNs')) / allNs)} of the device time has a model.`,
+    `${formatPercent((100 * sumOf(rows, 'totalNs')) / allNs)} of the device time has a model`,
   ];
-  if (!matrixNs) return opening;
+  if (!matrixNs) return `${opening}.`;
   const tflops = formatNumber(sumOf(matrix, 'flops') / matrixNs / 1000, 3);
-  return `${opening} Matrix products, attention and convolutions take ${formatPercent((100 * matrixNs) / allNs)}, at ${tflops} TFLOP/s.`;
+  return `${opening}, and ${formatPercent((100 * matrixNs) / allNs)} is in modelled matrix products, attention and convolutions, at ${tflops} TFLOP/s.`;
 }
 
 function describePeaks(loaded: LoadedTrace, model: string, rows: RooflineRow[]): string {

@@ -1,15 +1,16 @@
 import type { Step } from '../../../protocol/insights.ts';
 import { roundRate } from '../../../protocol/work.ts';
-import { readableName } from '../../dialects/names.ts';
 import { remember } from '../../import/remember.ts';
 import { itemAt } from '../../model/columns.ts';
+import type { Trace } from '../../model/trace.ts';
 import { mirrorsOf } from '../../query/mirrors.ts';
-import { clipName } from '../../query/names.ts';
 import type { Question } from '../analysis.ts';
 import { declareAnalysis } from '../analysis.ts';
 import { listSteps } from '../devices/list-steps.ts';
 import { hasInference } from '../devices/steps.ts';
+import { nameIn } from '../findings/finding.ts';
 import { Group, percentOf } from '../groups.ts';
+import type { Loop } from '../loops/loop.ts';
 import { loopsOf } from '../loops/repetitions.ts';
 import type { StepWork } from './work-done.ts';
 import { workOfSteps } from './work-done.ts';
@@ -57,18 +58,19 @@ export const stepsInWindow = declareAnalysis({
   },
   async preface({ job, trace }, rows) {
     const loop = rows.length && !mirrorsOf(trace).steps.size ? (await loopsOf(job, trace))[0]?.loop : undefined;
-    if (!loop) return {};
-    const doubt = loop.isEnclosed
-      ? ' Other work comes before and after them, so they may be the layers of one pass.'
-      : '';
-    const start = clipName(readableName(loop.anchor)).slice(0, 80);
-    return {
-      sentences: [
-        `No annotation marks steps. These are the repetitions of the outermost loop, each from ${start} on.${doubt}`,
-      ],
-    };
+    const isPartial = rows.some(({ fields }) => (fields.modelledPercent ?? 100) < WELL_MODELLED_PERCENT);
+    const partial = 'TFLOP/s counts only the ops that have a model, so the true rate can be higher.';
+    return { sentences: [...(loop ? [explainRepetitions(trace, loop)] : []), ...(isPartial ? [partial] : [])] };
   },
 });
+
+const WELL_MODELLED_PERCENT = 90;
+
+function explainRepetitions(trace: Trace, { anchorLabel, isEnclosed }: Loop): string {
+  const doubt = isEnclosed ? ' Other work comes before and after them, so they may be the layers of one pass.' : '';
+  const start = nameIn(trace, itemAt(trace.labels, anchorLabel));
+  return `No annotation marks steps. These are the repetitions of the outermost loop, each from ${start} on.${doubt}`;
+}
 
 /** The time in which a step's work can have run. */
 const ownTimeOf = ({ spanNs, unrecordedNs, beforeSpanNs = 0 }: Omit<Step, 'title'>) =>

@@ -74,7 +74,7 @@ export class OpInputs {
     return this.dims.slice(0, count).flatMap((_, at) => this.tensor(at) ?? []);
   }
 
-  /** Nothing if it is not recorded, as before PyTorch 2.1. */
+  /** Nothing if the value is not recorded, as in older versions of PyTorch. */
   flag(at: number): boolean | undefined {
     return this.flags(at)?.[0];
   }

@@ -2,10 +2,8 @@ import { expect, test } from 'vitest';
 import { NSIGHT_TABLES, nsightSql, writeDatabase } from '../../../../e2e/bench/formats/sqlite.mjs';
 import { Role } from '../../../protocol/roles.ts';
 
-import { profileOf } from '../../analysis/compare/profile.ts';
-import { Job } from '../../query/job.ts';
 import { deviceTotals, expectRoundTrip, PUBLIC, publicTest } from '../../testing/formats.ts';
-import { assess } from '../../testing/insights.ts';
+import { assess, listed, profileFor } from '../../testing/insights.ts';
 
 import { argsOf, openPath, tempPath } from '../../testing/traces.ts';
 
@@ -140,10 +138,21 @@ test('a loss survives an export, and only a loss of device work keeps a comparis
     const trace = await openSql(`${nsightSql(8)} CREATE TABLE DIAGNOSTIC_EVENT AS SELECT '${text}' AS text;`);
     const exported = await expectRoundTrip(trace);
     expect(await assess(exported)).toEqual(await assess(trace));
-    const { doubts, warnings } = await exported.queries.compare(
-      (await profileOf(new Job(), trace.loaded)).profile,
-      'before',
-    );
+    const { doubts, warnings } = await exported.queries.compare(await profileFor(trace), 'before');
     expect([doubts.length, warnings.length]).toEqual(isOfDevice ? [2, 0] : [0, 2]);
   }
+});
+
+test('allocations give a peak for each device, and the call that made each', async () => {
+  const trace = await openSql(`${NSIGHT_TABLES}
+    INSERT INTO StringIds VALUES (1, 'cudaMalloc');
+    INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (1, 9, ${id(9, 9)}, 5, 1);
+    CREATE TABLE CUDA_GPU_MEMORY_USAGE_EVENTS
+      (start, globalPid, deviceId, address, bytes, memKind, memoryOperationType, correlationId);
+    INSERT INTO CUDA_GPU_MEMORY_USAGE_EVENTS VALUES
+      (5, ${id(9)}, 0, 4096, 700, 2, 0, 5), (20, ${id(9)}, 0, 8192, 50, 1, 0, 6), (30, ${id(9)}, 0, 4096, 700, 2, 1, 7)`);
+  expect((await listed(trace, 'memory')).rows).toMatchObject([
+    { name: 'GPU 0', peakBytes: 700, endBytes: 0, atPeak: [{ bytes: 700, op: 'cudaMalloc', lifetimeNs: 25 }] },
+    { name: 'CPU', peakBytes: 50, endBytes: 50 },
+  ]);
 });

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { rocpdSql, rocpdTables, writeDatabase } from '../../../../e2e/bench/formats/sqlite.mjs';
 import { Role } from '../../../protocol/roles.ts';
 import { deviceTotals, expectRoundTrip } from '../../testing/formats.ts';
+import { listed } from '../../testing/insights.ts';
 import { argsOf, kernelsOf, openPath, tempPath } from '../../testing/traces.ts';
 
 const openSql = (sql) => openPath(writeDatabase(tempPath(), sql));
@@ -54,4 +55,11 @@ test('the runs of a merged file stay apart, though their ids are equal', async (
   expect([deviceTotals(trace), trace.problems]).toEqual([[5, 250, 5], {}]);
   expect(trace.overview.groups.map(({ name }) => name).sort()).toEqual(['GPU 0', 'GPU 1000', 'train', 'train']);
   expect(trace.loaded.trace.sources[0].rank).toBeUndefined();
+});
+
+test('a free takes its size and its device from its allocation, and a virtual range takes no memory', async () => {
+  const trace = await openSql(`${rocpdSql(2, '')}
+    INSERT INTO rocpd_memory_allocate VALUES (1, 1, 1, 2, 0, 5, 6, 'ALLOC', 'REAL', 4096, 700, 0),
+      (2, 1, 1, 2, 0, 7, 8, 'ALLOC', 'VIRTUAL', 8192, 9000, 0), (3, 1, 1, NULL, 0, 30, 31, 'FREE', 'REAL', 4096, 0, 0)`);
+  expect((await listed(trace, 'memory')).rows).toMatchObject([{ name: 'GPU 0', peakBytes: 700, endBytes: 0 }]);
 });

@@ -75,7 +75,7 @@ interface DeviceHistory {
 
 class SnapshotWriter {
   private readonly activities: ActivityWriter;
-  /** Before PyTorch 2.2, entries have no times, and each gets a microsecond. */
+  /** The entries of older snapshots have no times, and each gets a microsecond. */
   private readonly isTimed: boolean;
 
   constructor(
@@ -92,9 +92,8 @@ class SnapshotWriter {
     const { builder, notes } = this;
     const { actions, addresses, sizes, stackIds, timesUs } = this.history;
     const thread = this.activities.stream(device, 0, 'Allocator');
-    const [change, failure, segments] = [MEMORY_EVENT.change, MEMORY_EVENT.failure, MEMORY_EVENT.segments].map((name) =>
-      builder.instantLabel(MEMORY_EVENT.category, name),
-    ) as [Label, Label, Label];
+    const labelOf = (name: string) => builder.instantLabel(MEMORY_EVENT.category, name);
+    const change = labelOf(MEMORY_EVENT.change);
     const growth = (row: number) =>
       sizes.get(row) * (Number(actions.get(row) === Action.Reserve) - Number(actions.get(row) === Action.Release));
     const now = {
@@ -123,12 +122,13 @@ class SnapshotWriter {
       now.reserved += growth(row);
       if (action === Action.Allocate || action === Action.Free)
         add(change, address, action === Action.Free ? -bytes : bytes, stack);
-      if (action === Action.Fail) add(failure, Number.NaN, bytes, stack, { [SNAPSHOT_KEYS.deviceFree]: address });
+      if (action === Action.Fail)
+        add(labelOf(MEMORY_EVENT.failure), Number.NaN, bytes, stack, { [SNAPSHOT_KEYS.deviceFree]: address });
       if (at % EVENTS_A_TURN === 0) yield;
     }
     const { freeBetweenBytes, largestFreeBytes } = state;
     const split = { [SNAPSHOT_KEYS.freeBetween]: freeBetweenBytes, [SNAPSHOT_KEYS.largestFree]: largestFreeBytes };
-    add(segments, Number.NaN, Number.NaN, 0, split);
+    add(labelOf(MEMORY_EVENT.segments), Number.NaN, Number.NaN, 0, split);
   }
 
   /** These are the program's record_function ranges. Each end closes the latest start of its name. */

@@ -32,7 +32,7 @@ export function statesOf(segments: unknown, stacks: Stacks): Map<number, DeviceS
     let [address, freeBytes, isUsed] = [figureIn(segment, 'address'), 0, false];
     for (const block of takeDicts(segment.get('blocks'))) {
       const bytes = figureIn(block, 'size') || 0;
-      // Before PyTorch 2.1, a block's frames are in its history.
+      // In older snapshots, a block's frames are in its history.
       const stack = stacks.stackOf((takeDicts(block.get('history'))[0] ?? block).get('frames'));
       if (block.get('state') === 'active_allocated') state.blocks.push({ address, bytes, stack });
       if (block.get('state') === 'inactive') {
