@@ -24,8 +24,10 @@ async function benchView(path, view, scratch) {
     await drawn(page);
     const startedAt = performance.now();
     await page.getByRole('tab', { name: view, exact: true }).click();
-    const rows = page.getByRole('region', { name: view }).locator('[role=gridcell], [role=treeitem]');
-    await rows.first().waitFor({ timeout: 300_000 });
+    const rows = page
+      .getByRole('region', { name: view })
+      .locator('tbody td, [role=treeitem], [role=treegrid] [role=row]');
+    await rows.first().waitFor({ timeout: 60_000 });
     report(`  ${view}, after the load`, (performance.now() - startedAt) / 1000, 's', { atMost: 3 });
   } finally {
     await app.close();

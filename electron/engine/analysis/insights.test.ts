@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PART_KEYS } from '../../protocol/insights.ts';
+import { Job, SharedResult } from '../query/job.ts';
 import { anyEvents, check } from '../testing/arbitrary.ts';
 import { expectRoundTrip, writeFolder } from '../testing/formats.ts';
 import { assess, behind, microseconds, profileFor, rowsOf, stacksOf } from '../testing/insights.ts';
@@ -282,5 +283,22 @@ test('a comparison is for one step, by phase, whatever the number of steps', asy
   expect(await behind(after, { kind: 'change', path: ['forward', 'mm', 'gemm30'], byPhase: true })).toEqual([
     'gemm30',
     ['gemm30', 'gemm30', 'gemm30'],
+  ]);
+});
+
+test('askers share one computation, and the next takes over from one that is abandoned', async () => {
+  const [shared, stopped, started] = [new SharedResult(), new AbortController(), []];
+  const ask = (name, job) =>
+    shared.get(job, async () => {
+      started.push(name);
+      await Promise.resolve();
+      job.signal.throwIfAborted();
+      return name;
+    });
+  const answers = Promise.allSettled([ask('a', new Job(stopped.signal)), ask('b', new Job()), ask('c', new Job())]);
+  stopped.abort();
+  expect([(await answers).map(({ value }) => value), started]).toEqual([
+    [undefined, 'b', 'b'],
+    ['a', 'b'],
   ]);
 });

@@ -2,7 +2,7 @@ import type { Selection } from '../../protocol/analysis.ts';
 import type { StepChoice } from '../../protocol/comparison.ts';
 import type { Evidence, StackKind } from '../../protocol/insights.ts';
 import { itemAt } from '../model/columns.ts';
-import type { Job } from '../query/job.ts';
+import { type Job, SharedResult } from '../query/job.ts';
 import type { LoadedTrace } from '../store/loaded-trace.ts';
 import type { SharedWork } from './analysis.ts';
 import { entriesAt } from './compare/compare.ts';
@@ -19,7 +19,7 @@ import { analysisNamed } from './registry.ts';
 
 /** The analyses of one trace. Each keeps its last result, so that the slices behind a figure are at hand. */
 export class Insights {
-  private readonly results = new Map<unknown, { input: string; value: unknown }>();
+  private readonly results = new Map<unknown, { input: string; result: SharedResult<unknown> }>();
 
   constructor(
     private readonly loaded: LoadedTrace,
@@ -33,11 +33,11 @@ export class Insights {
   }
 
   shared<Value>(job: Job, work: SharedWork<Value>, selection: Selection): Promise<Value> {
-    return this.kept(work, selection, () => work(job, this.loaded, selection));
+    return this.kept(job, work, selection, () => work(job, this.loaded, selection));
   }
 
   profile(job: Job, steps?: StepChoice) {
-    return this.kept('profile', [this.loaded.trace.generation, steps], async () => {
+    return this.kept(job, 'profile', [this.loaded.trace.generation, steps], async () => {
       const { profile, measured, window } = await profileOf(job, this.loaded, steps);
       const figures = await comparedFigures((name) => this.listing(job, name, window));
       return { profile: { ...profile, figures }, measured };
@@ -47,14 +47,14 @@ export class Insights {
   stacks(job: Job, of: Exclude<StackKind, 'self-time'>, selection: Selection) {
     const { trace } = this.loaded;
     const build = of === 'idle' ? idleStacks : deviceTimeStacks;
-    return this.kept(of, selection, async () => build(job, trace, await workIn(job, trace, selection)));
+    return this.kept(job, of, selection, async () => build(job, trace, await workIn(job, trace, selection)));
   }
 
   listing(job: Job, name: string, selection: Selection): Promise<Listing> {
     const { loaded, showsBoilerplate } = this;
     const { columns, rows, preface } = analysisNamed(name);
     const shared = <Value>(work: SharedWork<Value>) => this.shared(job, work, selection);
-    return this.kept(name, selection, async () => {
+    return this.kept(job, name, selection, async () => {
       const shown = columns.filter(([, title]) => title);
       const question = { job, loaded, trace: loaded.trace, selection, showsBoilerplate, shared };
       const found = await rows(question);
@@ -92,12 +92,11 @@ export class Insights {
     }
   }
 
-  private async kept<Value>(name: unknown, question: unknown, compute: () => Promise<Value>): Promise<Value> {
+  private kept<Value>(job: Job, name: unknown, question: unknown, compute: () => Promise<Value>): Promise<Value> {
     const input = JSON.stringify(question);
     const last = this.results.get(name);
-    if (last?.input === input) return last.value as Value;
-    const value = await compute();
-    this.results.set(name, { input, value });
-    return value;
+    const result = last?.input === input ? last.result : new SharedResult();
+    this.results.set(name, { input, result });
+    return result.get(job, compute) as Promise<Value>;
   }
 }

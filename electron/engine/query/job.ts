@@ -83,3 +83,23 @@ export class LatestJob {
     this.running = new AbortController();
   }
 }
+
+/** A result that several jobs may ask for at once. The first works it out, and if that job is abandoned, the next does. */
+export class SharedResult<Value> {
+  private result: Promise<Value> | undefined;
+
+  async get(job: Job, compute: () => Promise<Value>): Promise<Value> {
+    while (this.result) {
+      try {
+        return await this.result;
+      } catch {
+        job.signal.throwIfAborted();
+      }
+    }
+    this.result = compute().catch((error) => {
+      this.result = undefined;
+      throw error;
+    });
+    return this.result;
+  }
+}

@@ -12,7 +12,7 @@ import type { Source } from '../../model/source.ts';
 import type { Trace } from '../../model/trace.ts';
 import { holdsMemory, type Process } from '../../model/tracks.ts';
 import { mergeSort } from '../../pipeline/sort.ts';
-import type { Job } from '../../query/job.ts';
+import { type Job, SharedResult } from '../../query/job.ts';
 import { visitArgs, visitNumbers } from '../../query/slice-args.ts';
 import { summarize } from '../../query/summary.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
@@ -103,15 +103,17 @@ export const hasAllocations = derived(
   (trace) => changeLabels(trace).includes(1) || summarize(trace).totals.memoryObjects > 0,
 );
 
-const known = derived(() => new Map<Source, Ledger[]>());
+const known = derived(() => new Map<Source, SharedResult<Ledger[]>>());
 
 /** The pools of devices come first. */
 export async function poolsOf(job: Job, loaded: LoadedTrace, source: Source): Promise<Pool[]> {
   const kept = known(loaded.trace);
   if (!hasAllocations(loaded.trace)) return [];
-  const ledgers = kept.get(source) ?? [await readEvents(job, loaded, source), await readObjects(job, loaded, source)];
+  const result = kept.get(source) ?? new SharedResult();
   // With many ranks, all ledgers together would not fit in memory.
-  if (loaded.trace.sources.length <= MAX_KEPT_SOURCES) kept.set(source, ledgers);
+  if (loaded.trace.sources.length <= MAX_KEPT_SOURCES) kept.set(source, result);
+  const read = async () => [await readEvents(job, loaded, source), await readObjects(job, loaded, source)];
+  const ledgers = await result.get(job, read);
   const placeOf = ({ device }: Pool) => device ?? Number.MAX_SAFE_INTEGER;
   return ledgers.flatMap(({ pools }) => pools).sort((a, b) => placeOf(a) - placeOf(b));
 }

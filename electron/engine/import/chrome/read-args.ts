@@ -10,6 +10,7 @@ const FIRST_TRY_BYTES = 2 << 10;
 
 /** The events that start within this much of each other are decoded in one call. */
 const BATCH_BYTES = 128 << 10;
+const NUMBERS_BATCH_BYTES = 2 << 20;
 
 /** A key, its value, the next key, and so on. */
 type Listed = string[];
@@ -42,7 +43,8 @@ export function chromeNumbers(text: ByteSource): NumbersReader {
   const source = new ReadAhead(text);
   return async (positions, keys, numbers) => {
     for (let at = 0, end = 0; at < positions.length; ) {
-      while ((positions[end] ?? Number.POSITIVE_INFINITY) < itemAt(positions, at) + BATCH_BYTES) end++;
+      const untilByte = itemAt(positions, at) + NUMBERS_BATCH_BYTES;
+      while (end < positions.length && itemAt(positions, end) < untilByte) end++;
       const rows = numbers.subarray(at * keys.length);
       at += await decodeAt(source, positions.subarray(at, end), (window, begins) =>
         addon.readNumbers(window, begins, keys, rows),
