@@ -65,7 +65,8 @@ export async function assessDevice(job: Job, loaded: LoadedTrace, work: DeviceWo
     ...figures,
     idlePercent,
   };
-  const candidates = culprits.candidates(name, figures.spanNs);
+  const recordedNs = figures.spanNs - figures.unrecordedNs;
+  const candidates = culprits.candidates(name, recordedNs);
   const tell = async (
     kind: string,
     part: Part,
@@ -74,7 +75,7 @@ export async function assessDevice(job: Job, loaded: LoadedTrace, work: DeviceWo
   ) => {
     const timeNs = figures[part];
     if (!timeNs) return;
-    const text = await say(timeAndShare(timeNs, figures.spanNs), longest.slices[state] ?? NONE, longest.ns[state] ?? 0);
+    const text = await say(timeAndShare(timeNs, recordedNs), longest.slices[state] ?? NONE, longest.ns[state] ?? 0);
     const endNs = longestEndsNs[state] ?? 0;
     const named = {
       largest: longest.slices[state] ?? NONE,
@@ -116,7 +117,7 @@ export async function assessDevice(job: Job, loaded: LoadedTrace, work: DeviceWo
   const top = computeNs.reduce((best, ns, id) => (ns > (computeNs[best] ?? 0) ? id : best), 0);
   const topNs = computeNs[top] ?? 0;
   if (topNs) {
-    const text = `${name} spends ${timeAndShare(topNs, figures.spanNs)} in its largest kernel, ${nameIn(trace, itemAt(trace.labels, top))}, of ${time(figures.computeNs)} of compute.`;
+    const text = `${name} spends ${timeAndShare(topNs, recordedNs)} in its largest kernel, ${nameIn(trace, itemAt(trace.labels, top))}, of ${time(figures.computeNs)} of compute.`;
     candidates.push({ kind: 'largest-kernel', timeNs: topNs, text, evidence: () => opsNamed(trace, work, top) });
   }
   return { breakdown, candidates: [...candidates, ...describeOverlap(trace, work, early)] };

@@ -2,7 +2,7 @@
 
 import { Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds } from '../../../protocol/units.ts';
-import { countOf, formatBytes, formatCount } from '../../../protocol/units.ts';
+import { countOf, formatBytes, formatCount, formatPercent } from '../../../protocol/units.ts';
 import { roundRate } from '../../../protocol/work.ts';
 import { busFactor, isHostCollective, kindOfCall } from '../../dialects/communication.ts';
 import type { Message } from '../../dialects/dialect.ts';
@@ -79,14 +79,17 @@ export const bandwidth = declareAnalysis({
     return Array.from(bySize.values(), rowOf).sort((a, b) => b.fields.totalNs - a.fields.totalNs);
   },
   async preface({ shared }, rows) {
-    const sized = transfersOf(await shared(rankWaits)).filter(({ sizeBytes }) => sizeBytes);
+    const all = transfersOf(await shared(rankWaits));
+    const sized = all.filter(({ sizeBytes }) => sizeBytes);
+    const timeOf = (some: Transfer[]) => some.reduce((sum, { transferNs }) => sum + transferNs, 0);
+    const unsized = `The table leaves out ${countOf(all.length - sized.length, 'collective')} with no size in the trace, ${formatPercent(100 - (100 * timeOf(sized)) / timeOf(all))} of the time.`;
     const lone = sized.filter(({ isComplete }) => !isComplete).length;
     const which =
       lone < sized.length ? `${formatCount(lone)} of ${countOf(sized.length, 'collective')}` : 'these collectives';
     const text = lone
       ? `Not all ranks of ${which} are open, so their times may hold waiting, and the true bandwidth may be higher.`
       : 'The times leave out the wait for the last rank.';
-    return { sentences: rows.length ? [text] : [] };
+    return { sentences: rows.length ? [text, ...(sized.length < all.length ? [unsized] : [])] : [] };
   },
   compared: [{ figure: 'algorithmGbPerS', nameOf: ({ name, sizeBytes }) => `${name} of ${formatBytes(sizeBytes)}` }],
 });

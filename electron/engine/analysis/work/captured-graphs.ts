@@ -34,7 +34,7 @@ export interface CapturedLaunch {
   /** The innermost op around it, and the outermost that has a model. */
   op?: CapturedCall;
   call?: CapturedCall;
-  /** Outermost first. Launches in one call of a module have the same object. */
+  /** Those that were called during the capture, outermost first. Launches in one call of a module have the same object. */
   modules: CapturedModule[];
   isBackward: boolean;
   source?: string;
@@ -68,7 +68,7 @@ export async function graphsIn(job: Job, loaded: LoadedTrace): Promise<CapturedG
       const tokens = [begin, ...calls.subarray(0, 1)]
         .flatMap((call) => callersOf(trace, call))
         .flatMap((outer) => capturedTokens(trace.labelOf(outer).name) ?? [])[0];
-      if (calls.length) graphs.push({ launches: await describe(job, loaded, calls), tokens });
+      if (calls.length) graphs.push({ launches: await describe(job, loaded, calls, startNs), tokens });
     }
   }
   return graphs;
@@ -86,7 +86,7 @@ function launchesDuring(trace: Trace, { threads }: Process, range: TimeRange): I
   return Int32Array.from(calls).sort((a, b) => slices.timeNs.get(a) - slices.timeNs.get(b));
 }
 
-async function describe(job: Job, loaded: LoadedTrace, calls: Int32Array): Promise<CapturedLaunch[]> {
+async function describe(job: Job, loaded: LoadedTrace, calls: Int32Array, startNs: number): Promise<CapturedLaunch[]> {
   const { trace } = loaded;
   const callOf = outermostFinder(trace, modelledLabels(trace));
   const [ops, modelled] = [calls.map((call) => opOf(trace, call)), calls.map(callOf)];
@@ -99,7 +99,9 @@ async function describe(job: Job, loaded: LoadedTrace, calls: Int32Array): Promi
       isKernel: isLaunch(trace.labelOf(call).name),
       op: captured.get(ops[at]),
       call: captured.get(modelled[at]),
-      modules: place.modules.map((frame) => remember(modules, frame, () => ({ name: classOf(trace, frame) }))),
+      modules: place.modules
+        .filter((frame) => trace.slices.timeNs.get(frame) >= startNs)
+        .map((frame) => remember(modules, frame, () => ({ name: classOf(trace, frame) }))),
       isBackward: place.isBackward,
       source: sourceLine(trace, place),
     };

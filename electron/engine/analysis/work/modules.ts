@@ -88,7 +88,7 @@ class ModuleTree {
   stateInGraph({ modules, isBackward }: CapturedLaunch, replay: SliceId): number {
     const counted = this.countedInGraph;
     if (counted.replay !== replay) Object.assign(counted, { replay, modules: new Set() });
-    let node = this.root;
+    let node = itemAt(this.nodes, Math.max(0, this.stateOf(replay)) >> 1);
     for (const module of modules) {
       node = this.child(node, module.name);
       if (counted.modules.size < counted.modules.add(module).size) node.calls++;

@@ -58,7 +58,7 @@ export const stepsInWindow = declareAnalysis({
   },
   async preface({ job, trace }, rows) {
     const loop = rows.length && !mirrorsOf(trace).steps.size ? (await loopsOf(job, trace))[0]?.loop : undefined;
-    const isPartial = rows.some(({ fields }) => (fields.modelledPercent ?? 100) < WELL_MODELLED_PERCENT);
+    const isPartial = rows.some(({ fields }) => fields.tflops && (fields.modelledPercent ?? 0) < WELL_MODELLED_PERCENT);
     const partial = 'TFLOP/s counts only the ops that have a model, so the true rate can be higher.';
     return { sentences: [...(loop ? [explainRepetitions(trace, loop)] : []), ...(isPartial ? [partial] : [])] };
   },

@@ -36,9 +36,10 @@ export async function workDetails(job: Job, loaded: LoadedTrace, slice: SliceId)
     opSlice: isOp ? host : undefined,
     shape: facts?.shape ?? '',
     types: facts?.types ?? '',
-    modules: captured?.modules.length
-      ? captured.modules.map(({ name }) => name)
-      : place.modules.map((frame) => classOf(trace, frame)),
+    modules: [
+      ...place.modules.map((frame) => classOf(trace, frame)),
+      ...(captured?.modules.map(({ name }) => name) ?? []),
+    ],
     isBackward: captured?.isBackward ?? place.isBackward,
     source: captured?.source ?? sourceLine(trace, place),
   };

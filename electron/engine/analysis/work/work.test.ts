@@ -131,6 +131,16 @@ describe('a graph', () => {
     ]);
   });
 
+  test('that is one piece of a model adds no call of the module around it', async () => {
+    const model = frame('nn.Module: Net_0', 1, 95);
+    const captured = [model, frame('nn.Module: Linear_0', 9, 8), ...capture(['aten::mm', 'aten::relu'])];
+    const trace = await open([model, ...replay], { hints: { capture: writeTemp(captured) } });
+    expect((await listed(trace, 'moduleTree')).rows).toMatchObject([
+      { name: 'Net', calls: 1, totalNs: 50_000 },
+      { name: 'Linear', calls: 1, totalNs: 40_000, depth: 1 },
+    ]);
+  });
+
   test('finds a capture beside the trace', async () => {
     const folder = writeFolder({
       'run.json': replay,

@@ -65,6 +65,8 @@ export class OpInputs {
   tensor(at: number): Tensor | undefined {
     const [dims, strides, type] = [this.dims[at], this.strides[at], elementType(String(this.types[at]))];
     if (!type || !isSizes(dims)) return undefined;
+    // A sparse tensor has no strides, and the number of its values is not recorded.
+    if (dims.length && isSizes(strides) && !strides.length) return undefined;
     const stored = product(dims.filter((size, axis) => !size || !isSizes(strides) || strides[axis] !== 0));
     return { dims, ...type, stored };
   }

@@ -51,6 +51,17 @@ test.each([
   expect(workOf(name, inputs)).toBeUndefined();
 });
 
+test('there is no figure for a sparse factor', () => {
+  const args = {
+    ...shapes([
+      [5, 5],
+      [5, 7],
+    ]),
+    'Input Strides': [[], [7, 1]],
+  };
+  expect(callFacts('aten::mm', asText(args)).work).toBeUndefined();
+});
+
 test('any inputs give sound work or none', () => {
   const names = [
     'mm',
