@@ -1,4 +1,4 @@
-# The libraries that are loaded into a recorded program. `make OUT=DIR SANITIZE=thread` builds them for tests.
+# The libraries that are loaded into a recorded program, and the sampler. `make OUT=DIR SANITIZE=thread` builds them for tests.
 OUT ?= build
 SANITIZE ?=
 
@@ -36,6 +36,13 @@ $(OUT)/recorder/call_site.o: FLAGS += $(if $(BACKTRACE),-DHAS_LIBBACKTRACE)
 
 $(OUT)/libwarpline.so: $(call objects,recorder) exports.map
 	$(CXX) $(FLAGS) $(LINK) -Wl,-soname,libwarpline.so $(filter %.o,$^) $(BACKTRACE) -ldl -o $@.partial && mv $@.partial $@
+
+# The sampler is a program of its own, and knows only the registers of x86-64.
+ifneq ($(filter x86_64-%,$(shell $(CXX) -dumpmachine)),)
+all: $(if $(SANITIZE),,$(OUT)/warpline-sampler)
+endif
+$(OUT)/warpline-sampler: $(call objects,sampler) $(patsubst %,$(OUT)/recorder/%.o,address clock spool)
+	$(CXX) $(FLAGS) $(if $(SANITIZE),,-static-libstdc++ -static-libgcc) $^ -ldw -lelf -o $@.partial && mv $@.partial $@
 
 .SECONDEXPANSION:
 $(ADAPTERS:%=$(OUT)/libwarpline-%.so): $(OUT)/libwarpline-%.so: $$(call objects,$$*) $(OUT)/libwarpline.so

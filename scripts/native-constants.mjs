@@ -21,6 +21,7 @@ const ENUMS = {
   PieceField: [['addon/json/splitter.h', 'kKind']],
   BlockKind: [['recorder/format.h', 'Definitions']],
   RecordKind: [['recorder/format.h', 'Name']],
+  ThreadState: [['recorder/format.h', 'Running']],
   ArgType: [['recorder/format.h', 'Int']],
   ActivityBit: [['recorder/include/warpline.h', 'WARPLINE_API_CALLS']],
 };
@@ -31,6 +32,7 @@ const ENUMS = {
  */
 const CONSTANTS = {
   ArgSetId: ['addon/scanner/arg_sets.h', { InSource: 'kArgsInFile', Empty: 'kNoArgs', First: 'kFirstArgSet' }],
+  SampleFlag: ['recorder/format.h', { HoldsGil: 'kHoldsGil' }],
   WarpVersion: ['recorder/format.h', { Latest: 'kVersion' }],
   Switch: ['recorder/format.h', { Saved: 'kSaved', Paused: 'kPaused', Stopped: 'kStopped' }],
 };

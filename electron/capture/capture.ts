@@ -14,10 +14,12 @@ import { systemCause, whyEmpty, whyNotStarted } from './causes.ts';
 import { profilingEnvironment } from './counters.ts';
 import { findLibraries, recordingEnvironment } from './environment.ts';
 import { countProcesses, environmentBytes, groupOf, openFilesAtStart, passedEnvironment } from './inheritance.ts';
-import { type Program, startProgram } from './program.ts';
+import { type Program, runningProgram, startProgram } from './program.ts';
+import { Sampler } from './sampler.ts';
 import { openSpool, type Spool, type SpoolState } from './spool.ts';
 
 const KILL_AFTER_MS = 3000;
+const MIN_SAMPLED_NS = 200e6;
 
 export interface CaptureSetting {
   /** The .warp file to create. It can be read while it grows. */
@@ -38,7 +40,7 @@ export interface CaptureSetting {
 /** A program that is being recorded. */
 export class Capture {
   /** Resolves once the program has exited and the recording is stopped. */
-  readonly exited: Promise<ProgramExit>;
+  readonly exited: Promise<ProgramExit | undefined>;
   private exit: ProgramExit | undefined;
   private wasStopped = false;
   private stillRunning = 0;
@@ -50,12 +52,13 @@ export class Capture {
     private readonly setting: CaptureSetting,
     private readonly spool: Spool,
     private readonly program: Program,
+    private readonly sampler?: Sampler,
   ) {
     spool.setProgram(program.pid);
-    this.exited = program.exited.then((exit) => {
+    this.exited = program.exited.then(async (exit) => {
       this.exit = exit;
-      if (!this.lastState) spool.setExit(exit.code, exit.signal);
-      this.stop();
+      if (exit && !this.lastState) spool.setExit(exit.code, exit.signal);
+      await this.stop();
       return exit;
     });
   }
@@ -64,12 +67,17 @@ export class Capture {
   static async start(options: RecordOptions, setting: CaptureSetting): Promise<Capture> {
     if (process.platform !== 'linux') throw new Error('recording works on Linux only');
     const spool = createSpool(options, setting);
+    const { path, libraries = findLibraries() } = setting;
+    const isSampled = options.activities.includes('samples') && process.arch === 'x64';
+    const sampler = isSampled ? new Sampler(libraries, path, spool, options.sampleRate) : undefined;
     try {
-      return new Capture(options, { ...setting, path: resolve(setting.path) }, spool, launch(options, setting, spool));
+      const program = options.pid ? runningProgram(options.pid) : launch(options, setting, spool);
+      return new Capture(options, { ...setting, path: resolve(path) }, spool, program, sampler);
     } catch (error) {
+      await sampler?.finish();
       spool.close();
-      rmSync(setting.path, { force: true });
-      throw new Error(whyNotStarted(options, error as Error));
+      rmSync(path, { force: true });
+      throw options.pid ? error : new Error(whyNotStarted(options, error as Error));
     }
   }
 
@@ -97,9 +105,16 @@ export class Capture {
     return this.state().untimedOps;
   }
 
-  /** Nothing if something was recorded. */
+  /** A sentence, if stacks are missing for a cause that the recording does not hold. */
+  get samplerFailure(): string | undefined {
+    return this.sampler?.failure;
+  }
+
+  /** Nothing if something was recorded. A few samples of a program that failed, or ended at once, count as nothing. */
   whyEmpty(): string | undefined {
     const state = this.state();
+    if (state.hasSamples && (this.options.pid || state.nowNs > MIN_SAMPLED_NS)) return undefined;
+    if (this.options.pid) return 'no sample was taken in the chosen time';
     if (!state.hasEvents && this.exit && this.stillRunning)
       return 'the program left its work to processes in the background, and a recording ends with the program itself';
     return state.hasEvents ? undefined : whyEmpty(this.options, state, this.wasStopped ? undefined : this.exit);
@@ -118,7 +133,8 @@ export class Capture {
   }
 
   /** Ends the recording for good, and leaves the program running. */
-  stop(): void {
+  async stop(): Promise<void> {
+    if (this.sampler) await this.sampler.finish();
     if (this.lastState) return;
     this.spool.setSwitches(Switch.Stopped, true);
     this.lastState = this.spool.read();
@@ -201,6 +217,7 @@ function createSpool(options: RecordOptions, { path, heldPath = path, outputFile
       untilNs,
       switches,
       flushesLines,
+      isAttached: options.pid !== undefined,
     });
   } catch (error) {
     rmSync(path, { force: true });

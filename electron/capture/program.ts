@@ -1,8 +1,10 @@
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { setTimeout } from 'node:timers/promises';
 import { loadAddon } from '../engine/import/load-addon.ts';
 import type { ProgramExit } from '../protocol/recording.ts';
+import { attempt } from './attempt.ts';
 
 export interface Launch {
   /** The program and its arguments. */
@@ -20,7 +22,7 @@ export interface Launch {
 
 export interface Program {
   pid: number;
-  exited: Promise<ProgramExit>;
+  exited: Promise<ProgramExit | undefined>;
 }
 
 /** Like `process.on`, but by number, and also for the signals that Node cannot listen for. It can be called once. */
@@ -29,6 +31,22 @@ export function catchSignals(signals: number[], listener: (signal: number) => vo
   pipe.on('data', (caught: Buffer) => {
     for (const signal of caught) listener(signal);
   });
+}
+
+const POLL_MS = 100;
+
+/** A process that Warpline did not start, whose exit status is therefore not known. */
+export function runningProgram(pid: number): Program {
+  const read = (file: string) => attempt(() => readFileSync(`/proc/${pid}/${file}`, 'utf8'));
+  const isRunning = () => /^State:\s+[^ZX\s]/m.test(read('status') ?? '');
+  if (!isRunning()) throw new Error('there is no such process');
+  if (!read('status')?.includes(`\nTgid:\t${pid}\n`)) throw new Error('that is a thread; give the id of its process');
+  if (read('maps') === undefined) throw new Error('it belongs to another user, or may not be inspected');
+  const wait = async () => {
+    while (isRunning()) await setTimeout(POLL_MS, undefined, { ref: false });
+    return undefined;
+  };
+  return { pid, exited: wait() };
 }
 
 const packed = (strings: Buffer[]) => Buffer.concat(strings.flatMap((bytes) => [bytes, Buffer.of(0)]));

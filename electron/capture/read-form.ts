@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { split } from 'shlex';
 import { DEFAULT_MAX_KERNELS, LIMIT_HELP, parseLimit, type RecordOptions, splitNames } from '../protocol/recording.ts';
+import { parseRate, RATE_HELP } from '../protocol/samples.ts';
 import type { RecordForm } from '../protocol/stored.ts';
 import { parseDuration, TIME_HELP } from '../protocol/units.ts';
 
@@ -15,7 +16,10 @@ export function readForm(form: RecordForm): RecordOptions {
   if (durationNs === 0) throw new Error('The duration must be longer than 0.');
   const [counters, kernels] = [splitNames(form.counters ?? ''), splitNames(form.kernels ?? '')];
   if (kernels.length && !counters.length) throw new Error('Name the counters to collect for those kernels.');
+  const sampleRate = parseRate(form.sampleRate);
+  if (form.sampleRate.trim() && !sampleRate) throw new Error(`The rate must be ${RATE_HELP}.`);
   return {
+    sampleRate,
     program: expandHome(form.program),
     args: readArguments(form.arguments),
     folder: expandHome(form.folder) || undefined,

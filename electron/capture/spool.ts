@@ -15,11 +15,13 @@ export interface SpoolState {
   /** Whether the recorder was loaded into any process. */
   isJoined: boolean;
   hasEvents: boolean;
+  hasSamples: boolean;
 }
 
 /** The control block of a running recording, which all its processes share. See native/recorder/spool.h. */
 export interface Spool {
   setProgram(pid: number): void;
+  setSampler(pid: number): void;
   setSwitches(bits: number, areOn: boolean): void;
   setExit(code: number, signal: number): void;
   clear(): void;
@@ -35,6 +37,7 @@ interface SpoolOptions {
   untilNs: number;
   switches: number;
   flushesLines: boolean;
+  isAttached: boolean;
 }
 
 /** It is loaded only when something is recorded. */

@@ -4,6 +4,7 @@ import { findLibraries } from '../capture/environment.ts';
 import { adapterOf, RUNTIMES } from '../capture/runtimes/registry.ts';
 import { findRocm } from '../capture/runtimes/rocm-installation.ts';
 import type { Diagnosis, Runtime } from '../capture/runtimes/runtime.ts';
+import { diagnoseSampler } from '../capture/sampler.ts';
 import { printable } from './terminal.ts';
 
 const print = (lines: string[]) => process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
@@ -13,17 +14,19 @@ export function doctor({ json }: { json?: boolean }): void {
   if (process.platform !== 'linux') throw new Error('recording works on Linux only');
   const libraries = findLibraries();
   const runtimes = RUNTIMES.map((runtime) => ({ id: runtime.id, name: runtime.name, ...diagnose(runtime, libraries) }));
-  const counters = listCounters();
+  const [counters, sampling] = [listCounters(), diagnoseSampler(libraries)];
   if (json) {
     const names = counters.flatMap(({ name, lack }) => (lack ? [] : name));
-    process.stdout.write(`${JSON.stringify({ runtimes, counters: names }, undefined, 2)}\n`);
+    process.stdout.write(`${JSON.stringify({ runtimes, sampling, counters: names }, undefined, 2)}\n`);
     return;
   }
   print(
-    [...runtimes, { name: 'Counters', ...diagnoseCounters(counters) }].flatMap(({ name, isReady, detail, remedy }) => [
-      `${name.padEnd(10)}${(isReady ? 'ready' : 'not ready').padEnd(11)}${detail}`,
-      ...(remedy ? [`${''.padEnd(21)}${remedy}`] : []),
-    ]),
+    [...runtimes, { name: 'Stacks', ...sampling }, { name: 'Counters', ...diagnoseCounters(counters) }].flatMap(
+      ({ name, isReady, detail, remedy }) => [
+        `${name.padEnd(10)}${(isReady ? 'ready' : 'not ready').padEnd(11)}${detail}`,
+        ...(remedy ? [`${''.padEnd(21)}${remedy}`] : []),
+      ],
+    ),
   );
 }
 

@@ -75,6 +75,7 @@ function describe(path: string, trace: Trace, { totals, bounds, problems }: Summ
     ['Flow events', ifAny(totals.flowEvents)],
     ['Threads', ifAny(threadsOf(trace)?.length ?? 0)],
     ['Memory objects', ifAny(totals.memoryObjects)],
+    ['Stack samples', ifAny(totals.stackSamples)],
     ['Duplicates', ifAny(totals.duplicates)],
     ['Device ops', totals.deviceOps ? linked : 'none'],
     ['Device time', totals.deviceOps ? formatDuration(totals.deviceTimeNs) : ''],

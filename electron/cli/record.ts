@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { closeSync, openSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { isatty } from 'node:tty';
@@ -30,10 +31,15 @@ interface Options {
   kernels?: string[];
   maxKernels?: number;
   singlePass?: boolean;
+  sampleRate?: number;
+  pid?: number;
 }
 
-export async function record([program = '', ...args]: string[], options: Options): Promise<void> {
+export async function record([word = '', ...args]: string[], options: Options): Promise<void> {
+  const program = options.pid ? `process-${options.pid}` : word;
   const {
+    pid,
+    sampleRate,
     enable = [],
     disable = [],
     counters,
@@ -53,6 +59,8 @@ export async function record([program = '', ...args]: string[], options: Options
     {
       program,
       args,
+      pid,
+      sampleRate,
       activities: [...options.activities, ...enable].filter((activity) => !disable.includes(activity)),
       delayNs: Number(options.delay ?? 0),
       durationNs: options.duration === undefined ? undefined : Number(options.duration),
@@ -68,20 +76,31 @@ export async function record([program = '', ...args]: string[], options: Options
     },
     { path, heldPath, descriptors, words: lastArguments(1 + args.length), ignoresHangUp },
   );
-  const interrupted = followSignals(starting, ignoresHangUp);
-  const capture = await blaming(`cannot record ${program}`, starting);
+  const interrupted = pid ? undefined : followSignals(starting, ignoresHangUp);
+  const capture = await blaming(`cannot record ${pid ? `process ${pid}` : program}`, starting);
   release(descriptors);
   if (options.paused) say(`paused; \`kill -USR2 ${process.pid}\` resumes, and pauses again`);
 
-  await Promise.race([capture.exited, interrupted.then(() => setTimeout(GRACE_MS, undefined, { ref: false }))]);
-  capture.stop();
+  if (pid) say(`sampling process ${pid}; Ctrl-C ends the recording, and leaves the process running`);
+
+  const graceIsOver = interrupted?.then(() => setTimeout(GRACE_MS, undefined, { ref: false }));
+  await Promise.race([capture.exited, graceIsOver ?? untilDetached(capture, options)]);
+  await capture.stop();
   const output = await blaming(path, files.save(source));
   say(`saved ${output}, ${formatBytes(statSync(output).size)}`);
   report(capture, await blaming(path, readLosses(source)));
   await source.close();
   if (counters) say(describeProfiled(capture.status().profiledKernels));
-  const { code, signal } = await capture.exited;
+  const { code = 0, signal = 0 } = (pid ? undefined : await capture.exited) ?? {};
   process.exitCode = signal ? 128 + signal : code;
+}
+
+/** A process that Warpline did not start gets no signal from it, and is not waited for. */
+function untilDetached(capture: Capture, { delay = 0n, duration }: Options): Promise<unknown> {
+  process.on('SIGUSR2', () => capture.setPaused(capture.status().phase !== 'paused'));
+  const ends = ['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal));
+  const lengthMs = Math.min(2 ** 31 - 1, Number(delay + (duration ?? 0n)) / 1e6);
+  return Promise.race(duration ? [...ends, setTimeout(lengthMs, undefined, { ref: false })] : ends);
 }
 
 /** Whoever is at the other end of a pipe that the program closes must see that. Warpline needs only standard error. */
@@ -113,5 +132,5 @@ function report(capture: Capture, losses: string[]): void {
   }
   const reason = whyNoGrowth ?? `the limit is ${formatBytes(limitBytes)}; --limit raises it`;
   if (dropped) say(`${countOf(dropped, 'record')} had no room, since ${reason}`);
-  for (const loss of losses) say(loss);
+  for (const loss of [...losses, capture.samplerFailure ?? []].flat()) say(loss);
 }

@@ -14,6 +14,7 @@ import {
   parseLimit,
   splitNames,
 } from '../protocol/recording.ts';
+import { DEFAULT_SAMPLE_RATE, parseRate, RATE_HELP } from '../protocol/samples.ts';
 import { ALIGN_METHODS, parseOffset } from '../protocol/sources.ts';
 import { parseDuration, TIME_HELP } from '../protocol/units.ts';
 import type { Peaks } from '../protocol/work.ts';
@@ -76,6 +77,12 @@ function moreOffsets(text: string, earlier: Record<string, string> = {}): Record
 function count(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1 to 999999999.');
   return Number(text);
+}
+
+function rate(text: string): number {
+  const parsed = parseRate(text);
+  if (!parsed) throw new InvalidArgumentError(`It must be ${RATE_HELP}.`);
+  return parsed;
 }
 
 function port(text: string): number {
@@ -218,7 +225,7 @@ withHints(program.command('diff'))
 
 program
   .command('record')
-  .description('run a program and record its OpenCL, SYCL, ROCm and CUDA work, threads and annotations')
+  .description('run a program and record its stacks, its OpenCL, SYCL, ROCm and CUDA work, and its annotations')
   .usage('[options] -- <command...>')
   .argument('[command...]', 'the program and its arguments')
   .passThroughOptions()
@@ -230,6 +237,8 @@ program
   )
   .option('--enable <kinds>', 'record these as well', moreActivities)
   .option('--disable <kinds>', 'leave these out', moreActivities)
+  .option('--sample-rate <count>', `samples of each thread a second (default: ${DEFAULT_SAMPLE_RATE})`, rate)
+  .option('--pid <id>', 'sample the stacks of a running process and its children, in place of a command', count)
   .option('--paused', 'start paused, until the program or SIGUSR2 resumes')
   .option('--delay <time>', 'record nothing for this long, such as 5s', time)
   .option('--duration <time>', 'record for this long after the delay', duration)
@@ -246,13 +255,20 @@ program
   .option('--list-counters', 'show the counters that this machine has')
   .action(async (words, options, command) => {
     if (options.listCounters) return (await import('./doctor.ts')).printCounters();
-    if (!words.length) command.error("error: missing required argument 'command'");
+    if (options.pid && (words.length || options.counters))
+      command.error('error: --pid takes no command and no counters');
+    if (!words.length && !options.pid) command.error("error: missing required argument 'command'");
     const { counters, countersPerPass, kernels, maxKernels, singlePass } = options;
     if (!counters && (countersPerPass || kernels || maxKernels || singlePass))
       command.error('error: --counters-per-pass, --kernels, --max-kernels and --single-pass need --counters');
     const { activities: kinds, enable = [], disable = [] } = options;
     if (counters && (disable.includes('kernels') || ![...kinds, ...enable].includes('kernels')))
       command.error('error: --counters needs the activity kernels');
+    if (
+      (options.pid || options.sampleRate) &&
+      (disable.includes('samples') || ![...kinds, ...enable].includes('samples'))
+    )
+      command.error('error: --pid and --sample-rate need the activity samples');
     return (await import('./record.ts')).record(words, options);
   });
 

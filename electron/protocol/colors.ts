@@ -1,6 +1,7 @@
 import type { Part } from './insights.ts';
 import { KERNEL_CATEGORIES, type KernelCategory } from './kernel-categories.ts';
 import { Role } from './roles.ts';
+import { STATES, stateOf, WITH_GIL } from './samples.ts';
 import type { Settings } from './stored.ts';
 import type { TrackId } from './units.ts';
 
@@ -42,6 +43,9 @@ const ROLE_TONES: Record<Role, number> = {
   [Role.Derived]: 11,
   [Role.Instant]: 9,
   [Role.Handoff]: 4,
+  [Role.Frame]: 6,
+  [Role.Sample]: 1,
+  [Role.ThreadState]: 1,
 };
 
 /** What is no device operation is grey, so that the colours mean one thing. */
@@ -67,6 +71,13 @@ const CATEGORY_TONES: Record<KernelCategory, number> = {
   'Other kernel': 6,
 };
 
+/** The key of a sample's or a state's colour is its tone, however other slices are coloured. */
+export function toneOfState(name: string): number {
+  if (name === STATES.running + WITH_GIL) return 10;
+  const tones = { [STATES.running]: 13, [STATES.ready]: 14, [STATES.asleep]: GREY, [STATES.awaitingGil]: 17 };
+  return tones[stateOf(name)];
+}
+
 /** `category` is a place in `KERNEL_CATEGORIES`. */
 export const toneOfCategory = (category: number): number => CATEGORY_TONES[KERNEL_CATEGORIES[category] ?? ''];
 
@@ -77,6 +88,7 @@ export function toneOf(
   category: number,
   track: TrackId,
 ): number {
+  if (role === Role.Sample || role === Role.ThreadState) return colorKey;
   if (colorBy === 'category') return toneOfCategory(category);
   return colorBy === 'role' ? ROLE_TONES[role] : (colorBy === 'name' ? colorKey : Math.abs(track)) % GREY;
 }

@@ -171,6 +171,8 @@ export interface Totals {
   linkedDeviceOps: number;
   deviceTimeNs: Nanoseconds;
   memoryObjects: number;
+  /** Those that have a stack. */
+  stackSamples: number;
   /** Events that are not drawn but are exported, by phase. */
   otherPhases: Record<string, number>;
 }
@@ -189,7 +191,17 @@ export interface TrackGroup {
 }
 
 export type TrackKind =
-  'steps' | 'thread' | 'stream' | 'waits' | 'derived' | 'async' | 'instants' | 'duplicates' | 'counter';
+  | 'steps'
+  | 'thread'
+  | 'states'
+  | 'samples'
+  | 'stream'
+  | 'waits'
+  | 'derived'
+  | 'async'
+  | 'instants'
+  | 'duplicates'
+  | 'counter';
 
 export interface TrackInfo {
   id: TrackId;

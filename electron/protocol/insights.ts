@@ -51,7 +51,7 @@ export interface DeviceBreakdown extends Breakdown {
   idlePercent: number;
 }
 
-export type StackKind = 'self-time' | 'idle' | 'device-time';
+export type StackKind = 'self-time' | 'idle' | 'device-time' | 'cpu-samples' | 'all-samples';
 
 export const PATH_PARTS = {
   host: 'Host',

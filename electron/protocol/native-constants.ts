@@ -71,6 +71,7 @@ export enum BlockKind {
   Definitions = 1,
   Events = 2,
   Cleared = 3,
+  Samples = 4,
 }
 
 /** From native/recorder/format.h. */
@@ -82,6 +83,9 @@ export enum RecordKind {
   Blob = 5,
   Code = 6,
   Loss = 7,
+  Frame = 8,
+  SampledThread = 9,
+  SamplerLoss = 10,
   Range = 16,
   Mark = 17,
   Counter = 18,
@@ -99,6 +103,18 @@ export enum RecordKind {
   CommandGroup = 30,
   MemoryEvent = 31,
   DeviceSync = 32,
+  Sample = 33,
+  Run = 34,
+  Collection = 35,
+  SamplingEnd = 36,
+}
+
+/** From native/recorder/format.h. */
+export enum ThreadState {
+  Running = 0,
+  Ready = 1,
+  Asleep = 2,
+  AwaitingGil = 3,
 }
 
 /** From native/recorder/format.h. */
@@ -125,6 +141,7 @@ export enum ActivityBit {
   MemoryObjects = 32,
   Correlation = 64,
   DeviceMarkers = 128,
+  Samples = 256,
 }
 
 /** From native/addon/scanner/arg_sets.h. */
@@ -135,8 +152,13 @@ export enum ArgSetId {
 }
 
 /** From native/recorder/format.h. */
+export enum SampleFlag {
+  HoldsGil = 4,
+}
+
+/** From native/recorder/format.h. */
 export enum WarpVersion {
-  Latest = 3,
+  Latest = 4,
 }
 
 /** From native/recorder/format.h. */

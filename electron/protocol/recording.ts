@@ -10,6 +10,7 @@ export const ACTIVITIES = {
   annotations: { bit: ActivityBit.Annotations, label: 'Annotations' },
   memory: { bit: ActivityBit.MemoryObjects, label: 'Memory objects' },
   correlation: { bit: ActivityBit.Correlation, label: 'External correlation' },
+  samples: { bit: ActivityBit.Samples, label: 'Stack samples' },
   markers: { bit: ActivityBit.DeviceMarkers, label: 'Barriers and markers' },
 } as const;
 
@@ -61,6 +62,10 @@ export interface RecordOptions {
   limitBytes: number;
   startsPaused: boolean;
   profiling?: Profiling;
+  /** Samples a second of each thread. */
+  sampleRate?: number;
+  /** A running process to sample, in place of starting the program. */
+  pid?: number;
 }
 
 /** A signal of 0 means that it exited by itself, with that code. */

@@ -17,6 +17,12 @@ export enum Role {
   Instant = 13,
   /** Puts a request on a queue between host threads, or takes it off and runs it. A flow joins the two. */
   Handoff = 14,
+  /** A function, for as long as a thread's samples have it in their stacks. */
+  Frame = 15,
+  /** One sample, below the innermost frame of its stack. */
+  Sample = 16,
+  /** A time in which a thread runs, waits for a core or sleeps. */
+  ThreadState = 17,
 }
 
 export const ROLE_NAMES: Record<Role, string> = {
@@ -35,9 +41,15 @@ export const ROLE_NAMES: Record<Role, string> = {
   [Role.Derived]: 'Device annotation',
   [Role.Instant]: 'Instant',
   [Role.Handoff]: 'Host queue',
+  [Role.Frame]: 'Sampled function',
+  [Role.Sample]: 'Sample',
+  [Role.ThreadState]: 'Thread state',
 };
 
 export const isDeviceOp = (role: Role): boolean => role >= Role.Kernel && role <= Role.Fill;
+
+/** These are drawn as slices, but are no events of the program's, and no total of slices counts them. */
+export const isSampled = (role: Role): boolean => role >= Role.Frame;
 
 export const isKernel = (role: Role): boolean => role === Role.Kernel || role === Role.Communication;
 

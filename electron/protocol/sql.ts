@@ -65,6 +65,15 @@ export const SQL_TABLES = {
   links: { kind: 'VARCHAR', from_id: 'INTEGER', to_id: 'INTEGER', ...ORIGIN },
   counters: { name: 'VARCHAR', time_ns: 'BIGINT', value: 'DOUBLE', track_id: 'INTEGER', ...ORIGIN },
   args: { slice_id: 'INTEGER', key: 'VARCHAR', value: 'VARCHAR', number: 'DOUBLE', ...ORIGIN },
+  stack_samples: {
+    time_ns: 'BIGINT',
+    weight_ns: 'BIGINT',
+    state: 'VARCHAR',
+    function: 'VARCHAR',
+    stack: 'VARCHAR',
+    track_id: 'INTEGER',
+    ...ORIGIN,
+  },
   op_calls: {
     slice_id: 'INTEGER',
     name: 'VARCHAR',
@@ -106,7 +115,7 @@ export type SqlTable = keyof typeof SQL_TABLES;
 export const SQL_TABLE_NAMES = Object.keys(SQL_TABLES) as SqlTable[];
 
 /** These are built only for a query that names them. */
-export const SLOW_TABLES: SqlTable[] = ['args', 'op_calls', 'collectives', 'allocations'];
+export const SLOW_TABLES: SqlTable[] = ['args', 'stack_samples', 'op_calls', 'collectives', 'allocations'];
 
 /** For each table, the type of each column. */
 export type SqlSchema = Record<string, Record<string, string>>;

@@ -76,6 +76,8 @@ export interface RecordForm {
   counters?: string;
   kernels?: string;
   isSinglePass?: boolean;
+  /** Empty for the default. */
+  sampleRate: string;
 }
 
 export const EMPTY_RECORD_FORM: RecordForm = {
@@ -88,6 +90,7 @@ export const EMPTY_RECORD_FORM: RecordForm = {
   duration: '',
   limit: DEFAULT_LIMIT,
   startsPaused: false,
+  sampleRate: '',
 };
 
 /** Makes in `theirs` the changes that turned `known` into `mine`, so that no window undoes another's. */

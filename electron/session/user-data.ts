@@ -41,7 +41,7 @@ const SETTINGS = v.object({
   peaks: v.fallback(v.record(v.string(), v.record(v.string(), v.number())), DEFAULT_SETTINGS.peaks),
 });
 
-const RECORD_FORM = v.object({
+const STORED_FORM = v.object({
   program: v.string(),
   arguments: v.string(),
   folder: v.string(),
@@ -54,7 +54,18 @@ const RECORD_FORM = v.object({
   counters: v.optional(v.string()),
   kernels: v.optional(v.string()),
   isSinglePass: v.optional(v.boolean()),
+  sampleRate: v.optional(v.string()),
 });
+
+/** A form without a rate was stored before stacks could be sampled, so its user has not switched that off. */
+const RECORD_FORM = v.pipe(
+  STORED_FORM,
+  v.transform(({ sampleRate, ...form }): RecordForm => {
+    const activities =
+      sampleRate === undefined ? [...new Set([...form.activities, 'samples' as const])] : form.activities;
+    return { ...form, activities, sampleRate: sampleRate ?? '' };
+  }),
+);
 
 const NOTES = v.object({
   view: v.optional(v.object(range)),

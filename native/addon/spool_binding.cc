@@ -35,6 +35,7 @@ class SpoolObject : public Napi::ObjectWrap<SpoolObject> {
     header.fromNs = integer(options["fromNs"]);
     header.untilNs = integer(options["untilNs"]);
     header.flushesLines = options.Get("flushesLines").ToBoolean();
+    header.isAttached = options.Get("isAttached").ToBoolean();
     header.switches = integer(options["switches"]);
     keeper_.emplace(spool_);
   }
@@ -45,6 +46,7 @@ class SpoolObject : public Napi::ObjectWrap<SpoolObject> {
     return DefineClass(
         env, "Spool",
         {InstanceMethod<&SpoolObject::setProgram>("setProgram"),
+         InstanceMethod<&SpoolObject::setSampler>("setSampler"),
          InstanceMethod<&SpoolObject::setSwitches>("setSwitches"),
          InstanceMethod<&SpoolObject::setExit>("setExit"), InstanceMethod<&SpoolObject::clear>("clear"),
          InstanceMethod<&SpoolObject::key>("key"), InstanceMethod<&SpoolObject::read>("read"),
@@ -58,6 +60,8 @@ class SpoolObject : public Napi::ObjectWrap<SpoolObject> {
   }
 
   void setProgram(const Napi::CallbackInfo& info) { spool(info).header().programPid = integer(info[0]); }
+
+  void setSampler(const Napi::CallbackInfo& info) { spool(info).header().samplerPid = integer(info[0]); }
 
   void setSwitches(const Napi::CallbackInfo& info) {
     std::atomic<uint32_t>& switches = spool(info).header().switches;
@@ -90,6 +94,7 @@ class SpoolObject : public Napi::ObjectWrap<SpoolObject> {
     state["untimedOps"] = static_cast<double>(header.untimedOps);
     state["isJoined"] = header.lastKey != 0;
     state["hasEvents"] = header.eventBlocks != 0;
+    state["hasSamples"] = header.sampleBlocks != 0;
     return state;
   }
 

@@ -37,10 +37,10 @@ class BlockWriter {
   }
 
   // A definition whose cells are bytes.
-  bool define(Spool& spool, Record head, std::string_view bytes) {
+  bool define(Spool& spool, Record head, std::string_view bytes, BlockKind kind = BlockKind::Definitions) {
     head.cells = (bytes.size() + sizeof(Arg) - 1) / sizeof(Arg);
     head.detail = bytes.size();
-    return (fits(head.cells) || grow(spool, BlockKind::Definitions, 0, head.cells)) &&
+    return (fits(head.cells) || grow(spool, kind, 0, head.cells)) &&
            append(head, std::as_bytes(std::span(bytes)));
   }
 

@@ -11,7 +11,7 @@ namespace warpline {
 
 constexpr uint64_t kFileMagic = 0x1a0a0d5052415789;   // "\x89WARP\r\n\x1a"
 constexpr uint64_t kBlockMagic = 0x4b434f4c42505789;  // "\x89WPBLOCK"
-constexpr uint32_t kVersion = 3;
+constexpr uint32_t kVersion = 4;
 
 // Bits of `Header::switches`, above the kinds of activity.
 constexpr uint32_t kSaved = 1u << 29;
@@ -33,6 +33,8 @@ struct Header {
   // Why a process could not grow the file, as an errno value.
   std::atomic<uint32_t> growthError;
   uint16_t flushesLines;
+  // Whether the program ran before the recording, and is only sampled.
+  uint16_t isAttached;
 
   alignas(64) std::atomic<uint32_t> switches;
   std::atomic<uint32_t> clears;
@@ -57,10 +59,13 @@ struct Header {
   // Futexes. See `Spool::askForGrowth`.
   std::atomic<uint32_t> growthRequests;
   std::atomic<uint32_t> servedRequests;
+  // The process that may read the program's memory, or 0.
+  uint32_t samplerPid;
+  std::atomic<uint32_t> sampleBlocks;
 };
 static_assert(sizeof(Header) == 256 && offsetof(Header, switches) == 64 && offsetof(Header, dropped) == 128);
 
-enum class BlockKind : uint32_t { Definitions = 1, Events = 2, Cleared = 3 };
+enum class BlockKind : uint32_t { Definitions = 1, Events = 2, Cleared = 3, Samples = 4 };
 
 struct Block {
   // Written last.
@@ -83,6 +88,9 @@ enum class Kind : uint8_t {
   Blob = 5,
   Code = 6,
   Loss = 7,
+  Frame = 8,
+  SampledThread = 9,
+  SamplerLoss = 10,
   Range = 16,
   Mark = 17,
   Counter = 18,
@@ -100,7 +108,17 @@ enum class Kind : uint8_t {
   CommandGroup = 30,
   MemoryEvent = 31,
   DeviceSync = 32,
+  Sample = 33,
+  Run = 34,
+  Collection = 35,
+  SamplingEnd = 36,
 };
+
+// A thread is ready if it only waits for a core.
+enum class ThreadState : uint32_t { Running = 0, Ready = 1, Asleep = 2, AwaitingGil = 3 };
+
+// Added to a sample's state.
+constexpr uint32_t kHoldsGil = 1u << 2;
 
 // A string that has been written once for the whole recording. 0 is none.
 using NameId = uint32_t;

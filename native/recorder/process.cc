@@ -1,5 +1,6 @@
 #include "process.h"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -19,6 +20,8 @@ namespace {
 void beginProcess(Process& process, bool isForked) {
   Header& header = process.spool.header();
   Definitions& definitions = process.definitions;
+  // Under Yama, only a process's ancestors may read its memory, unless it names another process.
+  if (const int kept = errno; header.samplerPid && prctl(PR_SET_PTRACER, header.samplerPid)) errno = kept;
   process.pid = getpid();
   process.key = ++header.lastKey;
   const Arg args[] = {{definitions.idOf("forked"), ArgType::Unsigned, false, isForked}};

@@ -170,7 +170,7 @@ std::byte* Spool::map(int file, uint64_t offset) {
 // dropped.
 uint32_t Spool::claim(BlockKind kind, uint32_t neededBytes, uint32_t wantedBytes) {
   const uint64_t share = header_->limitBytes / 16;
-  const uint64_t limit = header_->limitBytes - (kind == BlockKind::Events ? share : 0);
+  const uint64_t limit = header_->limitBytes - (kind == BlockKind::Definitions ? 0 : share);
   uint64_t used = header_->usedBytes.load(std::memory_order_relaxed);
   for (;;) {
     if (used + neededBytes > limit) return 0;
@@ -244,6 +244,7 @@ Block* Spool::allocate(BlockKind kind, uint32_t thread, uint32_t neededBytes, ui
   block->thread = thread;
   block->magic = kBlockMagic;
   if (kind == BlockKind::Events) ++header_->eventBlocks;
+  if (kind == BlockKind::Samples) ++header_->sampleBlocks;
   return block;
 }
 

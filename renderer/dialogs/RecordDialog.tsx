@@ -1,5 +1,6 @@
 import { type FormEvent, useEffect, useState } from 'react';
 import { ACTIVITIES, ALL_ACTIVITIES } from '../../electron/protocol/recording.ts';
+import { DEFAULT_SAMPLE_RATE } from '../../electron/protocol/samples.ts';
 import type { RecordForm } from '../../electron/protocol/stored.ts';
 import { showDialog } from '../state/panels.ts';
 import { shell } from '../state/shell.ts';
@@ -7,7 +8,8 @@ import { useTrace } from '../state/trace.ts';
 import { warmUp } from '../timeline/surface/warm-up.ts';
 import { Modal } from './Modal.tsx';
 
-type TextField = 'program' | 'arguments' | 'folder' | 'delay' | 'duration' | 'limit' | 'counters' | 'kernels';
+type TextField =
+  'program' | 'arguments' | 'folder' | 'delay' | 'duration' | 'limit' | 'counters' | 'kernels' | 'sampleRate';
 
 export function RecordDialog({ initial }: { initial: RecordForm }) {
   const [form, setForm] = useState(initial);
@@ -100,6 +102,8 @@ export function RecordDialog({ initial }: { initial: RecordForm }) {
             <label htmlFor="record-limit">Size limit</label>
             {text('limit', 'Size limit', '')}
           </div>
+          <label htmlFor="record-sampleRate">Samples</label>
+          <div>{text('sampleRate', 'Samples a second', `${DEFAULT_SAMPLE_RATE} a second`)}</div>
           <label htmlFor="record-counters">Counters</label>
           <div title="For HIP kernels, and OpenCL kernels on a CPU. An OpenCL kernel is run again to count, unless there is a single pass.">
             {text('counters', 'Counters', 'None, or task-clock, cycles')}

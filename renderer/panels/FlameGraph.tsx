@@ -9,6 +9,8 @@ import { describeRange, RangeTitle, useRange } from './range.tsx';
 
 const DIRECTIONS = { 'top-down': 'Top-down', 'bottom-up': 'Bottom-up' };
 
+const SOURCES = { 'cpu-samples': 'CPU samples', 'all-samples': 'With waiting', 'self-time': 'Slices' };
+
 const stackOf = ({ nodes, focusDepth }: Graph) =>
   nodes
     .slice(0, focusDepth)
@@ -21,16 +23,32 @@ export function FlameGraph({ session }: { session: TraceSession }) {
   const selection = useRange(session);
   const look = useFlame();
   const { direction, focus, showsBoilerplate = false } = look;
-  const ask = useCallback(() => session.engine.flameGraph({ selection, ...look }), [session.engine, selection, look]);
-  const hasPython = [...session.tracks.values()].some(({ track }) => track.folded);
+  const { stackSamples, deviceOps } = session.overview.totals;
+  const of = stackSamples ? (look.of ?? (deviceOps ? 'self-time' : 'cpu-samples')) : 'self-time';
+  const ask = useCallback(
+    () => session.engine.flameGraph({ selection, ...look, of }),
+    [session.engine, selection, look, of],
+  );
+  const hasPython = stackSamples > 0 || [...session.tracks.values()].some(({ track }) => track.folded);
   const { answer: graph, isStale } = useAnswer(ask);
   const focused = graph?.nodes[graph.focusDepth - 1];
   return (
     <div className="sheet">
       <header>
         <RangeTitle session={session} />
+        {(stackSamples ? (Object.keys(SOURCES) as (keyof typeof SOURCES)[]) : []).map((choice) => (
+          <button
+            key={choice}
+            type="button"
+            className="button"
+            aria-pressed={choice === of}
+            onClick={() => setLook({ ...look, of: choice, focus: [] })}
+          >
+            {SOURCES[choice]}
+          </button>
+        ))}
         <span className="spacer" />
-        {graph && focused && (
+        {graph && focused && of === 'self-time' && (
           <button
             type="button"
             className="button"
@@ -50,7 +68,7 @@ export function FlameGraph({ session }: { session: TraceSession }) {
             className="button"
             title="Also show the frames that only pass a call on, such as _call_impl"
             aria-pressed={showsBoilerplate}
-            onClick={() => setLook({ direction, focus: [], showsBoilerplate: !showsBoilerplate })}
+            onClick={() => setLook({ ...look, focus: [], showsBoilerplate: !showsBoilerplate })}
           >
             Framework frames
           </button>

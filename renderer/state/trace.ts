@@ -36,7 +36,11 @@ export const hasSteps = ({ overview }: TraceSession): boolean =>
   overview.groups.some(({ tracks }) => tracks.some(({ kind }) => kind === 'steps'));
 
 export const opensOnOverview = (session: TraceSession): boolean =>
-  !session.overview.isLive && (session.overview.totals.deviceOps > 0 || hasSteps(session) || opensOnMemory(session));
+  !session.overview.isLive &&
+  (session.overview.totals.deviceOps > 0 ||
+    session.overview.totals.stackSamples > 0 ||
+    hasSteps(session) ||
+    opensOnMemory(session));
 
 /** For a trace that holds allocations and no work, as a snapshot does. */
 export const opensOnMemory = ({ overview: { analyses, totals } }: TraceSession): boolean =>

@@ -37,7 +37,8 @@ export function copyPrebuilt() {
   }
   if (realpathSync(donor) === ROOT) return true;
   rmSync(join(ROOT, LIBRARIES), { recursive: true, force: true });
-  for (const file of [ADDON, SOURCES_STAMP, ...librariesIn(donor).map((name) => join(LIBRARIES, name))])
+  const binaries = readdirSync(join(donor, LIBRARIES)).filter((name) => /\.so$|^warpline-sampler$/.test(name));
+  for (const file of [ADDON, SOURCES_STAMP, ...binaries.map((name) => join(LIBRARIES, name))])
     cpSync(join(donor, file), join(ROOT, file));
   return true;
 }

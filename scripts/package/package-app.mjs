@@ -8,7 +8,7 @@ import { buildDeb } from './deb.mjs';
 import { completeLinuxApp } from './linux-app.mjs';
 
 /** What the system's loader, a compiler or the user opens by path, and so cannot be inside the archive. */
-const OWN_LOOSE_FILES = ['assets/*', ADDON, `${LIBRARIES}/*.so`, 'native/recorder/include/*'];
+const OWN_LOOSE_FILES = ['assets/*', ADDON, `${LIBRARIES}/{*.so,warpline-sampler}`, 'native/recorder/include/*'];
 
 const RECORDING = { ext: 'warp', name: 'Warpline recording', mimeType: 'application/x-warpline-recording' };
 
@@ -68,6 +68,6 @@ function packageDeb(electronDist) {
   const folder = process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`;
   buildDeb(
     join(ROOT, 'release', folder),
-    electronDist === assembledRuntime(ROOT) ? ['window', 'assembledRuntime'] : ['window'],
+    electronDist === assembledRuntime(ROOT) ? ['window', 'sampler', 'assembledRuntime'] : ['window', 'sampler'],
   );
 }

@@ -17,7 +17,9 @@ const NEEDS = {
     make: () => isOnPath('make'),
     python3: () => isOnPath('python3'),
     'zlib1g-dev': () => existsSync('/usr/include/zlib.h'),
+    'libdw-dev': () => existsSync('/usr/include/elfutils/libdwfl.h'),
   },
+  sampler: { libdw1: () => hasLibrary('libdw.so.1') },
   // A real runtime and real programs, for the tests and the benchmark.
   opencl: {
     // The loader's cache can list a libOpenCL.so that the linker does not find, so the compiler is asked.

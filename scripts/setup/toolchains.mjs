@@ -22,6 +22,12 @@ const TOOLCHAINS = {
   cuda: [...cupti('13.1.115', '13.1.80', '13.1.115'), 'cuda-nvtx-dev=13.1.115'],
   dpcpp: ['dpcpp_linux-64=2025.3.2', 'intel-opencl-rt=2025.3.2', 'opencl-headers=2025.06.13', 'level-zero=1.29.0'],
   pytorch: ['python=3.12', 'pytorch-cpu=2.13', 'numpy'],
+  'python-3.9': ['python=3.9'],
+  'python-3.10': ['python=3.10'],
+  'python-3.11': ['python=3.11'],
+  'python-3.13': ['python=3.13'],
+  'python-3.14': ['python=3.14'],
+  samplers: ['py-spy', 'samply'],
   // Only the runtimes and headers of these.
   'dpcpp-2025.1': ['intel-sycl-rt=2025.1.0', 'opencl-headers=2024.10.24'],
   'dpcpp-2025.2': ['intel-sycl-rt=2025.2.0'],
@@ -30,8 +36,9 @@ const TOOLCHAINS = {
 /** @param {keyof typeof TOOLCHAINS} name */
 export const toolchain = (name) => join(CACHE, 'toolchains', name);
 
-export function installToolchains() {
-  for (const [name, packages] of Object.entries(TOOLCHAINS)) {
+/** @param {string[]} names */
+export function installToolchains(names = Object.keys(TOOLCHAINS)) {
+  for (const [name, packages] of Object.entries(TOOLCHAINS).filter(([one]) => names.includes(one))) {
     const prefix = toolchain(/** @type {keyof typeof TOOLCHAINS} */ (name));
     const stamp = join(prefix, `.installed ${packages.join(' ')}`);
     if (existsSync(stamp)) continue;

@@ -26,13 +26,15 @@ const SANITIZER_OPTIONS = {
   ASAN_OPTIONS: 'detect_leaks=0',
 };
 
+export const UNSAMPLED = DEFAULT_ACTIVITIES.filter((activity) => activity !== 'samples');
+
 /** Starts "program scenario number", or any command given as a list. */
 export async function start(command, { build = PLAIN, environment, ...options } = {}) {
   const [name, ...rest] = Array.isArray(command) ? [] : command.split(' ');
   const [program, ...args] = name ? [programPath(name, build), ...rest] : command;
   const [path, outputPath] = [tempPath('.warp'), tempPath()];
   const outputFile = openSync(outputPath, 'a');
-  const defaults = { activities: DEFAULT_ACTIVITIES, delayNs: 0, limitBytes: 1e9, startsPaused: false };
+  const defaults = { activities: UNSAMPLED, delayNs: 0, limitBytes: 1e9, startsPaused: false };
   const capture = await Capture.start(
     { ...defaults, program, args, environment: { ...SANITIZER_OPTIONS, ...environment }, ...options },
     { path, outputFile, libraries: resolve(build) },

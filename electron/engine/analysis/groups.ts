@@ -150,3 +150,10 @@ export class Listing<Fields = Record<string, unknown>> {
     );
   }
 }
+
+/** Nothing for an empty map. Of equals, the first. */
+export function keyOfLargest<Key>(amounts: Map<Key, number>): Key | undefined {
+  let [best, most]: [Key | undefined, number] = [undefined, Number.NEGATIVE_INFINITY];
+  for (const [key, amount] of amounts) if (amount > most) [best, most] = [key, amount];
+  return best;
+}

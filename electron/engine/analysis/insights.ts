@@ -16,6 +16,7 @@ import { deviceTimeStacks, idleStacks, opsUnder, slicesWaitedFor } from './devic
 import { assess } from './findings/assess.ts';
 import { Group, Listing } from './groups.ts';
 import { analysisNamed } from './registry.ts';
+import { sampledTree } from './samples/functions.ts';
 
 /** The analyses of one trace. Each keeps its last result, so that the slices behind a figure are at hand. */
 export class Insights {
@@ -44,8 +45,12 @@ export class Insights {
     });
   }
 
-  stacks(job: Job, of: Exclude<StackKind, 'self-time'>, selection: Selection) {
+  stacks(job: Job, of: Exclude<StackKind, 'self-time'>, selection: Selection, showsBoilerplate = false) {
     const { trace } = this.loaded;
+    if (of === 'cpu-samples' || of === 'all-samples')
+      return this.kept(job, of, [selection, showsBoilerplate], () =>
+        sampledTree(job, trace, selection, of === 'all-samples', showsBoilerplate),
+      );
     const build = of === 'idle' ? idleStacks : deviceTimeStacks;
     return this.kept(job, of, selection, async () => build(job, trace, await workIn(job, trace, selection)));
   }

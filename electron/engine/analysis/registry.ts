@@ -12,6 +12,7 @@ import { outOfMemory } from './memory/allocator-state.ts';
 import { memoryAtPeak, memoryBySteps, memoryPeaks } from './memory/memory-use.ts';
 import { bandwidth } from './ranks/bandwidth.ts';
 import { collectives, timeByRank } from './ranks/collective-listing.ts';
+import { functions } from './samples/functions.ts';
 import { counterStatistics } from './statistics/counters.ts';
 import { statistics } from './statistics/statistics.ts';
 import { moduleTree, timeByModule } from './work/modules.ts';
@@ -27,6 +28,7 @@ export const ANALYSES = [
   stepsInWindow,
   inference,
   idleBlame,
+  functions,
   blockingCalls,
   timeByCategory,
   timeByKernel,

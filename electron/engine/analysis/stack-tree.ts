@@ -1,6 +1,7 @@
 import type { FlameGraph, FlameNode, FlameRequest, NameId } from '../../protocol/analysis.ts';
 import { Role } from '../../protocol/roles.ts';
 import type { Nanoseconds } from '../../protocol/units.ts';
+import { passesOn } from '../dialects/frames.ts';
 import { isBoilerplate } from '../dialects/names.ts';
 import { itemAt, NONE } from '../model/columns.ts';
 import { labelTable } from '../model/derived.ts';
@@ -24,7 +25,9 @@ const PLACEHOLDER_NAMES: Record<number, string> = {
   [Placeholder.Unlaunched]: '(launch not in the trace)',
 };
 
-const boilerplateLabels = labelTable(({ role, name }) => Number(role === Role.PythonFunction && isBoilerplate(name)));
+const boilerplateLabels = labelTable(({ role, name }) =>
+  Number(role === Role.Frame ? passesOn(name) : role === Role.PythonFunction && isBoilerplate(name)),
+);
 
 /** Stacks of the tree that share a path so far, and the time of each. */
 interface Branch {
@@ -70,10 +73,13 @@ export class StackTree {
 
   /** Whether a frame is part of its caller's node. */
   folds(name: NameId, parent: number): boolean {
-    return parent !== NONE && name >= 0 && name < this.folded.length && this.folded[name] === 1;
+    const mayFold = parent !== NONE || this.trace.labels[name]?.role === Role.Frame;
+    return mayFold && name >= 0 && name < this.folded.length && this.folded[name] === 1;
   }
 
+  /** The time of a stack whose frames are all folded, which is NONE, is left out. */
   charge(node: number, ns: Nanoseconds): void {
+    if (node === NONE) return;
     this.selfNs[node] = (this.selfNs[node] ?? 0) + ns;
   }
 

@@ -58,7 +58,7 @@ export function tableAnswers(page: Page) {
       [...tables.values()].find(({ value }) => value?.id === id)?.value?.rows(from, to, names),
     flameGraph: ({ of = 'self-time', selection, showsBoilerplate, ...look }) =>
       page.latest(`stacks ${of}`, async (job) => {
-        if (of !== 'self-time') return (await insights.stacks(job, of, selection)).view(look);
+        if (of !== 'self-time') return (await insights.stacks(job, of, selection, showsBoilerplate)).view(look);
         const build = () => new CallTreeWalk(trace, { selection, showsBoilerplate }).build(job);
         return (await callTree.for([selection, showsBoilerplate, loaded.alignments], build)).view(look);
       }),

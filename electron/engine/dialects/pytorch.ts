@@ -92,10 +92,9 @@ function collectiveFacts(_: string, args: Map<string, string>): CollectiveFacts 
   return group === undefined ? undefined : { group, key: isNumbered ? `${group} ${args.get('Seq')}` : undefined };
 }
 
-/** gloo's collectives, and the all-reduces of inference engines, have only the shapes of their inputs. */
+/** gloo's collectives have only the shapes of their inputs. */
 function messageOf(name: string, args: Map<string, string>): Message | undefined {
-  const count = name.startsWith('gloo:') ? undefined : Number(/^(vllm|sglang|symm_mem)::\w*all_reduce/.test(name));
-  const input = count === 0 ? [] : new OpInputs(args).tensors(count);
+  const input = name.startsWith('gloo:') ? new OpInputs(args).tensors() : [];
   if (input[0]) return { type: input[0].type, bytes: input.reduce((sum, one) => sum + sizeInBytes(one), 0) };
   const element = elementType(args.get('dtype') ?? '');
   const [bytes = 0, outputBytes] = ['In', 'Out'].map(

@@ -1,10 +1,12 @@
 import { Role } from '../../protocol/roles.ts';
+import { STATE_CATEGORY } from '../../protocol/samples.ts';
 import type { Classification, Dialect } from './dialect.ts';
 
 const BLOCKING = /^(cl(Finish|WaitForEvents)$|ur(QueueFinish|EventWait)$|sycl::.*wait)/;
 
 function classify(category: string, name: string): Classification | undefined {
   if (category === 'device_marker') return { role: Role.DeviceWait };
+  if (category === STATE_CATEGORY) return { role: Role.ThreadState };
   if (category === 'command_group') return { role: Role.FrameworkOp };
   return category.endsWith('runtime') && BLOCKING.test(name) ? { role: Role.BlockingCall, level: -1 } : undefined;
 }

@@ -1,17 +1,20 @@
 import type { Selection } from '../../protocol/analysis.ts';
 import type { Progress } from '../../protocol/engine.ts';
 import { factsMember } from '../dialects/exported.ts';
+import { SAMPLE_KEYS } from '../import/chrome/samples.ts';
 import type { Input } from '../import/format.ts';
 import { itemAt } from '../model/columns.ts';
 import type { Source } from '../model/source.ts';
 import type { Trace } from '../model/trace.ts';
-import { GLOBAL_PID } from '../model/tracks.ts';
+import { GLOBAL_PID, type Process } from '../model/tracks.ts';
+import { wholeOf } from '../query/outline.ts';
 import { inRank, rankOf } from '../query/ranks.ts';
 import { describeSources, summarize } from '../query/summary.ts';
 import type { LoadedTrace } from '../store/loaded-trace.ts';
-import { type EventPart, metadata, partOf, text } from './event-text.ts';
+import { type EventPart, idText, metadata, partOf, text } from './event-text.ts';
 import { recycledSpace, scratchSpace } from './recycled-space.ts';
 import { Renumbering } from './renumbering.ts';
+import { sampleMembers } from './sample-members.ts';
 import { selectRecords, selectRows } from './subset.ts';
 import { TableEvents } from './table-events.ts';
 import { textEvents } from './text-events.ts';
@@ -43,7 +46,7 @@ export async function* convertedJson(
   const last = { id: 0, pid: 0 };
   const allocate = recycledSpace();
   const allocateCopy = isMerged ? scratchSpace() : allocate;
-  const descriptions = [];
+  const [descriptions, pids] = [[] as string[], new Map<Process, string>()];
   for (const [done, source] of sources.entries()) {
     const eventText = await eventTextOf(itemAt(inputs, source.id));
     const renumbering = new Renumbering(last, allocate);
@@ -57,12 +60,19 @@ export async function* convertedJson(
     }
     const named = partOf(isMerged ? origins(trace, source, renumbering) : [], 1);
     yield counted(named.events, named.count);
+    for (const { kind, process } of source.tracks)
+      if (kind === 'samples')
+        pids.set(process, isMerged ? String(renumbering.pidOf(process.pid)) : idText(process.pid));
     renumbering.finish();
+    for (const key of SAMPLE_KEYS) members.delete(key);
     const own = Array.from(members, ([key, json]) => `${text(key)}:${json}`);
     descriptions.push(`${text(describeSources(trace)[done]).slice(0, -1)},"members":{${own.join(',')}}}`);
   }
   const closing = [...(isMerged ? [`"sources":[\n${descriptions.join(',\n')}\n]`] : []), ...addedMembers];
-  yield `${['\n]', ...closing].join(',\n')}\n}\n`;
+  yield ['\n]', ...closing].join(',\n');
+  const sampled = { ...(selection ?? wholeOf(trace)), step: undefined };
+  yield* sampleMembers(trace, sampled, baseNs, (process) => pids.get(process) ?? '0');
+  yield '\n}\n';
 }
 
 async function* tableParts(loaded: LoadedTrace, source: Source, events: TableEvents): AsyncGenerator<EventPart> {

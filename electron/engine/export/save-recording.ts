@@ -2,7 +2,7 @@ import { ReadFiles } from '../import/read-files.ts';
 import type { ByteSource } from '../import/source/byte-source.ts';
 import { ReadAhead } from '../import/source/read-ahead.ts';
 import { Blocks, type Part } from '../import/warp/blocks.ts';
-import { BlockKind, HEADER_BYTES, markSaved, readHeader, writeBlockHead } from '../import/warp/format.ts';
+import { BlockKind, HEADER_BYTES, Kind, markSaved, readHeader, writeBlockHead } from '../import/warp/format.ts';
 import { replaceFile } from './replace-file.ts';
 
 /**
@@ -33,6 +33,6 @@ export async function saveRecording(source: ByteSource, sourcePath: string, path
 function keptRecords({ block, records }: Part, keptFromNs: number): Buffer {
   if (block.kind === BlockKind.Definitions || !Number.isFinite(keptFromNs)) return records.bytes;
   const kept = [];
-  while (records.next()) if (records.startNs >= keptFromNs) kept.push(records.raw);
+  while (records.next()) if (records.kind < Kind.Range || records.startNs >= keptFromNs) kept.push(records.raw);
   return Buffer.concat(kept);
 }

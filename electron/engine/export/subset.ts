@@ -38,6 +38,7 @@ export function selectRecords(trace: Trace, selection: Selection): Subset {
         kept.add(trace.samples.record.get(sample));
       continue;
     }
+    if (track.kind === 'samples') continue;
     const thread = typeof track.owner === 'string' ? undefined : track.owner;
     if (thread) threads.add(thread);
     for (const one of thread?.tracks.duplicates ? [track, thread.tracks.duplicates] : [track]) {

@@ -43,8 +43,9 @@ export class TableEvents {
     let events = [...this.names()];
     for (let slice = from; slice < to; slice++) {
       const record = trace.slices.record.get(slice);
-      if (!this.isKept(record)) continue;
-      const args = new Map(await readArgs?.(positionOf(record), trace.endPositionOf(slice)));
+      if (!this.isKept(record) || trace.trackOf(slice).kind === 'samples') continue;
+      const hasArgs = trace.labelOf(slice).role !== Role.ThreadState;
+      const args = new Map(hasArgs ? await readArgs?.(positionOf(record), trace.endPositionOf(slice)) : []);
       const id = trace.slices.correlation.get(slice);
       const own = args.get('correlation');
       if (id !== NONE) args.set('correlation', BigInt(idNumber(id)));

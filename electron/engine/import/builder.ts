@@ -108,6 +108,7 @@ export class TraceBuilder {
     if (isRedundant) this.expectRedundant(this.trace.threadTrack(thread, 'thread'));
     if (isDeviceOp(role)) return thread.tracks.stream ?? this.trace.threadTrack(thread, 'stream');
     if (role === Role.DeviceWait) return this.trace.threadTrack(thread, 'waits');
+    if (role === Role.ThreadState) return this.trace.threadTrack(thread, 'states');
     if (role === Role.Derived) return this.trace.threadTrack(thread, 'derived');
     return thread.tracks.thread ?? this.trace.threadTrack(thread, 'thread');
   }
@@ -303,7 +304,15 @@ export class TraceBuilder {
 
 /** Equal for labels that `trackFor` treats alike. */
 const trackKindsOf = labelTable(({ role, isRedundant }) =>
-  isRedundant ? 4 : isDeviceOp(role) ? 3 : role === Role.DeviceWait ? 2 : Number(role === Role.Derived),
+  isRedundant
+    ? 4
+    : role === Role.ThreadState
+      ? 5
+      : isDeviceOp(role)
+        ? 3
+        : role === Role.DeviceWait
+          ? 2
+          : Number(role === Role.Derived),
 );
 
 /** Rows of a run have one thread and one kind of label. A row without a near time is a run of its own. */

@@ -42,6 +42,8 @@ export class SliceTable extends declareTable({
   serial0: 'int',
   serial1: 'int',
   serial2: 'int',
+  /** The time that a sample stands for. Its duration is only how it is drawn. */
+  weightNs: 'float',
 }) {
   endNs(slice: SliceId): Nanoseconds {
     return this.timeNs.get(slice) + this.durNs.get(slice);

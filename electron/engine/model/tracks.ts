@@ -48,6 +48,8 @@ export class Process {
 
 class ThreadTracks implements Record<ThreadTrackKind, SliceTrack | undefined> {
   thread: SliceTrack | undefined = undefined;
+  states: SliceTrack | undefined = undefined;
+  samples: SliceTrack | undefined = undefined;
   stream: SliceTrack | undefined = undefined;
   derived: SliceTrack | undefined = undefined;
   waits: SliceTrack | undefined = undefined;
@@ -82,6 +84,8 @@ export const MEMORY_CATEGORY = 'memory_object';
 export const MEMORY_EVENT_CATEGORY = 'memory_event';
 
 export const holdsMemory = ({ kind, owner }: Track): boolean => kind === 'async' && owner === MEMORY_CATEGORY;
+
+export const holdsSamples = ({ kind }: Track): boolean => kind === 'samples' || kind === 'states';
 
 /** One row of a track. Its slices are in time order and never overlap. */
 export class Lane {
@@ -124,7 +128,7 @@ export class SliceTrack {
 
   /** Device operations never contain each other, and async slices nest by id. */
   get nestsByTime(): boolean {
-    return this.kind === 'thread' || this.kind === 'derived';
+    return this.kind === 'thread' || this.kind === 'derived' || this.kind === 'samples';
   }
 }
 

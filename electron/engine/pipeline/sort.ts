@@ -11,7 +11,10 @@ type TieBreak = (a: number, b: number) => number;
 export function sliceTieBreak(trace: Trace): TieBreak {
   const { durNs, record } = trace.slices;
   return (a, b) =>
-    trace.labelOf(b).level - trace.labelOf(a).level || durNs.get(b) - durNs.get(a) || record.get(a) - record.get(b);
+    trace.labelOf(b).level - trace.labelOf(a).level ||
+    durNs.get(b) - durNs.get(a) ||
+    record.get(a) - record.get(b) ||
+    a - b;
 }
 
 /** The part of an order that a batch changed: the times that bound it, and its rows with their times. */

@@ -1,5 +1,6 @@
 import type { ThreadLife, TrackGroup, TrackInfo, TrackKind } from '../../protocol/engine.ts';
 import { Role } from '../../protocol/roles.ts';
+import { COLLECTION_CATEGORY } from '../../protocol/samples.ts';
 import { holdsLeftovers, isDeviceLabel } from '../dialects/names.ts';
 import { derived } from '../model/derived.ts';
 import { naturalOrder } from '../model/natural-order.ts';
@@ -14,6 +15,8 @@ import { inRank, type Rank, rankOf } from './ranks.ts';
 const KIND_ORDER: TrackKind[] = [
   'steps',
   'thread',
+  'states',
+  'samples',
   'stream',
   'derived',
   'waits',
@@ -25,6 +28,8 @@ const KIND_ORDER: TrackKind[] = [
 
 const KIND_SUFFIX: Partial<Record<TrackKind, string>> = {
   thread: 'other',
+  states: 'state',
+  samples: 'stacks',
   stream: 'kernels',
   derived: 'annotations',
   waits: 'waits',
@@ -156,7 +161,7 @@ function describe(trace: Trace, tracks: Track[]): TrackInfo[] {
         folded: folded && { id: folded.id, lanes: folded.lanes.length },
         life: lifeOf(track),
         holdsMemory: holdsMemory(track),
-        isAsleep: kind === 'thread' && outlineOf(trace, track)?.isAsleep,
+        isAsleep: outlineOf(trace, track)?.isAsleep ?? false,
       };
     });
 }
@@ -179,6 +184,7 @@ function ownName(trace: Trace, track: Track): string {
   const { kind, owner } = track;
   if (typeof owner === 'string') {
     if (holdsMemory(track)) return 'Memory objects';
+    if (owner === COLLECTION_CATEGORY) return 'Garbage collections';
     if (kind === 'async') return owner ? `${owner} (async)` : 'Async';
     return owner || (kind === 'instants' ? 'Instants' : 'Counter');
   }

@@ -1,6 +1,8 @@
 import { crc32 } from 'node:zlib';
 import type { NameId } from '../../protocol/analysis.ts';
+import { toneOfState } from '../../protocol/colors.ts';
 import { isDeviceOp, isKernel, Role } from '../../protocol/roles.ts';
+import { readableFrame, withoutLine } from '../dialects/frames.ts';
 import { lastingName, readableName, withoutAddresses } from '../dialects/names.ts';
 import { derived } from '../model/derived.ts';
 import { assertRoomToAnalyse } from '../model/memory-room.ts';
@@ -28,17 +30,23 @@ const keepsAddresses = ({ role, category }: Label) => isDeviceOp(role) || catego
 
 export function displayName(trace: Trace, label: Label): string {
   if (isKernel(label.role)) return clipName(shortKernelNames(trace).get(label.name) ?? label.name);
+  if (label.role === Role.Frame) return clipName(readableFrame(label.name));
   return clipName(keepsAddresses(label) ? label.name : readableName(label.name));
 }
 
 const MAP_ENTRY_BYTES = 80;
 
-/** Steps differ only in their number, and are added up as one. */
-export const sharedName = ({ name, role }: Label): string => (role === Role.Step ? name.replace(/\d+$/, 'N') : name);
+/** Steps differ only in their number, and a function's frames in their line. Each are added up as one. */
+export const sharedName = ({ name, role }: Label): string =>
+  role === Role.Step ? name.replace(/\d+$/, 'N') : role === Role.Frame ? withoutLine(name) : name;
 
 /** What stands for all the slices with a label's name. */
 export const groupName = (trace: Trace, label: Label): string =>
-  label.role === Role.Step ? sharedName(label) : displayName(trace, label);
+  label.role === Role.Step
+    ? sharedName(label)
+    : label.role === Role.Frame
+      ? clipName(readableFrame(sharedName(label)))
+      : displayName(trace, label);
 
 /** The same in any run of a program: steps have no number, and objects no address. */
 export const comparableName = (label: Label): string => lastingName(sharedName(label));
@@ -75,7 +83,8 @@ export function colorKeyOf(label: Label): number {
   let key = colorKeys.get(label);
   if (key === undefined) {
     // A prime takes in every bit. The low bits alone are often equal for names that differ in one digit.
-    key = crc32(label.name) % 251;
+    const isState = label.role === Role.Sample || label.role === Role.ThreadState;
+    key = isState ? toneOfState(label.name) : crc32(label.role === Role.Frame ? sharedName(label) : label.name) % 251;
     colorKeys.set(label, key);
   }
   return key;

@@ -7,7 +7,7 @@ import type { Source } from '../model/source.ts';
 import { UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import type { SliceTrack, Track } from '../model/tracks.ts';
-import { onlySleeps } from './sleeping.ts';
+import { hardlyRuns, onlySleeps } from './sleeping.ts';
 import { sourceFact } from './source-fact.ts';
 
 /** How many of a stream's operations are looked at to tell what it is for. */
@@ -81,6 +81,7 @@ function outline(trace: Trace, track: Track): TrackOutline | undefined {
   }
   const firstRole = trace.labelOf(order.sorted.at(0)).role;
   if (track.kind === 'thread') return { bounds, firstRole, isAsleep: onlySleeps(trace, track, bounds) };
+  if (track.kind === 'samples') return { bounds, firstRole, isAsleep: hardlyRuns(trace, track) };
   if (track.kind !== 'stream') return { bounds, firstRole };
   return {
     bounds,

@@ -2,6 +2,7 @@ import type { Selection } from '../../protocol/analysis.ts';
 import type { SliceId, TimeRange } from '../../protocol/units.ts';
 import type { Trace } from '../model/trace.ts';
 import type { SliceTrack, Track } from '../model/tracks.ts';
+import { holdsSamples } from '../model/tracks.ts';
 import { sliceTieBreak } from '../pipeline/sort.ts';
 import type { Job } from './job.ts';
 import { rankOf } from './ranks.ts';
@@ -30,7 +31,7 @@ export function slicesIn(trace: Trace, { lanes, order }: SliceTrack, { startNs, 
   return [Int32Array.from(reaching), order.sorted.view(order.firstFrom(startNs), end), atEnd];
 }
 
-/** Calls `visit` with slabs of the selected slices, track by track and in order. Duplicates are left out. */
+/** Calls `visit` with slabs of the selected slices, track by track and in order. Duplicates and samples are left out. */
 export async function visitSelected(
   job: Job,
   trace: Trace,
@@ -38,7 +39,7 @@ export async function visitSelected(
   visit: (rows: Int32Array, track: SliceTrack) => void,
 ): Promise<void> {
   for (const track of selectedTracks(trace, selection)) {
-    if (track.kind === 'counter' || track.kind === 'duplicates') continue;
+    if (track.kind === 'counter' || track.kind === 'duplicates' || holdsSamples(track)) continue;
     for (const rows of slicesIn(trace, track, selection))
       await job.inSlabs(rows.length, (from, to) => visit(rows.subarray(from, to), track));
   }

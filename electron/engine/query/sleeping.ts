@@ -1,8 +1,9 @@
 import { Role } from '../../protocol/roles.ts';
+import { STATES } from '../../protocol/samples.ts';
 import type { TimeRange } from '../../protocol/units.ts';
 import { isSleep } from '../dialects/names.ts';
 import type { Trace } from '../model/trace.ts';
-import type { SliceTrack } from '../model/tracks.ts';
+import type { SliceTrack, Thread } from '../model/tracks.ts';
 
 /** A thread is looked at this many times over its life, and may be awake at a few. */
 const LOOKS = 64;
@@ -24,4 +25,15 @@ export function onlySleeps(trace: Trace, { lanes, order }: SliceTrack, { startNs
   }
   const isIdle = (role: Role) => role === Role.PythonFunction || role === Role.Other || role === Role.Instant;
   return order.sorted.view().every((slice) => isIdle(trace.labelOf(slice).role));
+}
+
+/** Whether a thread other than its process's first runs in under 2% of its sampled time. */
+export function hardlyRuns(trace: Trace, { order, owner, process }: SliceTrack): boolean {
+  let [runningNs, allNs] = [0, 0];
+  for (let at = 0; at < order.sorted.length; at += Math.ceil(order.sorted.length / 4096)) {
+    const weightNs = trace.slices.weightNs.get(order.sorted.at(at));
+    allNs += weightNs;
+    if (trace.labelOf(order.sorted.at(at)).name.startsWith(STATES.running)) runningNs += weightNs;
+  }
+  return runningNs < 0.02 * allNs && (owner as Thread).tid !== process.ownPid;
 }

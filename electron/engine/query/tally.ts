@@ -8,7 +8,7 @@ import { type ProblemKind, ProblemLog, type Tallies } from '../model/problems.ts
 import { positionOf, type Source } from '../model/source.ts';
 import { type TableName, UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
-import { holdsMemory, type Lane, type SliceTrack } from '../model/tracks.ts';
+import { holdsMemory, holdsSamples, type Lane, type SliceTrack } from '../model/tracks.ts';
 import { launchesById } from '../pipeline/correlate.ts';
 import { earlierCallWithId, workWithIdOf } from '../pipeline/launches.ts';
 import { launchOf } from './links.ts';
@@ -33,6 +33,7 @@ export const noCounts = (): Counts => ({
   linkedDeviceOps: 0,
   deviceTimeNs: 0,
   memoryObjects: 0,
+  stackSamples: 0,
 });
 
 export const TALLY = sourceFact('tally', (draft) => tally(draft, itemAt(draft.sources, 0)));
@@ -63,6 +64,8 @@ class Tallier {
     const { trace, source, counts } = this;
     const lengthOf = (table: TableName) => trace.rowsOf(source, table).to - trace.rowsOf(source, table).from;
     counts.slices = lengthOf('slices') - source.instantCount;
+    for (const { order } of source.tracks.filter(holdsSamples))
+      counts.slices -= order.sorted.length + order.untimed.length;
     counts.instants = source.instantCount;
     counts.counterSamples = lengthOf('samples');
     counts.flowEvents = lengthOf('flows');
@@ -71,7 +74,7 @@ class Tallier {
   private countRowsIn(view: TimeRange): void {
     const { trace, source, counts } = this;
     for (const track of source.tracks) {
-      const rows = rowsInView(trace, view, track);
+      const rows = holdsSamples(track) ? [] : rowsInView(trace, view, track);
       if (track.kind === 'counter') counts.counterSamples += rows.length;
       else for (const slice of rows) counts[trace.labelOf(slice).role === Role.Instant ? 'instants' : 'slices']++;
     }
@@ -93,6 +96,10 @@ class Tallier {
     }
     for (const slice of track.kind === 'thread' ? track.displaced.view() : [])
       if (!isUsualOverlap(trace, track, slice)) this.report('partial-overlap', slice);
+    for (const slice of track.kind === 'samples' ? rows() : [])
+      counts.stackSamples += Number(
+        trace.labelOf(slice).role === Role.Sample && trace.slices.parent.get(slice) !== NONE,
+      );
     if (holdsMemory(track)) counts.memoryObjects += rows().length;
     if (track.kind === 'stream') this.tallyDeviceOps(rows());
   }

@@ -1,6 +1,6 @@
 // What is copied into DuckDB. Texts are stored once, and the views that users see join them to the rows.
 // The views also turn NONE into NULL.
-import { Role } from '../../protocol/roles.ts';
+import { isSampled, Role } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
 import { Int32Column, itemAt, NONE } from '../model/columns.ts';
 import { RowList } from '../model/row-list.ts';
@@ -15,6 +15,7 @@ import { selfTimes } from '../query/slice-self-time.ts';
 import { summarize } from '../query/summary.ts';
 import { isInView, rowsInView } from '../query/time-view.ts';
 import { ARG_TABLES } from './arg-tables.ts';
+import { SAMPLE_TABLES } from './sample-tables.ts';
 import { declaredTable, type Filling, numberTable, textTable } from './stored-table.ts';
 import { WORK_TABLES } from './work-tables.ts';
 
@@ -36,6 +37,9 @@ const ROLES: Record<Role, string> = {
   [Role.Derived]: 'device_annotation',
   [Role.Instant]: 'instant',
   [Role.Handoff]: 'host_queue',
+  [Role.Frame]: 'frame',
+  [Role.Sample]: 'sample',
+  [Role.ThreadState]: 'thread_state',
 };
 
 export enum LinkKind {
@@ -113,7 +117,8 @@ const slices = declaredTable(
     const { job, trace, view } = filling;
     const [selfNs, depths] = [await selfTimes(job, trace), await depthsOf(filling)];
     return {
-      has: (slice) => !isInstant(filling, slice) && isInView(trace, view, slice),
+      has: (slice) =>
+        !isInstant(filling, slice) && !isSampled(trace.labelOf(slice).role) && isInView(trace, view, slice),
       values: {
         self_ns: (slice) => (Number.isFinite(trace.slices.endNs(slice)) ? (selfNs[slice] ?? 0) : Number.NaN),
         is_untimed: (slice) => Number(Number.isNaN(trace.slices.timeNs.get(slice))),
@@ -176,6 +181,16 @@ const links = numberTable({ kind: 'int', from_id: 'int', to_id: 'int', track_id:
   };
 });
 
-export const STORED_TABLES = { labels, tracks, slices, instants, links, samples, ...ARG_TABLES, ...WORK_TABLES };
+export const STORED_TABLES = {
+  labels,
+  tracks,
+  slices,
+  instants,
+  links,
+  samples,
+  ...ARG_TABLES,
+  ...WORK_TABLES,
+  ...SAMPLE_TABLES,
+};
 
 export type StoredName = keyof typeof STORED_TABLES;

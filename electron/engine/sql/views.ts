@@ -46,6 +46,12 @@ const EVENT_VIEWS: Record<SqlTable, View<StoredName>> = {
   op_calls: withOrigin('op_calls'),
   collectives: withOrigin('collectives'),
   allocations: withOrigin('allocations'),
+  stack_samples: {
+    needs: ['labels', 'tracks', 'stacks', 'stack_samples'],
+    select: `select time_ns, weight_ns, l.name as state, function, stack, track_id, source, rank
+      from stored.stack_samples join stored.labels l using (label_id) left join stored.stacks using (stack_id)
+      join stored.tracks using (track_id)`,
+  },
 };
 
 /** The tables that users see. */

@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Kinds of activity. All but the last are enabled by default. */
+/* Kinds of activity. All but the markers are enabled by default. */
 enum {
   WARPLINE_API_CALLS = 1,
   WARPLINE_KERNELS = 2,
@@ -22,7 +22,8 @@ enum {
   WARPLINE_ANNOTATIONS = 16, /* ranges, marks and counters */
   WARPLINE_MEMORY_OBJECTS = 32,
   WARPLINE_CORRELATION = 64,
-  WARPLINE_DEVICE_MARKERS = 128 /* barriers too */
+  WARPLINE_DEVICE_MARKERS = 128, /* barriers too */
+  WARPLINE_SAMPLES = 256         /* of stacks; it must be enabled when the recording starts */
 };
 
 /* Each thread's two stacks of external ids. */

@@ -1,5 +1,6 @@
 // Two trees of host stacks: what devices waited for, and what launched their work.
 import type { NameId } from '../../../protocol/analysis.ts';
+import { isSampled } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { NONE } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -7,13 +8,14 @@ import type { Job } from '../../query/job.ts';
 import { callersOf, launchOf } from '../../query/links.ts';
 import { nameIds } from '../../query/names.ts';
 import { Group } from '../groups.ts';
+import { explainsNothing, GapSamples } from '../samples/gap-samples.ts';
 import { Placeholder, StackTree } from '../stack-tree.ts';
 import { alongStack } from './along-stack.ts';
 import { breakDown } from './breakdown.ts';
 import { type DeviceWork, visitOps } from './device-work.ts';
 import { followWaits } from './host-waits.ts';
 
-function nodeFinder(trace: Trace, tree: StackTree): (slice: SliceId) => number {
+export function nodeFinder(trace: Trace, tree: StackTree): (slice: SliceId) => number {
   const names = nameIds(trace);
   return alongStack(trace, (parent, slice) => tree.node(names[trace.slices.label.get(slice)] ?? 0, parent));
 }
@@ -26,15 +28,31 @@ export async function idleStacks(
 ): Promise<StackTree> {
   const tree = new StackTree(trace, showsBoilerplate);
   const nodeOf = nodeFinder(trace, tree);
-  const charge = followWaits(trace, (slice, startNs, endNs) =>
-    tree.charge(slice === NONE ? tree.node(Placeholder.Untraced, NONE) : nodeOf(slice), endNs - startNs),
-  );
+  const gaps = new GapSamples<number>(trace);
+  const charge = followWaits(trace, (slice, startNs, endNs, launch) => {
+    const node = slice === NONE ? tree.node(Placeholder.Untraced, NONE) : nodeOf(slice);
+    tree.charge(node, endNs - startNs);
+    if (explainsNothing(trace, slice)) gaps.add(node, trace.trackOf(slice === NONE ? launch : slice), startNs, endNs);
+  });
   for (const work of works) await breakDown(job, trace, work, charge);
+  const names = nameIds(trace);
+  for (const node of gaps.keys()) {
+    const top = node === tree.node(Placeholder.Untraced, NONE) ? NONE : node;
+    const below = alongStack(trace, (outer, slice) =>
+      tree.node(names[trace.slices.label.get(slice)] ?? 0, outer === NONE ? top : outer),
+    );
+    for (const [sample, ns] of gaps.sharesOf(node)) {
+      tree.charge(node, -ns);
+      tree.charge(below(sample), ns);
+    }
+  }
   return tree.finish();
 }
 
 /** The host slices at the end of a path, each with the time that it was waited for. */
 export async function slicesWaitedFor(job: Job, trace: Trace, works: DeviceWork[], path: NameId[]): Promise<Group> {
+  const last = trace.labels[path.at(-1) ?? NONE];
+  if (last && isSampled(last.role)) return framesWaitedFor(job, trace, works, last.id);
   const tree = new StackTree(trace);
   const nodeOf = nodeFinder(trace, tree);
   const wanted = path.reduce((parent, name) => tree.node(name, parent), NONE);
@@ -59,6 +77,18 @@ export async function slicesWaitedFor(job: Job, trace: Trace, works: DeviceWork[
     group.add(slice, run.ns);
   });
   for (const work of works) await breakDown(job, trace, work, collect);
+  return group;
+}
+
+/** The sampled frames of one function in the waits that no slice explains. */
+async function framesWaitedFor(job: Job, trace: Trace, works: DeviceWork[], name: NameId): Promise<Group> {
+  const [gaps, group, names] = [new GapSamples<0>(trace), new Group(), nameIds(trace)];
+  const collect = followWaits(trace, (slice, startNs, endNs, launch) => {
+    if (explainsNothing(trace, slice)) gaps.add(0, trace.trackOf(slice === NONE ? launch : slice), startNs, endNs);
+  });
+  for (const work of works) await breakDown(job, trace, work, collect);
+  const frameOf = alongStack(trace, (outer, slice) => (names[trace.slices.label.get(slice)] === name ? slice : outer));
+  for (const [sample, ns] of gaps.sharesOf(0)) if (frameOf(sample) !== NONE) group.add(frameOf(sample), ns);
   return group;
 }
 

@@ -8,6 +8,8 @@ import { comparableNameIds } from '../../query/names.ts';
 import { alongStack } from '../devices/along-stack.ts';
 import type { WaitVisitor } from '../devices/host-waits.ts';
 import { Group, Groups } from '../groups.ts';
+import { explainsNothing, GapSamples } from '../samples/gap-samples.ts';
+import { type OwnFunction, OwnFunctions } from '../samples/own-functions.ts';
 import { type Candidate, nameIn, time, timeAndShare } from './finding.ts';
 import type { Episode } from './idioms.ts';
 
@@ -19,6 +21,7 @@ const isOp = (role = Role.Other) => role === Role.FrameworkOp || isApiCall(role)
 /**
  * Sorts one device's waits by what to name for each: an idiom, else the outermost op or call, else the innermost
  * annotation, else the innermost slice. Python frames are named only where nothing else is around them but the step.
+ * Samples name the user's own function where no slice does.
  */
 export class HostCulprits {
   private readonly byName = new Groups<NameId>();
@@ -29,6 +32,8 @@ export class HostCulprits {
   /** The calls inside other culprits. One such as cudaFree can cost more than any op that makes it. */
   private readonly byCall = new Groups<NameId>();
   private readonly culpritOf: (slice: SliceId) => SliceId;
+  /** By the name of the culprit that leaves them unexplained, or NONE. */
+  private readonly gaps: GapSamples<NameId>;
   private readonly nextEpisodes = new Map<Episode[], number>();
 
   constructor(
@@ -36,6 +41,7 @@ export class HostCulprits {
     private readonly episodes: Map<number, Episode[]>,
   ) {
     this.names = comparableNameIds(trace);
+    this.gaps = new GapSamples(trace);
     this.culpritOf = alongStack(trace, (outer, slice) => {
       const around = outer === NONE ? Role.Other : trace.labelOf(outer).role;
       const isFrame = trace.labelOf(slice).role === Role.PythonFunction;
@@ -44,10 +50,12 @@ export class HostCulprits {
   }
 
   readonly add: WaitVisitor = (slice, startNs, endNs, launch) => {
+    if (slice === NONE) this.gaps.add(NONE, this.trace.trackOf(launch), startNs, endNs);
     if (slice === NONE) return this.byName.of(NONE).addDuring(launch, startNs, endNs);
     const culprit = this.culpritOf(slice);
     const name = this.names[this.trace.slices.label.get(culprit)] ?? 0;
     const episode = this.episodes.size ? this.episodeAt(slice, startNs) : undefined;
+    if (explainsNothing(this.trace, slice)) this.gaps.add(name, this.trace.trackOf(slice), startNs, endNs);
     if (!episode && culprit !== slice) this.addInner(name, slice, startNs, endNs);
     if (!episode) return this.byName.of(name).addDuring(culprit, startNs, endNs);
     const sums = this.byIdiom.get(episode.idiom) ?? { all: new Group(), byName: new Groups(), episodesNs: new Map() };
@@ -76,7 +84,20 @@ export class HostCulprits {
     const inOne = (name: NameId) => Math.max(...largest.map(([culprit]) => this.innerNs.get(culprit)?.get(name) ?? 0));
     // A call that nearly only one culprit makes is told with that culprit.
     if (call && call[1].totalNs > Math.max(largest[0]?.[1].totalNs ?? 0, 1.25 * inOne(call[0]))) largest.unshift(call);
-    const named = largest.map(([name, group]): Candidate => {
+    const named = largest.flatMap(([name, group]): Candidate[] => {
+      const sampled = this.functionsIn(name);
+      if (name === NONE && sampled.length)
+        return sampled.slice(0, MAX_CULPRITS).map(({ name: func, frames, place, detail }) => {
+          const text = `${waits(frames.totalNs)} in ${place}${detail}.`;
+          return {
+            kind: 'waiting-for-host',
+            subject: String(func),
+            timeNs: frames.totalNs,
+            text,
+            evidence: () => frames,
+          };
+        });
+      const [most] = sampled.filter(({ frames }) => 2 * frames.totalNs > group.totalNs);
       const role = this.trace.labels[name]?.role;
       // An op's example is the op itself, not one of the pieces between its children.
       if (isOp(role)) group.range = undefined;
@@ -85,10 +106,18 @@ export class HostCulprits {
         : role === undefined
           ? 'while the launching thread is in no recorded slice'
           : `in ${this.nameOf(name)}, outside any op or call`;
-      const text = `${waits(group.totalNs)} ${where}${this.describeInner(name, group.totalNs)}.`;
-      return { kind: 'waiting-for-host', subject: String(name), timeNs: group.totalNs, text, evidence: () => group };
+      const text = `${waits(group.totalNs)} ${where}${most ? `, mostly in ${most.place}` : this.describeInner(name, group.totalNs)}.`;
+      return [{ kind: 'waiting-for-host', subject: String(name), timeNs: group.totalNs, text, evidence: () => group }];
     });
     return [...idioms, ...named];
+  }
+
+  /** What the samples in a culprit's gaps say, if they explain over half of its time. */
+  private functionsIn(culprit: NameId): OwnFunction[] {
+    const functions = new OwnFunctions(this.trace);
+    for (const [sample, ns] of this.gaps.sharesOf(culprit)) functions.add(sample, ns);
+    const explainedNs = functions.largestFirst.reduce((sum, { frames }) => sum + frames.totalNs, 0);
+    return 2 * explainedNs > (this.byName.get(culprit)?.totalNs ?? 0) ? functions.largestFirst : [];
   }
 
   private addInner(culprit: NameId, slice: SliceId, startNs: Nanoseconds, endNs: Nanoseconds): void {

@@ -18,6 +18,7 @@ import { leadThreadsByRun, leadThreadsOf, sleepLabels } from '../host/lead-threa
 import { threadWalker } from '../host/walk-thread.ts';
 import { slicesNamed } from '../labelled.ts';
 import { type Candidate, nameIn, timeAndShare } from './finding.ts';
+import { assessSamples } from './sampled-findings.ts';
 
 const MAX_THREADS = 8;
 const MAX_NAMES = 5;
@@ -35,6 +36,7 @@ export async function summarizeHost(job: Job, trace: Trace, window: Selection) {
     const tracks = [...names.keys()].map((id) => trace.track(id) as SliceTrack);
     candidates.push(...(await assessThreads(job, trace, folded, window, tracks, false)));
   }
+  candidates.push(...(await assessSamples(job, trace, window)));
   return { threads: await busiestThreads(job, trace, window, names), candidates };
 }
 

@@ -80,7 +80,7 @@ export async function pictureOf(job: Job, loaded: LoadedTrace, range: TimeRange)
 }
 
 const isWorthDrawing = ({ kind, isAsleep, holdsMemory }: TrackInfo) =>
-  !['counter', 'derived', 'duplicates'].includes(kind) && !isAsleep && !holdsMemory;
+  !['counter', 'derived', 'duplicates', 'states'].includes(kind) && !isAsleep && !holdsMemory;
 
 /** Devices get half the room, however many processes come before them. */
 function chooseGroups(groups: TrackGroup[]): TrackGroup[] {

@@ -9,6 +9,7 @@ import { type Lexicons, readLexicons } from './dictionaries.ts';
 import { chromeArgs, chromeNumbers } from './read-args.ts';
 import { reportAt, reportRepairs } from './report.ts';
 import { type Block, NoteKind, State, splitMember } from './rows.ts';
+import { readSamples, SAMPLE_KEYS } from './samples.ts';
 import { scanBlocks } from './scan-blocks.ts';
 import { StrictRun } from './strict-run.ts';
 
@@ -57,6 +58,7 @@ class ChromeFile {
   private hasPhase = false;
   private hasEventsKey = false;
   private readonly memberKeys = new Set<string>();
+  private readonly sampleMembers = new Map<string, { value: unknown; position: number }>();
 
   constructor(private readonly builder: TraceBuilder) {}
 
@@ -85,6 +87,8 @@ class ChromeFile {
         ? this.hasEventsKey || this.memberKeys.size > 0
         : state === State.Events && this.hasEventsKey;
     if (isInObject && !problems.has('text-after-end')) problems.add('cut-off', end);
+    const [samples, frames] = SAMPLE_KEYS.map((key) => this.sampleMembers.get(key));
+    if (samples && frames) readSamples(this.builder, samples.value, frames.value, samples.position);
     if (!this.hasPhase) this.refuseUnlessEmptyTrace(state, defect !== undefined);
     this.builder.classifyByProcess();
   }
@@ -145,6 +149,8 @@ class ChromeFile {
     if (this.memberKeys.has(key)) return;
     this.memberKeys.add(key);
 
+    if (SAMPLE_KEYS.includes(key))
+      this.sampleMembers.set(key, { value: JSON.parse(json), position: block.position + note.begin });
     if (key === 'baseTimeNanoseconds') {
       const baseNs = parseWholeNumber(json);
       if (baseNs === undefined) reportAt(builder.source, 'bad-base-time', block, note.begin);

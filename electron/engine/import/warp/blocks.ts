@@ -38,11 +38,12 @@ export class Blocks {
   ) {}
 
   /** What has been written since the last call. All that its events refer to is defined by then, and comes first. */
-  async *take(): AsyncGenerator<Part> {
+  async *take({ skipsEvents = false } = {}): AsyncGenerator<Part> {
     await this.find();
-    const events = await this.refresh(BlockKind.Events);
+    const events = skipsEvents ? [] : await this.refresh(BlockKind.Events);
+    const samples = await this.refresh(BlockKind.Samples);
     if (!this.isSaved) await this.find();
-    const blocks = [...(await this.refresh(BlockKind.Definitions)), ...events];
+    const blocks = [...(await this.refresh(BlockKind.Definitions)), ...events, ...samples];
 
     const bytes = new ReadAhead(this.source);
     for (const block of blocks) {
@@ -88,7 +89,8 @@ export class Blocks {
   private async refresh(kind: BlockKind): Promise<Block[]> {
     const bytes = new ReadAhead(this.source);
     const blocks = this.unfinished.filter((block) => block.kind === kind).sort((a, b) => a.position - b.position);
-    for (const block of blocks) {
+    // Samples go on from block to block, so a block is looked at after all later ones, which show that it is whole.
+    for (const block of kind === BlockKind.Samples ? blocks.toReversed() : blocks) {
       if (!block.isSealed) Object.assign(block, readBlockHead(await bytes.read(block.position, BLOCK_HEAD_BYTES)));
     }
     // One that was cleared meanwhile has become another kind.

@@ -1,6 +1,7 @@
 import type { Nanoseconds } from '../../../protocol/units.ts';
 import type { Process, SliceTrack, Thread } from '../../model/tracks.ts';
 import type { TraceBuilder } from '../builder.ts';
+import { remember } from '../remember.ts';
 import type { ByteSource } from '../source/byte-source.ts';
 import { type Header, Kind, type Records } from './format.ts';
 import { KernelCode } from './kernel-code.ts';
@@ -41,6 +42,7 @@ export class Definitions {
   readonly ended: RecordedThread[] = [];
   private readonly names = new Map<number, string>();
   private readonly latestByPid = new Map<number, Image>();
+  private readonly bySystemId = new Map<number, RecordedThread[]>();
   private readonly uses = new Map<string, number>();
   /** A thread that an exec carries on has two records, and the later speaks for it. */
   private readonly latestByThread = new Map<Thread, RecordedThread>();
@@ -99,6 +101,18 @@ export class Definitions {
     }
   }
 
+  /** The thread that the sampler means. The recorder need not have been in its process. Null for the recorder's own. */
+  sampledThread(pid: number, tid: number, name: string, timeNs: Nanoseconds): Thread | null {
+    const recorded = this.bySystemId
+      .get(tid)
+      ?.findLast(({ image, startNs }, at) => image.pid === pid && (!at || startNs <= timeNs));
+    if (recorded) return (recorded.track?.owner as Thread | undefined) ?? null;
+    const thread = this.builder.thread(this.latestByPid.get(pid)?.process.pid ?? String(pid), String(tid));
+    if (!thread.life) thread.name = pid === tid ? 'Main thread' : `${name} ${tid}`;
+    if (pid === tid && !this.latestByPid.has(pid)) thread.process.name = name;
+    return thread;
+  }
+
   private addImage(record: Records): void {
     const pid = record.detail;
     const earlier = this.latestByPid.get(pid);
@@ -126,6 +140,7 @@ export class Definitions {
     const [systemId = 0, index = 0, sequence = 0] = ['system id', 'index', 'sequence'].map((key) =>
       Number(args.get(key) ?? 0),
     );
+    remember(this.bySystemId, systemId, () => []).push(recorded);
     if (sequence < 0) return;
 
     const { pid } = image.process;

@@ -36,6 +36,7 @@ export function readHeader(bytes: Buffer) {
     /** What starts before this was cleared. */
     keptFromNs: Number(bytes.readBigInt64LE(48)) || Number.NEGATIVE_INFINITY,
     growthError: bytes.readUInt32LE(56),
+    isAttached: bytes.readUInt16LE(62) !== 0,
     recordsKernels: (switches & ACTIVITIES.kernels.bit) !== 0,
     isSaved: (switches & Switch.Saved) !== 0,
     isStopped: (switches & Switch.Stopped) !== 0,

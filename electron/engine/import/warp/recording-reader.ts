@@ -21,6 +21,7 @@ import {
   Records,
   readHeader,
 } from './format.ts';
+import { SampleDecoder } from './samples.ts';
 
 export const warp: Format = {
   name: 'Warpline recording',
@@ -47,6 +48,7 @@ export class RecordingReader {
   private readonly blocks: Blocks;
   private readonly definitions: Definitions;
   private readonly events: EventDecoder;
+  private readonly samples: SampleDecoder;
   private readonly keptFromNs: number;
   private readBytes = 0;
 
@@ -59,6 +61,7 @@ export class RecordingReader {
     this.blocks = new Blocks(source, header.isSaved);
     this.definitions = new Definitions(builder, source);
     this.events = new EventDecoder(builder, this.definitions, header.keptFromNs);
+    this.samples = new SampleDecoder(builder, this.definitions, header.keptFromNs);
     builder.source.clockOffsetNs = header.originNs;
     builder.source.hasBytePositions = true;
   }
@@ -91,8 +94,8 @@ export class RecordingReader {
     await definitions.reread(source);
     let isSettled = false;
     for await (const part of blocks.take()) {
-      if (part.block.kind === BlockKind.Events && !isSettled) await this.settle();
-      isSettled ||= part.block.kind === BlockKind.Events;
+      if (part.block.kind !== BlockKind.Definitions && !isSettled) await this.settle();
+      isSettled ||= part.block.kind !== BlockKind.Definitions;
       this.decode(part);
       yield Math.min(1, this.readBytes / blocks.end);
     }
@@ -107,7 +110,7 @@ export class RecordingReader {
   /** All that args and code refer to. */
   async readDefinitions(): Promise<void> {
     for await (const part of this.blocks.take()) {
-      if (part.block.kind === BlockKind.Events) return;
+      if (part.block.kind !== BlockKind.Definitions) return;
       this.decode(part);
     }
   }
@@ -115,14 +118,15 @@ export class RecordingReader {
   /** After the last read. */
   async finish(): Promise<void> {
     const { source, problems } = this.builder;
-    const { isSaved, endOffset, exit, untimedOps } = this.header;
+    const { isSaved, endOffset, exit, untimedOps, isAttached } = this.header;
     const { gaps, end } = this.blocks;
     this.definitions.finish();
+    this.samples.finish();
     this.builder.source.bytes = end;
     source.programExit = exit && { code: exit.code, signal: exit.signal };
     this.builder.source.whyNoDeviceWork = whyNoDeviceWork(this.header, this.builder.source.reportedLosses);
     problems.setCount('untimed-commands', untimedOps);
-    problems.setCount('interrupted', Number(!exit));
+    problems.setCount('interrupted', Number(!exit && !(isAttached && isSaved)));
     for (const { from } of isSaved ? gaps : []) problems.add('damaged-record', { byte: from });
     if (!isSaved || end >= endOffset || problems.has('cut-off')) return;
     const isWhole = (await new ReadAhead(this.source).read(endOffset - 1, 1)).length > 0;
@@ -148,6 +152,7 @@ export class RecordingReader {
     const thread = this.definitions.threads.get(block.thread);
     const from = records.position;
     if (block.kind === BlockKind.Definitions) while (records.next()) this.definitions.add(records);
+    else if (block.kind === BlockKind.Samples) while (records.next()) this.samples.add(records);
     else if (thread) this.events.addAll(records, thread);
     this.readBytes += records.position - from;
     if (isCutOff || !records.isDone)

@@ -1,0 +1,77 @@
+// Scenarios for the sampler. Each spends about a quarter of a second in the places that the tests look for.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <thread>
+#include <vector>
+
+static volatile double sink;
+
+static double cpuSeconds() {
+  timespec time;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+namespace work {
+
+template <class Number>
+[[gnu::always_inline]] inline void inlined(Number turns) {
+  while (turns--) sink = sink * 1.0000001 + 1e-9;  // inlined
+}
+
+[[gnu::noinline]] void spin(double seconds) {
+  for (const double until = cpuSeconds() + seconds; cpuSeconds() < until;) inlined(100'000);
+}
+
+}  // namespace work
+
+// Its frame's size is not fixed, so it can only be left through its frame pointer.
+[[gnu::noinline]] void sleepWithFramePointer(int bytes) {
+  char* secret = static_cast<char*>(alloca(bytes));
+  for (int at = 0; at < bytes; ++at) static_cast<volatile char*>(secret)[at] = "secret-"[at % 7] ^ 0x20;
+  usleep(250'000);
+  sink = secret[0];
+}
+
+[[gnu::noinline]] void readInKernel() {
+  static char bytes[16 << 20];
+  const int file = open("/dev/urandom", O_RDONLY);
+  for (const double until = cpuSeconds() + 0.25; cpuSeconds() < until;)
+    sink = read(file, bytes, sizeof bytes);
+}
+
+// The second library gets the addresses of the first.
+[[gnu::noinline]] void runPlugin(const char* path) {
+  void* library = dlopen(path, RTLD_NOW);
+  const auto run = reinterpret_cast<void (*)()>(dlsym(library, "run"));
+  for (const double until = cpuSeconds() + 0.25; cpuSeconds() < until;) run();
+  dlclose(library);
+}
+
+int main(int count, char** words) {
+  const std::string scenario = words[1];
+  if (scenario == "mixed") {
+    work::spin(0.25);
+    sleepWithFramePointer(64 * count);
+    readInKernel();
+  }
+  for (int at = 2; scenario == "plugins" && at < count; ++at) runPlugin(words[at]);
+  if (scenario == "threads") {
+    std::vector<std::jthread> threads;
+    for (int made = 0; made < atoi(words[2]); ++made) threads.emplace_back(work::spin, atof(words[3]));
+  }
+  if (scenario == "turns") {
+    timespec from, to;
+    clock_gettime(CLOCK_MONOTONIC, &from);
+    work::inlined(atol(words[2]));
+    clock_gettime(CLOCK_MONOTONIC, &to);
+    printf("%f\n", to.tv_sec - from.tv_sec + (to.tv_nsec - from.tv_nsec) / 1e9);
+  }
+  if (scenario == "hang") pause();
+}
