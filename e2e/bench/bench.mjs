@@ -11,6 +11,7 @@ import { benchOpening } from './opening.mjs';
 import { benchPeers } from './peers.mjs';
 import { benchRanks } from './ranks.mjs';
 import { benchRecording } from './recording.mjs';
+import { benchSampling } from './sampling.mjs';
 import { benchServe } from './serve.mjs';
 import { benchShapes } from './shapes.mjs';
 import { benchSql } from './sql.mjs';
@@ -29,6 +30,7 @@ const PARTS = {
   formats: () => benchFormats(scratch, options.format),
   ranks: () => benchRanks(scratch),
   recording: () => process.platform === 'linux' && benchRecording(scratch),
+  sampling: () => process.platform === 'linux' && benchSampling(scratch),
   opening: () => benchOpening({ medium: medium(), large: large() }, scratch),
   window: () => benchWindow({ small: small(), large: large() }, scratch),
   sql: () => benchSql(medium(), scratch),

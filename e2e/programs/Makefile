@@ -6,7 +6,7 @@ FLAGS := -O1 -g1 -pthread -I../../native/recorder/include -Wall -Wextra -Wpedant
   $(SANITIZE:%=-fsanitize=% -fno-sanitize-recover=all) $(CXXFLAGS)
 HEADERS := ../../native/recorder/include/warpline.h scenarios.h
 
-all: $(addprefix $(OUT)/programs/,annotated hostile opencl profiled $(if $(SANITIZE),,plain-c static loader speed stand-in-layer.so))
+all: $(addprefix $(OUT)/programs/,annotated hostile opencl profiled $(if $(SANITIZE),,plain-c static loader speed stand-in-layer.so sampled first.so second.so stripped.so))
 
 # Each runtime's folder adds its own.
 include $(wildcard */programs.mk)
@@ -20,6 +20,11 @@ $(OUT)/programs/speed: FLAGS += -O2
 
 $(OUT)/programs/plain-c: plain.c $(HEADERS) | $(OUT)/programs
 	$(CC) -std=c99 -no-pie $(FLAGS) $< -o $@
+
+$(OUT)/programs/sampled: FLAGS += -O2 -g -fomit-frame-pointer
+
+$(OUT)/programs/first.so $(OUT)/programs/second.so $(OUT)/programs/stripped.so: $(OUT)/programs/%.so: plugin.cc | $(OUT)/programs
+	$(CXX) -shared -fPIC $(FLAGS) -DBUSY=$* $(if $(filter stripped,$*),-s) $< -o $@
 
 $(OUT)/programs/static: | $(OUT)/programs
 	echo 'int main(void) { return 0; }' | $(CC) -static -xc - -o $@

@@ -1,6 +1,10 @@
 // Scenarios for the sampler. Each spends about a quarter of a second in the places that the tests look for.
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -54,6 +58,16 @@ template <class Number>
   dlclose(library);
 }
 
+// As many containers do.
+static void forbidPerfEvents() {
+  sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                         BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_perf_event_open, 0, 1),
+                         BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+  const sock_fprog filter{std::size(rules), rules};
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
+}
+
 int main(int count, char** words) {
   const std::string scenario = words[1];
   if (scenario == "mixed") {
@@ -74,4 +88,5 @@ int main(int count, char** words) {
     printf("%f\n", to.tv_sec - from.tv_sec + (to.tv_nsec - from.tv_nsec) / 1e9);
   }
   if (scenario == "hang") pause();
+  if (scenario == "without-perf") forbidPerfEvents(), execvp(words[2], words + 2);
 }

@@ -185,20 +185,19 @@ void AddressSpace::guessFramePointer(Walk& stuck) {
   }
 }
 
-std::vector<NativeFrame> AddressSpace::unwind(const Registers& registers, std::span<const char> copy,
-                                              Memory& memory) {
+void AddressSpace::unwind(const Registers& registers, std::span<const char> copy, Memory& memory,
+                          Stack& stack) {
   Walk found{registers, copy, &memory};
   walk(found);
   if (found.addresses.empty())
     markChanged();
   else if (!found.isWhole && !registers.areAllKnown)
     guessFramePointer(found);
-  std::vector<NativeFrame> frames;
+  stack.isWhole = found.isWhole;
   for (const uint64_t address : found.addresses) {
     const Mapping* mapping = mappingAt(address);
-    frames.push_back({mapping ? mapping->binary : nullptr, mapping ? address - mapping->bias : 0});
+    stack.native.push_back({mapping ? mapping->binary : nullptr, mapping ? address - mapping->bias : 0});
   }
-  return frames;
 }
 
 }  // namespace warpline

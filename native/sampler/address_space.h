@@ -38,7 +38,7 @@ class AddressSpace {
   const std::vector<Mapping>& mappings() const { return mappings_; }
 
   // `copy` is the top of the stack as it was at the sample. What lies beyond is read from the process.
-  std::vector<NativeFrame> unwind(const Registers& registers, std::span<const char> copy, Memory& memory);
+  void unwind(const Registers& registers, std::span<const char> copy, Memory& memory, Stack& stack);
 
  private:
   struct Walk;

@@ -27,7 +27,7 @@ std::shared_ptr<Stack> SampledProcess::stackOf(pid_t tid, const Registers* regis
   // The Python frames move on while the sampler works, so they are read first.
   if (python_) python_->read(tid, futex, memory, *stack);
   refresh();
-  if (registers) stack->native = space.unwind(*registers, copy, memory);
+  if (registers) space.unwind(*registers, copy, memory, *stack);
   if (stack->isCollecting && !collection_.tid) {
     const int64_t timeNs = readClock(CLOCK_MONOTONIC);
     collection_ = {tid, timeNs, timeNs};

@@ -26,6 +26,8 @@ struct PythonFrame {
 struct Stack {
   std::vector<NativeFrame> native;
   std::vector<PythonFrame> python;
+  // Whether the native frames reach the start of the thread.
+  bool isWhole = false;
   bool holdsGil = false;
   bool awaitsGil = false;
   bool isCollecting = false;

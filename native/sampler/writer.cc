@@ -117,8 +117,9 @@ const std::vector<Writer::Frame>& Writer::framesOf(NativeFrame frame) {
   return frames;
 }
 
-// Each native call of the evaluator stands for the Python frames from one entry to the next. If the two do
-// not count up alike, all Python frames stand before the native code that the interpreter called last.
+// Each native call of the evaluator stands for the Python frames from one entry to the next. The Python
+// frames are read a moment later, so the innermost calls can differ, and are then left out. If the outermost
+// native frames are missing, all Python frames stand before the native code that the interpreter called last.
 uint32_t Writer::idOf(const Stack& stack) {
   if (stack.id) return stack.id;
   const auto& [native, python] = std::tie(stack.native, stack.python);
@@ -142,15 +143,17 @@ uint32_t Writer::idOf(const Stack& stack) {
          isFirst = false)
       id = below(id, {lastName = idOf(*next++->name), idOf("python")});
   };
-  const bool areAlike =
-      std::ranges::count_if(native, isEvaluator) == std::ranges::count_if(python, &PythonFrame::isEntry);
+  const auto entries = std::ranges::count_if(python, &PythonFrame::isEntry);
+  const auto evaluations = std::ranges::count_if(native, isEvaluator);
   auto shown = std::span(native);
-  if (!areAlike) {
+  if (evaluations != entries && !(stack.isWhole && evaluations)) {
     shown = shown.first(std::ranges::find_if(native, isInterpreter) - native.begin());
     addPython(true);
   }
+  auto left = evaluations == entries ? -1 : std::min(evaluations, entries);
   for (const NativeFrame frame : shown | std::views::reverse) {
     if (isEvaluator(frame)) addPython(false);
+    if (isEvaluator(frame) && !--left) break;
     if (isInterpreter(frame)) continue;
     const bool isNamed = frame.binary && !symbolsOf(*frame.binary).functionAt(frame.address).empty();
     for (const Frame inlined : framesOf(frame)) {

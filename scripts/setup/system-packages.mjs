@@ -30,6 +30,7 @@ const NEEDS = {
     clpeak: () => isOnPath('clpeak'),
     'clblast-utils': () => isOnPath('clblast_tuner_xaxpy'),
   },
+  perf: { 'linux-perf': () => isOnPath('perf') },
   levelZero: { 'libze-dev': () => existsSync('/usr/include/level_zero/ze_ddi.h') },
   window: {
     'libgtk-3-0': () => hasLibrary('libgtk-3.so.0'),

@@ -89,7 +89,7 @@ class ChromeFile {
     if (isInObject && !problems.has('text-after-end')) problems.add('cut-off', end);
     const [samples, frames] = SAMPLE_KEYS.map((key) => this.sampleMembers.get(key));
     if (samples && frames) readSamples(this.builder, samples.value, frames.value, samples.position);
-    if (!this.hasPhase) this.refuseUnlessEmptyTrace(state, defect !== undefined);
+    if (!this.hasPhase && !this.builder.trace.slices.length) this.refuseUnlessEmptyTrace(state, defect !== undefined);
     this.builder.classifyByProcess();
   }
 
