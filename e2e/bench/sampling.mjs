@@ -70,13 +70,28 @@ function benchAgreement(script, { perf = [], warpline = [] }, files) {
     report(`Share of ${name}, ${own.toFixed(1)}%, from py-spy’s`, Math.abs(own - theirs), 'points', { atMost: 5 });
   }
   output([...warpline, ...perf, ...script]);
+  // perf sees no Python frames, so the innermost functions are compared, with the interpreter's as one.
+  const leaves = output(['perf', 'script', '-i', files.perf ?? '', '-G', '-F', 'ip,sym,dso'])
+    .trim()
+    .split('\n');
   /** @type {[string, number][]} */
-  const perfed = output(['perf', 'script', '-i', files.perf ?? '', '--no-inline', '-F', 'ip,sym'])
-    .split('\n\n')
-    .map((stack) => [stack, 1]);
-  for (const name of ['at::native::cpublas::gemm', 'torch::autograd::Engine::execute']) {
-    const [own, theirs] = [shareOf(stacksOf(), name, ''), shareOf(perfed, name, '')];
-    report(`Share of ${name}, ${own.toFixed(1)}%, from perf’s`, Math.abs(own - theirs), 'points', { atMost: 5 });
+  const perfed = leaves.map((leaf) => [leaf, 1]);
+  /** @type {{ name: string, binary: string, selfCpuNs: number }[]} */
+  const rows = JSON.parse(output([process.execPath, CLI, 'report', files.warp ?? '', '--json'])).functions;
+  /** @type {[string, number][]} */
+  const own = rows.map(({ name, binary, selfCpuNs }) => [
+    `${name} ${binary === 'python' || name.startsWith('(garbage') ? 'bin/python' : binary}`,
+    selfCpuNs,
+  ]);
+  const native = rows.filter(({ binary }) => binary.includes('.so')).sort((a, b) => b.selfCpuNs - a.selfCpuNs);
+  for (const name of ['bin/python', ...native.slice(0, 3).map((row) => row.name.replace(/[(<].*/, ''))]) {
+    const share = shareOf(own, name, '');
+    report(
+      `Share of ${name.slice(0, 25)}, ${share.toFixed(1)}%, from perf’s`,
+      Math.abs(share - shareOf(perfed, name, '')),
+      'points',
+      { atMost: 5 },
+    );
   }
 }
 

@@ -46,11 +46,11 @@ export function isFolded({ folded }: Arrangement, track: TrackInfo): boolean {
 
 export const isAlwaysZero = ({ values }: TrackInfo): boolean => values?.min === 0 && values.max === 0;
 
-/** Derived rows, sleeping threads, counters that stay 0, many memory objects, and deep threads of nothing but Python. */
+/** Derived rows, sleeping threads, counters that stay 0, many memory objects, deep samples, and deep threads of nothing but Python. */
 function startsCollapsed(track: TrackInfo): boolean {
   const { kind, isAsleep, folded, holdsMemory, lanes } = track;
   if (kind === 'derived' || isAsleep || isAlwaysZero(track)) return true;
-  return (folded?.lanes === 0 || holdsMemory === true) && lanes > DEEP_LANES;
+  return (folded?.lanes === 0 || holdsMemory === true || kind === 'samples') && lanes > DEEP_LANES;
 }
 
 export const isCollapsed = ({ arrangement, crowding }: Tracks, item: TrackInfo | TrackGroup): boolean =>

@@ -38,6 +38,8 @@ function bareFunction(func: string): string {
 const STARTS =
   /^_*(start|libc_start_(call_)?main(_impl)?|start_thread|clone3?|GI___clone3?|execute_native_thread_routine)$/;
 
+export const startsThread = (name: string): boolean => STARTS.test(placeOfFrame(name).func);
+
 /** Whether a frame only starts a thread or passes a call on. */
 export function passesOn(name: string): boolean {
   const place = placeOfFrame(name);

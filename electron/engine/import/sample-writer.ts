@@ -4,6 +4,7 @@ import { Role } from '../../protocol/roles.ts';
 import type { StateName } from '../../protocol/samples.ts';
 import { SAMPLE_CATEGORY, STATE_CATEGORY, STATES } from '../../protocol/samples.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
+import { startsWorker } from '../dialects/frames.ts';
 import { itemAt, NONE } from '../model/columns.ts';
 import { isNear } from '../model/distant-times.ts';
 import { ArgSetId, UNFINISHED } from '../model/tables.ts';
@@ -50,7 +51,8 @@ export class SampleWriter {
   constructor(private readonly builder: TraceBuilder) {}
 
   /** `name` and `binary` are as `dialects/frames.ts` describes them. */
-  stack(caller: Stack | undefined, name: string, binary = ''): Stack {
+  stack(outer: Stack | undefined, name: string, binary = ''): Stack {
+    const caller = startsWorker(name) ? undefined : outer;
     if (caller && caller.depth >= MAX_DEPTH) return caller;
     return {
       label: this.builder.labelAs(binary, name, { role: Role.Frame }),

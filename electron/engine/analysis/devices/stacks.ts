@@ -9,6 +9,7 @@ import { callersOf, launchOf } from '../../query/links.ts';
 import { nameIds } from '../../query/names.ts';
 import { Group } from '../groups.ts';
 import { explainsNothing, GapSamples } from '../samples/gap-samples.ts';
+import { leafOf } from '../samples/sampled-stacks.ts';
 import { Placeholder, StackTree } from '../stack-tree.ts';
 import { alongStack } from './along-stack.ts';
 import { breakDown } from './breakdown.ts';
@@ -43,7 +44,7 @@ export async function idleStacks(
     );
     for (const [sample, ns] of gaps.sharesOf(node)) {
       tree.charge(node, -ns);
-      tree.charge(below(sample), ns);
+      tree.charge(below(leafOf(trace, sample)), ns);
     }
   }
   return tree.finish();

@@ -10,10 +10,9 @@ import type { Job } from '../../query/job.ts';
 import { nameIds } from '../../query/names.ts';
 import { alongStack } from '../devices/along-stack.ts';
 import { innermostAt } from '../devices/attribution.ts';
-import { runningLabels } from '../samples/functions.ts';
 import { MIN_SAMPLES } from '../samples/gap-samples.ts';
 import { type OwnFunction, OwnFunctions, ownFrameFinder } from '../samples/own-functions.ts';
-import { hasSamples, visitSamples } from '../samples/sampled-stacks.ts';
+import { hasSamples, runningLabels, visitSamples } from '../samples/sampled-stacks.ts';
 import { type Candidate, time, timeAndShare } from './finding.ts';
 
 const MAX_FUNCTIONS = 3;

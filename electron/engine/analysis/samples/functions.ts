@@ -1,12 +1,10 @@
 // CPU and waiting time by function, callees included, over all threads and processes.
 import type { NameId, Selection } from '../../../protocol/analysis.ts';
-import { Role } from '../../../protocol/roles.ts';
 import type { StateName } from '../../../protocol/samples.ts';
 import { STATES, stateOf, WITH_GIL } from '../../../protocol/samples.ts';
 import { passesOn, placeOfFrame } from '../../dialects/frames.ts';
 import { remember } from '../../import/remember.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
-import { labelTable } from '../../model/derived.ts';
 import type { Label, Trace } from '../../model/trace.ts';
 import type { Job } from '../../query/job.ts';
 import { displayName, nameIds } from '../../query/names.ts';
@@ -16,7 +14,7 @@ import { declareAnalysis } from '../analysis.ts';
 import { nodeFinder } from '../devices/stacks.ts';
 import { Group, keyOfLargest } from '../groups.ts';
 import { StackTree } from '../stack-tree.ts';
-import { hasSamples, SampledStacks, visitSamples } from './sampled-stacks.ts';
+import { hasSamples, leafOf, runningLabels, SampledStacks, visitSamples } from './sampled-stacks.ts';
 
 const noTimes = () => ({ cpuNs: 0, selfCpuNs: 0, waitingNs: 0, readyNs: 0, awaitingGilNs: 0, gilNs: 0 });
 type Times = ReturnType<typeof noTimes>;
@@ -107,13 +105,8 @@ export async function sampledTree(
   const tree = new StackTree(trace, showsBoilerplate);
   const nodeOf = nodeFinder(trace, tree);
   await visitSamples(job, trace, selection, (sample, ns) => {
-    const [isRunning, frame] = [runningLabels(trace)[trace.slices.label.get(sample)], trace.slices.parent.get(sample)];
-    // The sample itself is a leaf where it says more than that the thread runs.
-    if (isRunning || withWaiting) tree.charge(nodeOf(isRunning && frame !== NONE ? frame : sample), ns);
+    if (withWaiting || runningLabels(trace)[trace.slices.label.get(sample)])
+      tree.charge(nodeOf(leafOf(trace, sample)), ns);
   });
   return tree.finish();
 }
-
-export const runningLabels = labelTable(({ role, name }) =>
-  Number(role === Role.Sample && stateOf(name) === STATES.running),
-);

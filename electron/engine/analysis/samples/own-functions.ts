@@ -3,7 +3,7 @@ import { Role } from '../../../protocol/roles.ts';
 import type { StateName } from '../../../protocol/samples.ts';
 import { STATES, stateOf } from '../../../protocol/samples.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
-import { ownness, startsWorker } from '../../dialects/frames.ts';
+import { ownness, passesOn } from '../../dialects/frames.ts';
 import { remember } from '../../import/remember.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
 import { labelTable } from '../../model/derived.ts';
@@ -13,18 +13,14 @@ import { alongStack } from '../devices/along-stack.ts';
 import { nameIn } from '../findings/finding.ts';
 import { Group, keyOfLargest } from '../groups.ts';
 
-const STARTS_WORKER = 3;
+const ownnessLabels = labelTable(({ role, category, name }) => (role === Role.Frame ? ownness(category, name) : 0));
 
-const ownnessLabels = labelTable(({ role, category, name }) =>
-  role !== Role.Frame ? 0 : startsWorker(name) ? STARTS_WORKER : ownness(category, name),
-);
+const passingLabels = labelTable(({ role, name }) => Number(role !== Role.Frame || passesOn(name)));
 
 /** Makes a function that gives the innermost frame of the user's own around a sample, or NONE. */
 export function ownFrameFinder(trace: Trace): (sample: SliceId) => SliceId {
   const rankOf = (slice: SliceId) => (slice === NONE ? 1 : itemAt(ownnessLabels(trace), trace.slices.label.get(slice)));
-  return alongStack(trace, (outer, slice) =>
-    rankOf(slice) === STARTS_WORKER ? NONE : rankOf(slice) >= rankOf(outer) ? slice : outer,
-  );
+  return alongStack(trace, (outer, slice) => (rankOf(slice) >= rankOf(outer) ? slice : outer));
 }
 
 const addTo = <Key>(amounts: Map<Key, number>, key: Key, ns: number) => amounts.set(key, (amounts.get(key) ?? 0) + ns);
@@ -34,7 +30,7 @@ export class OwnFunction {
   readonly frames = new Group();
   samples = 0;
   private readonly linesNs = new Map<Label, number>();
-  private readonly leavesNs = new Map<NameId, number>();
+  private readonly calleesNs = new Map<NameId, number>();
   private readonly statesNs = new Map<StateName, number>();
 
   constructor(
@@ -47,7 +43,10 @@ export class OwnFunction {
     this.frames.add(frame, ns);
     this.samples++;
     addTo(this.linesNs, trace.labelOf(frame), ns);
-    addTo(this.leavesNs, itemAt(nameIds(trace), trace.slices.label.get(trace.slices.parent.get(sample))), ns);
+    const { label, parent } = trace.slices;
+    let callee = frame;
+    for (let at = sample; at !== frame; at = parent.get(at)) if (!passingLabels(trace)[label.get(at)]) callee = at;
+    addTo(this.calleesNs, itemAt(nameIds(trace), label.get(callee)), ns);
     addTo(this.statesNs, stateOf(trace.labelOf(sample).name), ns);
   }
 
@@ -59,11 +58,11 @@ export class OwnFunction {
   /** What has over half of its time, as the end of a sentence, if anything has. */
   get detail(): string {
     const most = <Key>(amounts: Map<Key, number>) => [...amounts].find(([, ns]) => 2 * ns > this.frames.totalNs)?.[0];
-    const [state = STATES.running, leaf = this.name] = [most(this.statesNs), most(this.leavesNs)];
+    const [state = STATES.running, callee = this.name] = [most(this.statesNs), most(this.calleesNs)];
     const isToldByState = state === STATES.awaitingGil || state === STATES.ready;
     const parts = [
       state === STATES.running ? [] : state.replace(/^./, (first) => first.toLowerCase()),
-      leaf === this.name || isToldByState ? [] : `in ${nameIn(this.trace, itemAt(this.trace.labels, leaf))}`,
+      callee === this.name || isToldByState ? [] : `in ${nameIn(this.trace, itemAt(this.trace.labels, callee))}`,
     ].flat();
     return parts.length ? `, mostly ${parts.join(' ')}` : '';
   }

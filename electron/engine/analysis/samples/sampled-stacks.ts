@@ -1,5 +1,6 @@
 import type { Selection } from '../../../protocol/analysis.ts';
 import { Role } from '../../../protocol/roles.ts';
+import { STATES, stateOf } from '../../../protocol/samples.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { newMap, remember } from '../../import/remember.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
@@ -10,6 +11,16 @@ import { selectedTracks, slicesIn } from '../../query/selected.ts';
 import { alongStack } from '../devices/along-stack.ts';
 
 export const sampleLabels = labelTable(({ role }) => Number(role === Role.Sample));
+
+export const runningLabels = labelTable(({ role, name }) =>
+  Number(role === Role.Sample && stateOf(name) === STATES.running),
+);
+
+/** Where a sample's stack ends in a tree: at the sample itself if that says more than that the thread runs. */
+export function leafOf(trace: Trace, sample: SliceId): SliceId {
+  const frame = trace.slices.parent.get(sample);
+  return runningLabels(trace)[trace.slices.label.get(sample)] && frame !== NONE ? frame : sample;
+}
 
 export const hasSamples = (trace: Trace): boolean => sampleLabels(trace).includes(1);
 

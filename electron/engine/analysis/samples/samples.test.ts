@@ -78,7 +78,6 @@ test('an idle device is blamed on the function that was sampled in its gaps, and
   expect(Object.keys(microseconds(await stacksOf(trace, 'idle')))).toEqual([
     'main (job.c)',
     'main (job.c)/prepare (job.c)',
-    'main (job.c)/prepare (job.c)/Running',
   ]);
 });
 

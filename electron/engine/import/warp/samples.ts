@@ -2,6 +2,7 @@ import { SampleFlag, ThreadState } from '../../../protocol/native-constants.ts';
 import type { StateName } from '../../../protocol/samples.ts';
 import { COLLECTION_CATEGORY, STATES, WITH_GIL } from '../../../protocol/samples.ts';
 import type { Nanoseconds } from '../../../protocol/units.ts';
+import { startsThread } from '../../dialects/frames.ts';
 import { NONE } from '../../model/columns.ts';
 import type { Thread } from '../../model/tracks.ts';
 import type { TraceBuilder } from '../builder.ts';
@@ -47,8 +48,7 @@ export class SampleDecoder {
     const { kind, id, detail, startNs } = record;
     const name = this.names.get(record.name) ?? '';
     if (kind === Kind.Name) this.names.set(id, record.text);
-    else if (kind === Kind.Frame)
-      this.stacks.set(id, this.writer.stack(this.stacks.get(detail), name, this.names.get(startNs)));
+    else if (kind === Kind.Frame) this.addFrame(record, name);
     else if (kind === Kind.SampledThread)
       this.sampled.set(id, { pause: this.sampled.get(id)?.pause, pid: detail, name });
     else if (kind === Kind.SamplerLoss) this.builder.source.reportLoss(describeLoss(record, name, detail), false);
@@ -57,6 +57,12 @@ export class SampleDecoder {
 
   finish(): void {
     this.writer.finish();
+  }
+
+  /** The C library's frames around `main` would only take room in every stack. */
+  private addFrame({ id, detail, startNs: binary }: Records, name: string): void {
+    const caller = this.stacks.get(detail);
+    if (caller || !startsThread(name)) this.stacks.set(id, this.writer.stack(caller, name, this.names.get(binary)));
   }
 
   private addEvent({ kind, id, name: flags, detail, startNs, endNs, position }: Records): void {
@@ -81,7 +87,9 @@ export class SampleDecoder {
     } else {
       if (pause) writer.addState(thread, pause.state, pause.startNs, startNs, position);
       sampled.pause = kind === Kind.Run ? { startNs: endNs, state: stateName(detail) } : undefined;
-      if (kind === Kind.Run) writer.addState(thread, STATES.running, startNs, endNs, position);
+      // The clocks are matched anew for each batch, so a run can seem to start just before the last ended.
+      if (kind === Kind.Run)
+        writer.addState(thread, STATES.running, Math.max(startNs, pause?.startNs ?? startNs), endNs, position);
       else writer.end(thread);
     }
   }

@@ -5,7 +5,18 @@ import { expect, test } from 'vitest';
 import { exportTrace } from '../../export/export-trace.ts';
 import { saveRecording } from '../../export/save-recording.ts';
 import { check } from '../../testing/arbitrary.ts';
-import { argsOf, describeTrace, kernelsOf, memoryOf, open, openPath, tempPath } from '../../testing/traces.ts';
+import { expectSurvivesDamage } from '../../testing/formats.ts';
+import { listed } from '../../testing/insights.ts';
+import {
+  argsOf,
+  describeTrace,
+  kernelsOf,
+  memoryOf,
+  open,
+  openPath,
+  tempPath,
+  writeTemp,
+} from '../../testing/traces.ts';
 
 // One run of the test programs, as it was saved and as its programs wrote it.
 const SAVED = readFileSync(new URL('fixtures/v1.warp', import.meta.url));
@@ -14,6 +25,8 @@ const UNSAVED = readFileSync('electron/session/fixtures/v1/recordings/1798000000
 const SAVED_2 = readFileSync(new URL('fixtures/v2.warp', import.meta.url));
 // Two stand-in CUDA programs: one has streams that wait for each other, and the other's own profiler takes CUPTI.
 const SAVED_3 = readFileSync(new URL('fixtures/v3.warp', import.meta.url));
+// A Python script that works, sleeps and collects its garbage.
+const SAVED_4 = readFileSync(new URL('fixtures/v4.warp', import.meta.url));
 const CLAMPED = { 'outside-lifetime': 4 };
 
 test('version 1 opens whole: saved, unsaved or gzipped, and in batches of any size', async () => {
@@ -30,6 +43,7 @@ test('version 1 opens whole: saved, unsaved or gzipped, and in batches of any si
       linkedDeviceOps: 12,
       deviceTimeNs: 9152068,
       memoryObjects: 4,
+      stackSamples: 0,
       otherPhases: {},
     },
     CLAMPED,
@@ -213,4 +227,14 @@ test('a later version, and half a header, are refused', async () => {
   later[8] = 4;
   await expect(open(later)).rejects.toThrow('format version 4, and this Warpline reads up to 3');
   await expect(open(SAVED.subarray(0, 100))).rejects.toThrow('ends within its header');
+});
+
+test('version 4 opens whole, with its samples, and damage to them does no harm', async () => {
+  const trace = await open(SAVED_4);
+  expect([trace.totals, trace.problems]).toMatchObject([{ slices: 1, stackSamples: 46 }, {}]);
+  expect((await listed(trace, 'functions')).rows.filter(({ name }) => /^(work|rest)$/.test(name))).toMatchObject([
+    { name: 'work', line: 3, cpuNs: 125_628_125 },
+    { name: 'rest', line: 5, waitingNs: 50_251_250 },
+  ]);
+  await expectSurvivesDamage(SAVED_4, writeTemp, 60);
 });
