@@ -3,6 +3,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import manifest from '../../package.json' with { type: 'json' };
 import { describeError } from '../engine/model/trace-error.ts';
 import { parseSteps, STEPS_HELP, type StepChoice } from '../protocol/comparison.ts';
+import { PRESETS } from '../protocol/prediction.ts';
 import {
   ACTIVITIES,
   type Activity,
@@ -84,6 +85,20 @@ function rate(text: string): number {
   if (!parsed) throw new InvalidArgumentError(`It must be ${RATE_HELP}.`);
   return parsed;
 }
+
+function moreScales(text: string, all: [string, number][] = []): [string, number][] {
+  const [, what, factor] = /^(.+)=(\d{1,6}\.?\d*|\.\d+)$/s.exec(text) ?? [];
+  if (!what) throw new InvalidArgumentError('It must be a name, = and a factor, such as gemm=0.5.');
+  return [...all, [what, Number(factor)]];
+}
+
+function morePresets(name: string, all: string[] = []): string[] {
+  if (!Object.hasOwn(PRESETS, name))
+    throw new InvalidArgumentError(`It must be one of ${Object.keys(PRESETS).join(', ')}.`);
+  return [...all, name];
+}
+
+const rank = (text: string) => (text === '0' ? 0 : count(text));
 
 function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('It must be from 0 to 65535.');
@@ -199,6 +214,22 @@ traceCommand('report')
   .option('--json', 'print JSON')
   .action(async (paths, options) => (await import('./report.ts')).report(paths, options));
 
+traceCommand('predict')
+  .description('replay the trace with a change, and say what that would gain')
+  .option(
+    '--scale <what=factor>',
+    'multiply the time of a name, or of role:, op:, module:, function: or category: and a name',
+    moreScales,
+  )
+  .option('--remove <what>', 'take it away, with its waits for the device', (what: string, all: string[] = []) => [
+    ...all,
+    what,
+  ])
+  .option('--preset <name>', `a ready-made change: ${Object.keys(PRESETS).join(', ')}`, morePresets)
+  .option('--rank <number>', 'change only this rank', rank)
+  .option('--json', 'print JSON')
+  .action(async (paths, options) => (await import('./predict.ts')).predict(paths, options));
+
 traceCommand('serve')
   .description('serve the window to a browser, such as one at the far end of ssh -L')
   .option('--compare <path>', 'another trace file or folder, which the page can compare with')
@@ -307,7 +338,7 @@ program
   })
   .then(async () => {
     const [, , command = ''] = process.argv;
-    if (!['info', 'export', 'sql', 'report', 'diff', 'record'].includes(command)) return;
+    if (!['info', 'export', 'sql', 'report', 'predict', 'diff', 'record'].includes(command)) return;
     // An addon that does not load has been told of already.
     await exitNow(command === 'record' ? [] : [process.stdout, process.stderr]).catch(() => {});
   });

@@ -17,6 +17,7 @@ import type {
 import type { Comparison, Profile, StepChoice } from './comparison.ts';
 import type { Assessment, Evidence, Part, PathSummary, RankSummary, Step } from './insights.ts';
 import type { KernelCategory } from './kernel-categories.ts';
+import type { Change, PredictedView } from './prediction.ts';
 import type { ProgramExit } from './recording.ts';
 import type { Role } from './roles.ts';
 import type { SkippedFile, SourceInfo } from './sources.ts';
@@ -84,6 +85,7 @@ export interface EngineQueries {
   steps(selection?: Selection): Promise<Step[] | undefined>;
   adjacentStep(timeNs: number, direction: 1 | -1, near?: SliceId): SliceRef | undefined;
   criticalPath(selection: Selection): Promise<PathSummary | undefined>;
+  predict(selection: Selection, changes: Change[]): Promise<PredictedView | undefined>;
   ranks(selection: Selection): Promise<RankSummary | undefined>;
   compare(other: Profile, otherIs: 'before' | 'after', steps?: StepChoice): Promise<Comparison | undefined>;
   /** Makes the slices behind a figure the matches, in place of a search. */

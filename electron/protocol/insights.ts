@@ -1,7 +1,7 @@
 // What the analyses of device time give. `docs/analyses.md` defines each figure.
 import type { NameId, Selection } from './analysis.ts';
 import type { StepChoice, Unit } from './comparison.ts';
-import { countOf, formatCount, type Nanoseconds, type SliceId } from './units.ts';
+import { countOf, formatCount, formatPercent, type Nanoseconds, type SliceId } from './units.ts';
 
 /** A device's place among all of its trace. */
 export type DeviceId = number;
@@ -80,6 +80,11 @@ export interface Finding {
   text: string;
   /** The time that it is about. 0 for a warning. */
   timeNs: Nanoseconds;
+  /** What to change. A warning has none. */
+  advice?: string;
+  /** The share of the time that would be saved, and the clause that says under what change. */
+  gainPercent?: number;
+  assumes?: string;
   /** For its evidence. Missing if it has none. */
   index?: number;
 }
@@ -93,12 +98,23 @@ export interface HostThread {
 
 export interface Assessment {
   devices: DeviceBreakdown[];
-  /** The largest first. */
+  /** Whether the devices compute nearly all the time, and no rule has advice. */
+  isHealthy: boolean;
+  /** What the findings' gains rest on. */
+  caveat?: string;
+  /** By their gain or, without one, by their share of the time. */
   findings: Finding[];
   warnings: Finding[];
   /** The busiest, if there is no device work. */
   threads: HostThread[];
 }
+
+export const HEALTHY =
+  'This is healthy: the devices compute nearly all the time, and no known fault shows. Only faster kernels would gain much.';
+
+/** Such as "Gains 12% if batches are always ready." Empty without a prediction. */
+export const describeGain = ({ gainPercent, assumes }: Pick<Finding, 'gainPercent' | 'assumes'>): string =>
+  gainPercent === undefined ? '' : `Gains ${gainPercent < 0.1 ? 'nothing' : formatPercent(gainPercent)} ${assumes}.`;
 
 export const describeNoFindings = (warnings: unknown[]): string =>
   warnings.length ? 'None that the trace bears out. See the warnings.' : 'None: nothing here takes any time.';

@@ -54,3 +54,25 @@ export const isSampled = (role: Role): boolean => role >= Role.Frame;
 export const isKernel = (role: Role): boolean => role === Role.Kernel || role === Role.Communication;
 
 export const isApiCall = (role: Role): boolean => role === Role.ApiCall || role === Role.BlockingCall;
+
+/** As SQL and the command line spell them. */
+export const SQL_ROLES: Record<Role, string> = {
+  [Role.Other]: 'other',
+  [Role.Step]: 'step',
+  [Role.Annotation]: 'annotation',
+  [Role.PythonFunction]: 'python_function',
+  [Role.FrameworkOp]: 'op',
+  [Role.ApiCall]: 'api_call',
+  [Role.BlockingCall]: 'blocking_call',
+  [Role.Kernel]: 'kernel',
+  [Role.Communication]: 'communication',
+  [Role.Copy]: 'copy',
+  [Role.Fill]: 'fill',
+  [Role.DeviceWait]: 'device_wait',
+  [Role.Derived]: 'device_annotation',
+  [Role.Instant]: 'instant',
+  [Role.Handoff]: 'host_queue',
+  [Role.Frame]: 'frame',
+  [Role.Sample]: 'sample',
+  [Role.ThreadState]: 'thread_state',
+};

@@ -15,7 +15,8 @@ export function useAnswer<Answer>(ask: () => Promise<Answer | undefined>): Asked
     ask().then(
       (answer) => isWanted && answer !== undefined && setLast({ ask, answer }),
       ({ message }: Error) =>
-        isWanted && setLast({ ask, error: `${message.charAt(0).toUpperCase()}${message.slice(1)}.` }),
+        isWanted &&
+        setLast({ ask, error: `${message.charAt(0).toUpperCase()}${message.slice(1).replace(/\.?$/, '.')}` }),
     );
     return () => {
       isWanted = false;

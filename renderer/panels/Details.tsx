@@ -12,6 +12,7 @@ import { Field } from '../components/Field.tsx';
 import { usePanels } from '../state/panels.ts';
 import { useSelection } from '../state/selection.ts';
 import type { TraceSession } from '../state/trace.ts';
+import { WhatIfButton } from './analysis/WhatIfButton.tsx';
 import { Histogram } from './Histogram.tsx';
 import { Links } from './Links.tsx';
 import { SampleDetails } from './SampleDetails.tsx';
@@ -40,6 +41,9 @@ export function Details({ session }: { session: TraceSession }) {
             </p>
           )}
         </div>
+        {details.slice.durNs > 0 && !holdsMemory && !session.overview.isLive && (
+          <WhatIfButton title={details.slice.name} target={{ kind: 'named', what: details.fullName }} />
+        )}
         <CommandButton id="previous-namesake" icon={ChevronsLeft} />
         <CommandButton id="next-namesake" icon={ChevronsRight} />
       </header>

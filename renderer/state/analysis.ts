@@ -79,7 +79,7 @@ export async function showEvidence(title: string, evidence: Evidence, { goesTher
   const highlight = startHighlight(title);
   const found = await currentEngine()?.highlight(evidence);
   if (!found || useSearch.getState().highlight !== highlight) return;
-  useSearch.setState(({ version }) => ({ highlight: { title, arrows: found.arrows }, version: version + 1 }));
+  useSearch.setState(({ version }) => ({ highlight: { title, arrows: found.arrows, evidence }, version: version + 1 }));
   raise(found.tracks);
   if (found.slice === undefined) return;
   if (!goesThere) {

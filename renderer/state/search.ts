@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { SearchQuery, SearchStatus } from '../../electron/protocol/analysis.ts';
 import type { Arrow } from '../../electron/protocol/engine.ts';
+import type { Evidence } from '../../electron/protocol/insights.ts';
 import { parseDuration, type SliceId, TIME_HELP } from '../../electron/protocol/units.ts';
 import { usePanels } from './panels.ts';
 import { stepSelection } from './selection.ts';
@@ -28,7 +29,7 @@ interface Search {
   /** The match that was stepped to. */
   current?: { slice: SliceId; place: number };
   /** If the matches are the slices behind a figure, and not the form's. */
-  highlight?: { title: string; arrows: Arrow[] };
+  highlight?: { title: string; arrows: Arrow[]; evidence?: Evidence };
 }
 
 export const useSearch = create<Search>(() => ({

@@ -26,6 +26,8 @@ export interface Preface {
   title?: string;
   /** They stand above the rows, in the window too. */
   sentences?: string[];
+  /** In a report, it stands below rows that are sentences. */
+  footnote?: string;
   /** For `json`. */
   figures?: object;
   /** Whether a report that people read leaves the analysis out. */

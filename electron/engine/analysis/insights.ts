@@ -1,7 +1,9 @@
 import type { Selection } from '../../protocol/analysis.ts';
 import type { StepChoice } from '../../protocol/comparison.ts';
 import type { Evidence, StackKind } from '../../protocol/insights.ts';
+import type { Change } from '../../protocol/prediction.ts';
 import { itemAt } from '../model/columns.ts';
+import { Unanswerable } from '../model/trace-error.ts';
 import { type Job, SharedResult } from '../query/job.ts';
 import type { LoadedTrace } from '../store/loaded-trace.ts';
 import type { SharedWork } from './analysis.ts';
@@ -15,6 +17,10 @@ import { workIn } from './devices/device-work.ts';
 import { deviceTimeStacks, idleStacks, opsUnder, slicesWaitedFor } from './devices/stacks.ts';
 import { assess } from './findings/assess.ts';
 import { Group, Listing } from './groups.ts';
+import { describeOutcome, predict } from './predict/predict.ts';
+import { predictedRows } from './predict/predicted-rows.ts';
+import { describeMiss, editOf } from './predict/targets.ts';
+import { trustedModel } from './predict/trusted-model.ts';
 import { analysisNamed } from './registry.ts';
 import { sampledTree } from './samples/functions.ts';
 
@@ -53,6 +59,22 @@ export class Insights {
       );
     const build = of === 'idle' ? idleStacks : deviceTimeStacks;
     return this.kept(job, of, selection, async () => build(job, trace, await workIn(job, trace, selection)));
+  }
+
+  /** Throws an Unanswerable where the trace does not bear a prediction out. */
+  async predict(job: Job, selection: Selection, changes: Change[]) {
+    const model = await this.shared(job, trustedModel, selection);
+    const edits = [];
+    for (const change of changes)
+      edits.push(
+        await editOf(job, model, change, (evidence) =>
+          this.kept(job, 'changed slices', evidence, () => this.slicesBehind(job, evidence)),
+        ),
+      );
+    const outcome = predict(model, edits);
+    const missed = changes.find((_, at) => !outcome.meant[at]);
+    if (missed) throw new Unanswerable(describeMiss(missed));
+    return { prediction: describeOutcome(model, outcome), draw: () => predictedRows(model, outcome) };
   }
 
   listing(job: Job, name: string, selection: Selection): Promise<Listing> {

@@ -37,6 +37,11 @@ export function analysisAnswers(page: Page) {
     },
     criticalPath: (selection) =>
       page.latest('path', async (job) => summarizePath(await insights.shared(job, findCriticalPath, selection))),
+    predict: (selection, changes) =>
+      page.latest('predict', async (job) => {
+        const { prediction, draw } = await insights.predict(job, selection, changes);
+        return { ...prediction, ...draw() };
+      }),
     ranks: (selection) =>
       page.latest('ranks', async (job) => (await insights.shared(job, rankWaits, selection)).summary),
     compare: (other, otherIs, steps) =>

@@ -55,6 +55,7 @@ export type CallEffect =
   | 'creates-context'
   | 'drains-device'
   | 'drains-stream'
+  | 'ties-streams'
   | 'frees-memory';
 
 export type ProcessClassifier = (category: string, name: string, thread: string) => Classification | undefined;

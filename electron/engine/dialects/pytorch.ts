@@ -39,6 +39,7 @@ const EFFECTS: [RegExp, CallEffect][] = [
   [/^(cuda|cu|hip)StreamEndCapture/, 'ends-capture'],
   [/^(cuda|cu|hip)GraphLaunch/, 'replays-graph'],
   [/^((cuda|hip)(Free|FreeHost|HostFree)|cuMemFree(Host)?(_v2)?)$/, 'frees-memory'],
+  [/^(cuda|cu|hip)StreamWaitEvent/, 'ties-streams'],
   [/^cuCtxCreate/, 'creates-context'],
   [/^(cuda|cu|hip)(Device|Ctx|Thread)Synchronize/, 'drains-device'],
   [/^(cuda|cu|hip)StreamSynchronize/, 'drains-stream'],

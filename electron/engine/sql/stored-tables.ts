@@ -1,6 +1,6 @@
 // What is copied into DuckDB. Texts are stored once, and the views that users see join them to the rows.
 // The views also turn NONE into NULL.
-import { isSampled, Role } from '../../protocol/roles.ts';
+import { isSampled, Role, SQL_ROLES } from '../../protocol/roles.ts';
 import type { SliceId } from '../../protocol/units.ts';
 import { Int32Column, itemAt, NONE } from '../model/columns.ts';
 import { RowList } from '../model/row-list.ts';
@@ -20,27 +20,6 @@ import { declaredTable, type Filling, numberTable, textTable } from './stored-ta
 import { WORK_TABLES } from './work-tables.ts';
 
 const ROWS_A_LOOK = 256;
-
-const ROLES: Record<Role, string> = {
-  [Role.Other]: 'other',
-  [Role.Step]: 'step',
-  [Role.Annotation]: 'annotation',
-  [Role.PythonFunction]: 'python_function',
-  [Role.FrameworkOp]: 'op',
-  [Role.ApiCall]: 'api_call',
-  [Role.BlockingCall]: 'blocking_call',
-  [Role.Kernel]: 'kernel',
-  [Role.Communication]: 'communication',
-  [Role.Copy]: 'copy',
-  [Role.Fill]: 'fill',
-  [Role.DeviceWait]: 'device_wait',
-  [Role.Derived]: 'device_annotation',
-  [Role.Instant]: 'instant',
-  [Role.Handoff]: 'host_queue',
-  [Role.Frame]: 'frame',
-  [Role.Sample]: 'sample',
-  [Role.ThreadState]: 'thread_state',
-};
 
 export enum LinkKind {
   Launch = 0,
@@ -66,7 +45,7 @@ const labels = textTable(
         label.name,
         label.category,
         displayName(filling.trace, label),
-        ROLES[label.role],
+        SQL_ROLES[label.role],
         kernelCategoryOf(label) || null,
       ]);
     }),

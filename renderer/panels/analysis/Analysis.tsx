@@ -16,6 +16,7 @@ import { Overview } from './Overview.tsx';
 import { Ranks } from './Ranks.tsx';
 import { Roofline } from './Roofline.tsx';
 import { Steps } from './Steps.tsx';
+import { WhatIf } from './WhatIf.tsx';
 import { CatchUp } from './WindowBar.tsx';
 
 interface View {
@@ -56,6 +57,7 @@ const NEED_DEVICES = ['idle', 'blockingCalls', 'device-time', 'launches'];
 
 const viewsOf = (analyses: AnalysisInfo[]): Record<string, View> => ({
   overview: { title: 'Overview', Content: Overview },
+  'what-if': { title: 'What if', Content: WhatIf },
   steps: { title: 'Steps', Content: Steps },
   idle: { title: 'Idle blame', Content: IdleBlame },
   ...Object.fromEntries(

@@ -5,13 +5,16 @@ import { PART_COLORS } from '../../../electron/protocol/colors.ts';
 import {
   type Assessment,
   type DeviceBreakdown,
+  describeGain,
   describeNoFindings,
   type Finding,
+  HEALTHY,
   type HostThread,
   PART_KEYS,
   PARTS,
 } from '../../../electron/protocol/insights.ts';
 import { markdownText } from '../../../electron/protocol/markdown.ts';
+import type { Preset, Target } from '../../../electron/protocol/prediction.ts';
 import { countOf, formatDuration, formatPercent } from '../../../electron/protocol/units.ts';
 import { MarkdownButton } from '../../components/MarkdownButton.tsx';
 import { showEvidence } from '../../state/analysis.ts';
@@ -23,15 +26,18 @@ import { DeviceTime } from './DeviceTime.tsx';
 import { Leads } from './Leads.tsx';
 import { ShareBar } from './ShareBar.tsx';
 import { useAssessment } from './use-assessment.ts';
+import { WhatIfButton } from './WhatIfButton.tsx';
 import { Answered, WindowBar } from './WindowBar.tsx';
 
 /** The line that says what copied findings are about. */
 const subjectOf = (session: TraceSession, selection: Selection) =>
   `**${markdownText(`${session.name} · ${describeRange(selection, session)}`)}**\n\n`;
 
+const inFull = (finding: Finding) => [finding.text, finding.advice, describeGain(finding)].filter(Boolean).join(' ');
+
 function asMarkdown({ findings, warnings }: Assessment): string {
   const lines = [
-    ...findings.map(({ text }, at) => `${at + 1}. ${markdownText(text)}`),
+    ...findings.map((finding, at) => `${at + 1}. ${markdownText(inFull(finding))}`),
     ...(findings.length ? [] : [`Findings: ${markdownText(describeNoFindings(warnings))}`]),
     ...warnings.map(({ text }) => `\n**Warning:** ${markdownText(text)}`),
   ];
@@ -62,6 +68,17 @@ export function Overview({ session }: { session: TraceSession }) {
   );
 }
 
+const PRESETS_BY_KIND: Record<string, Preset> = {
+  'launch-bound': 'no-host-overhead',
+  'exposed-communication': 'overlapped-communication',
+  straggler: 'no-stragglers',
+};
+
+function targetOf({ kind, index = 0 }: Finding, selection: Selection): Target {
+  const preset = PRESETS_BY_KIND[kind];
+  return preset ? { kind: 'preset', preset } : { kind: 'evidence', evidence: { kind: 'finding', selection, index } };
+}
+
 function Findings({ session, asked }: { session: TraceSession; asked: ReturnType<typeof useAssessment> }) {
   const { selection = session.overview.bounds } = asked.answer ?? {};
   const link = ({ text, index }: Finding, title: string) => (
@@ -86,17 +103,25 @@ function Findings({ session, asked }: { session: TraceSession; asked: ReturnType
         </span>
       </header>
       <Answered asked={asked}>
-        {({ devices, findings, warnings, threads }) => (
+        {({ devices, findings, warnings, threads, isHealthy, caveat }) => (
           <div className="overview">
             <section aria-label="Findings">
+              {isHealthy && <p className="healthy">{HEALTHY}</p>}
               <ol>
                 {findings.map((finding, place) => (
                   <li key={finding.text}>
                     {link(finding, `Finding ${place + 1}`)}
                     <MarkdownButton
                       label={`Copy finding ${place + 1} as Markdown`}
-                      text={() => `${subjectOf(session, selection)}${markdownText(finding.text)}\n`}
+                      text={() => `${subjectOf(session, selection)}${markdownText(inFull(finding))}\n`}
                     />
+                    <p className="advice">
+                      {finding.gainPercent !== undefined && <strong title={caveat}>{describeGain(finding)} </strong>}
+                      {finding.advice}{' '}
+                      {finding.index !== undefined && finding.gainPercent !== undefined && (
+                        <WhatIfButton title={`Finding ${place + 1}`} target={targetOf(finding, selection)} />
+                      )}
+                    </p>
                   </li>
                 ))}
               </ol>
@@ -116,6 +141,7 @@ function Findings({ session, asked }: { session: TraceSession; asked: ReturnType
                 <Device key={device.device} figures={device} selection={selection} />
               ))}
               {!devices.length && <Threads threads={threads} spanNs={selection.endNs - selection.startNs} />}
+              {caveat && <p className="muted caveat">{caveat}</p>}
             </section>
           </div>
         )}

@@ -8,6 +8,7 @@ import { listSlices } from '../../state/panels.ts';
 import { clearHighlight, editSearch, stepMatch, useSearch } from '../../state/search.ts';
 import { useSelection } from '../../state/selection.ts';
 import type { TraceSession } from '../../state/trace.ts';
+import { WhatIfButton } from '../analysis/WhatIfButton.tsx';
 
 function onKeyDown({ key, shiftKey, currentTarget }: KeyboardEvent<HTMLInputElement>): void {
   if (key === 'Enter') stepMatch(shiftKey ? -1 : 1);
@@ -38,6 +39,9 @@ export function SearchBar({ session }: { session: TraceSession }) {
           <span className="ellipsis" title={highlight.title}>
             {highlight.title}
           </span>
+          {highlight.evidence && !session.overview.isLive && (
+            <WhatIfButton title={highlight.title} target={{ kind: 'evidence', evidence: highlight.evidence }} />
+          )}
           <IconButton icon={X} label="Clear the highlight" onClick={() => clearHighlight()} />
         </span>
       )}

@@ -1,4 +1,6 @@
+import { Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds } from '../../../protocol/units.ts';
+import { remember } from '../../import/remember.ts';
 import { NONE } from '../../model/columns.ts';
 import { RowList } from '../../model/row-list.ts';
 import type { Process, SliceTrack } from '../../model/tracks.ts';
@@ -12,12 +14,14 @@ const HELD_NS = 20_000;
 
 /** How many of a device's latest operations are tried as the one that held another up. */
 const MAX_HOLDERS = 256;
+const MAX_TIED_STREAMS = 64;
 
 /** The edges into device operations, and from them into the calls that wait. */
 export class DeviceEdges {
   private readonly members: Members;
   /** Of the operations that have started on a stream, the one that ends last. */
   private readonly lastOnStream = new Map<SliceTrack, Member>();
+  private readonly streams = new Map<Process, SliceTrack[]>();
   /** Each device's operations that have ended, in that order. */
   private readonly ended = new Map<Process, RowList>();
   /** The operation that ended last, by the process that launched it or, failing one, by its run. */
@@ -29,6 +33,8 @@ export class DeviceEdges {
     private readonly host: HostEdges,
   ) {
     this.members = graph.members;
+    for (const track of this.members.byTrack.keys())
+      if (track.kind === 'stream') remember(this.streams, wholeOf(track), () => []).push(track);
   }
 
   enter(node: Node, stream: SliceTrack): void {
@@ -79,6 +85,17 @@ export class DeviceEdges {
     const isHeld = recorded.some((awaited) => graph.isVisited(endOf(awaited)) && members.endNs.get(awaited) > readyNs);
     for (const holder of isHeld ? recorded : [this.guessHolder(work, stream, readyNs)])
       graph.offer(endOf(holder), node, Edge.Gap);
+    for (const awaited of recorded) graph.keepAfter(endOf(awaited));
+    if (!recorded.length && (members.role(work) === Role.Communication || this.host.afterTie.has(launch)))
+      this.keepAfterOtherStreams(work, stream);
+  }
+
+  /** Without a record of what it waited for, an operation follows all that other streams were given, if that had ended. */
+  private keepAfterOtherStreams(work: Member, own: SliceTrack): void {
+    const { members } = this;
+    const streams = this.streams.get(wholeOf(own)) ?? [];
+    for (const stream of streams.length <= MAX_TIED_STREAMS ? streams : [])
+      if (stream !== own) this.graph.keepAfter(endOf(members.lastLaunchedBefore(stream, members.launchedNs.get(work))));
   }
 
   /** Of the operations that other streams were given before this one, the last to end while it stood ready. */

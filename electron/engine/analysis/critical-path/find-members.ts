@@ -13,20 +13,24 @@ import { isLayered } from '../../query/layers.ts';
 import { deviceWorkOf, launchOf, opOf } from '../../query/links.ts';
 import { slicesIn } from '../../query/selected.ts';
 import { unaskedLabels } from '../devices/device-history.ts';
+import { doneAtNs, hostCollectivesOf } from '../host/host-collectives.ts';
 import { Members } from './members.ts';
 import type { PathWindow } from './path-window.ts';
 import { visitRows } from './visit-rows.ts';
 
-const MAX_SLICES = 5_000_000;
+export const MAX_SLICES = 5_000_000;
 
 /** Other host slices only mark a stretch of the program. They are no nodes, and are charged the time between nodes. */
 export const isHostWork = (role: Role): boolean =>
   role === Role.FrameworkOp || role === Role.Handoff || isApiCall(role);
 
+/** Those that start in a range. */
+export const countSlices = (tracks: SliceTrack[], { startNs, endNs }: TimeRange): number =>
+  tracks.reduce((sum, { order }) => sum + order.firstAfter(endNs) - order.firstFrom(startNs), 0);
+
 export async function findMembers(job: Job, trace: Trace, window: PathWindow): Promise<Members> {
   const { tracks } = window;
-  const count = tracks.flatMap((track) => slicesIn(trace, track, window)).reduce((sum, { length }) => sum + length, 0);
-  if (count > MAX_SLICES)
+  if (countSlices(tracks, window) > MAX_SLICES)
     throw new Unanswerable('A critical path can cover at most 5 million slices. Select a step or a shorter range.');
 
   const members = new Members(trace);
@@ -46,23 +50,41 @@ const blockingLabels = labelTable(({ role, name }) =>
   Number(role === Role.BlockingCall || (role === Role.ApiCall && effectOf(name) === 'frees-memory')),
 );
 
-async function addThread(job: Job, members: Members, track: SliceTrack, range: TimeRange): Promise<void> {
+async function addThread(job: Job, members: Members, track: SliceTrack, range: PathWindow): Promise<void> {
   const { trace } = members;
-  const { durNs, parent, label } = trace.slices;
+  const { timeNs, durNs, parent, label } = trace.slices;
+  const collectives = new Set(hostCollectivesOf(trace).get(track.process));
+  const marks = (range.markedSteps ?? [])
+    .filter((step) => trace.trackOf(step) === track)
+    .flatMap((step) => [timeNs.get(step), trace.slices.endNs(step)].map((atNs) => ({ step, atNs })))
+    .sort((a, b) => a.atNs - b.atNs)
+    .reverse();
+  for (const { step } of marks) members.marks.set(step, []);
+  const markUntil = (untilNs: number) => {
+    for (let mark = marks.at(-1); mark && mark.atNs <= untilNs; mark = marks.at(-1)) {
+      members.add(mark.step, { startNs: mark.atNs, endNs: mark.atNs });
+      marks.pop();
+    }
+  };
   const blocking = blockingLabels(trace);
   for (const rows of slicesIn(trace, track, range)) {
     await visitRows(job, rows.length, (at) => {
       const slice = rows[at] ?? NONE;
       const { role, isRedundant } = trace.labelOf(slice);
-      if (isRedundant || !isHostWork(role)) return;
+      if (isRedundant || !(isHostWork(role) || (collectives.size && collectives.has(slice)))) return;
       const counts = durNs.get(slice) > 0 || role === Role.Handoff || (isApiCall(role) && launches(trace, slice));
       if (!counts) return;
-      const member = members.add(slice, range);
+      markUntil(timeNs.get(slice));
+      const member = members.add(
+        slice,
+        collectives.has(slice) ? { ...range, endNs: Math.min(range.endNs, doneAtNs(trace, slice)) } : range,
+      );
       // The driver call inside a blocking call is what really waits.
       const outer = members.of(parent.get(slice));
       if (blocking[label.get(slice)] || (outer !== NONE && members.blocks.get(outer))) members.blocks.set(member, 1);
     });
   }
+  markUntil(Number.POSITIVE_INFINITY);
 }
 
 const launches = (trace: Trace, call: SliceId) =>

@@ -32,6 +32,8 @@ export class Members {
   readonly launchedNs = new Float64Column();
   /** 1 for a call that waits for the device. */
   readonly blocks = new Int32Column();
+  /** For each marked step, the members at its start and at its end. */
+  readonly marks = new Map<SliceId, Member[]>();
   private readonly oneMoreBySlice = new Int32Column();
 
   constructor(readonly trace: Trace) {}
@@ -45,7 +47,8 @@ export class Members {
     this.startNs.set(member, startNs);
     this.endNs.set(member, Number.isFinite(endNs) ? Math.max(startNs, endNs) : startNs);
     this.cause.set(member, NONE);
-    this.oneMoreBySlice.set(slice, member + 1);
+    if (this.marks.has(slice)) this.marks.get(slice)?.push(member);
+    else this.oneMoreBySlice.set(slice, member + 1);
 
     const ofTrack = this.byTrack.get(this.trace.trackOf(slice));
     if (ofTrack) ofTrack.to = this.length;

@@ -1,8 +1,15 @@
 import type { Selection } from '../../../protocol/analysis.ts';
-import type { Assessment, Finding } from '../../../protocol/insights.ts';
+import type { Assessment, DeviceBreakdown, Finding } from '../../../protocol/insights.ts';
+import { describeReplay } from '../../../protocol/prediction.ts';
+import { Unanswerable } from '../../model/trace-error.ts';
 import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
+import { advise } from '../advice/advise.ts';
+import { withPlainAdvice } from '../advice/plain-advice.ts';
 import { workIn } from '../devices/device-work.ts';
+import type { ReplayModel } from '../predict/model.ts';
+import { buildModel } from '../predict/model.ts';
+import { describeOutcome, predict } from '../predict/predict.ts';
 import { assessDevice } from './device-findings.ts';
 import type { Candidate } from './finding.ts';
 import { summarizeHost } from './host-summary.ts';
@@ -10,7 +17,11 @@ import { findEpisodes } from './idioms.ts';
 import { assessRanks } from './straggler.ts';
 import { findDoubts } from './warnings.ts';
 
-const FINDINGS = 3;
+const MAX_CANDIDATES = 12;
+const MAX_REPLAYED = 1_000_000;
+
+/** A device that computes for this share of its time is well used. */
+const HEALTHY_SHARE = 0.95;
 
 const IDLE_KINDS = ['waiting-for-host', 'queued', 'unexplained-idle'];
 
@@ -38,22 +49,56 @@ export async function assess(job: Job, loaded: LoadedTrace, selection: Selection
   const ranks = await assessRanks(job, loaded, selection);
 
   const told = new Set<string>();
-  const largest = [...(host?.candidates ?? []), ...borne, ...ranks.candidates]
+  const plain = [...(host?.candidates ?? []), ...borne, ...ranks.candidates]
     .sort((a, b) => b.timeNs - a.timeNs)
     .filter(({ kind, subject, timeNs }) => timeNs > 0 && told.size < told.add(`${kind} ${subject}`).size)
-    .slice(0, FINDINGS);
+    .slice(0, MAX_CANDIDATES)
+    .map((candidate) => withPlainAdvice(job, trace, candidate));
+  const devices = found.map(({ breakdown }) => breakdown);
+  // What is missing from a trace would be missing from its replay too.
+  const model = withheld.size || !plain.length ? undefined : await modelIfSmall(job, loaded, selection);
+  const asked = { job, loaded, trace, selection, works, devices };
+  const { findings, hasAdvice } = await advise(asked, plain, model, !withheld.size);
+
   const evidence: Assessed['evidence'] = [];
-  const publish = ({ kind, text, timeNs, evidence: own }: Candidate): Finding => ({
+  const publish = ({ kind, text, timeNs, advice, gainPercent, remedy, evidence: own }: Candidate): Finding => ({
     kind,
     text,
     timeNs,
+    advice,
+    gainPercent,
+    assumes: gainPercent === undefined ? undefined : (remedy?.assumes ?? 'if it were like the others'),
     index: own && evidence.push(own) - 1,
   });
+  const isBusy = ({ computeNs, spanNs, unrecordedNs, otherWorkNs }: DeviceBreakdown) =>
+    computeNs >= HEALTHY_SHARE * (spanNs - unrecordedNs - otherWorkNs);
   const assessment = {
-    devices: found.map(({ breakdown }) => breakdown),
-    findings: largest.map(publish),
+    devices,
+    findings: findings.map(publish),
     warnings: [...warnings, ...ranks.warnings].map(publish),
     threads: host?.threads ?? [],
+    isHealthy:
+      computing.length > 0 &&
+      computing.every(({ breakdown }) => isBusy(breakdown)) &&
+      !hasAdvice &&
+      !withheld.size &&
+      !ranks.candidates.length,
+    caveat: model && findings.some(({ gainPercent }) => gainPercent) ? caveatOf(model) : undefined,
   };
   return { assessment, evidence };
+}
+
+/** The Overview does not wait for the replay of a large step, or of a recording that still grows. */
+async function modelIfSmall(job: Job, loaded: LoadedTrace, selection: Selection): Promise<ReplayModel | undefined> {
+  try {
+    return loaded.trace.isLive ? undefined : await buildModel(job, loaded, selection, MAX_REPLAYED);
+  } catch (error) {
+    if (error instanceof Unanswerable) return undefined;
+    throw error;
+  }
+}
+
+function caveatOf(model: ReplayModel): string {
+  const prediction = describeOutcome(model, predict(model, []));
+  return ['Gains are predicted by a replay.', describeReplay(prediction), ...prediction.assumptions].join(' ');
 }

@@ -3,8 +3,14 @@ import { formatDuration, formatPercent, type Nanoseconds } from '../../../protoc
 import type { Label, Trace } from '../../model/trace.ts';
 import { groupName } from '../../query/names.ts';
 import type { Group } from '../groups.ts';
+import type { Edit } from '../predict/edits.ts';
+import type { ReplayModel } from '../predict/model.ts';
 
-export interface Candidate extends Omit<Finding, 'index'> {
+export interface Candidate extends Omit<Finding, 'index' | 'advice' | 'assumes'> {
+  /** The default is that of its kind. */
+  advice?: string;
+  /** The change whose gain is predicted, and the clause that says what that change is. */
+  remedy?: { assumes: string; edit(model: ReplayModel): Edit | Promise<Edit> };
   /** Of candidates with one kind and subject, on several devices, only the largest is told. */
   subject?: string;
   /** Its slices are only worked out if someone asks for them. */

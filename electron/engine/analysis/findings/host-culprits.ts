@@ -8,6 +8,7 @@ import { comparableNameIds } from '../../query/names.ts';
 import { alongStack } from '../devices/along-stack.ts';
 import type { WaitVisitor } from '../devices/host-waits.ts';
 import { Group, Groups } from '../groups.ts';
+import type { FactorOf } from '../predict/edits.ts';
 import { explainsNothing, GapSamples } from '../samples/gap-samples.ts';
 import { type OwnFunction, OwnFunctions } from '../samples/own-functions.ts';
 import { type Candidate, nameIn, time, timeAndShare } from './finding.ts';
@@ -76,8 +77,17 @@ export class HostCulprits {
       );
       all.largest = inWorst.sort((a, b) => slices.durNs.get(b) - slices.durNs.get(a))[0] ?? most.largest;
       all.range = worst && { startNs: worst.startNs, endNs: worst.endNs };
-      const text = `${waits(all.totalNs)} during ${title}, of which ${time(most.totalNs)} in ${this.nameOf(name)}. ${advice}`;
-      return { kind: 'waiting-for-host', subject: title, timeNs: all.totalNs, text, evidence: () => all };
+      const text = `${waits(all.totalNs)} during ${title}, of which ${time(most.totalNs)} in ${this.nameOf(name)}.`;
+      const remedy = { assumes: 'without it', edit: () => ({ factorOf: this.scalingCulprits(all, 0) }) };
+      return {
+        kind: 'waiting-for-host',
+        subject: title,
+        timeNs: all.totalNs,
+        text,
+        advice,
+        remedy,
+        evidence: () => all,
+      };
     });
     const largest = this.byName.largestFirst.slice(0, MAX_CULPRITS);
     const [call] = this.byCall.largestFirst;
@@ -106,10 +116,22 @@ export class HostCulprits {
         : role === undefined
           ? 'while the launching thread is in no recorded slice'
           : `in ${this.nameOf(name)}, outside any op or call`;
+      const remedy = {
+        assumes: 'if it took half as long',
+        edit: () => ({ factorOf: this.scalingCulprits(name === NONE ? undefined : group, 0.5) }),
+      };
       const text = `${waits(group.totalNs)} ${where}${most ? `, mostly in ${most.place}` : this.describeInner(name, group.totalNs)}.`;
-      return [{ kind: 'waiting-for-host', subject: String(name), timeNs: group.totalNs, text, evidence: () => group }];
+      return [
+        { kind: 'waiting-for-host', subject: String(name), timeNs: group.totalNs, text, remedy, evidence: () => group },
+      ];
     });
     return [...idioms, ...named];
+  }
+
+  /** Scales the time that is charged to these culprits or, without any, the time in no slice. */
+  private scalingCulprits(culprits: Group | undefined, factor: number): FactorOf {
+    const wanted = new Set(culprits?.members ?? [NONE]);
+    return (slice) => (wanted.has(this.culpritOf(slice)) ? factor : undefined);
   }
 
   /** What the samples in a culprit's gaps say, if they explain over half of its time. */

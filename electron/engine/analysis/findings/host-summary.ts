@@ -1,6 +1,8 @@
 // For a window with no device work.
-import type { Selection } from '../../../protocol/analysis.ts';
+import type { NameId, Selection } from '../../../protocol/analysis.ts';
 import type { HostThread } from '../../../protocol/insights.ts';
+import { Role } from '../../../protocol/roles.ts';
+import type { SliceId } from '../../../protocol/units.ts';
 import { countOf, type Nanoseconds, type TrackId } from '../../../protocol/units.ts';
 import { itemAt } from '../../model/columns.ts';
 import { UNFINISHED } from '../../model/tables.ts';
@@ -9,14 +11,17 @@ import type { SliceTrack } from '../../model/tracks.ts';
 import { Job } from '../../query/job.ts';
 import { layOutTracks } from '../../query/layout.ts';
 import { mirrorsOf } from '../../query/mirrors.ts';
+import { comparableNameIds } from '../../query/names.ts';
 import { rankOf } from '../../query/ranks.ts';
 import { visitSelected } from '../../query/selected.ts';
+import { alongStack } from '../devices/along-stack.ts';
 import { Group } from '../groups.ts';
 import { FoldedTime } from '../host/folded-time.ts';
 import { collectiveWaitsIn } from '../host/host-collectives.ts';
 import { leadThreadsByRun, leadThreadsOf, sleepLabels } from '../host/lead-threads.ts';
 import { threadWalker } from '../host/walk-thread.ts';
 import { slicesNamed } from '../labelled.ts';
+import type { FactorOf } from '../predict/edits.ts';
 import { type Candidate, nameIn, timeAndShare } from './finding.ts';
 import { assessSamples } from './sampled-findings.ts';
 
@@ -85,11 +90,23 @@ async function assessThreads(
       timeNs: selfNs,
       text: `${nameIn(trace, itemAt(trace.labels, name))} has ${timeAndShare(selfNs, allNs)} of ${whose}, in ${countOf(count, 'slice')}.`,
       evidence: () => slicesNamed(new Job(), trace, selection, name),
+      remedy: { assumes: 'if it took half as long', edit: () => ({ factorOf: scalingSelfTime(trace, name, tracks) }) },
     }),
   );
   if (!waits.count) return candidates;
   const text = `Waiting for collectives has ${timeAndShare(waits.totalNs, allNs)} of ${whose}. The longest wait is for ${nameIn(trace, trace.labelOf(waits.largest))}.`;
   return [...candidates, { kind: 'exposed-communication', timeNs: waits.totalNs, text, evidence: () => waits }];
+}
+
+/** Halves the time in which a name, or a Python frame inside it, is the innermost. */
+function scalingSelfTime(trace: Trace, name: NameId, tracks: SliceTrack[]): FactorOf {
+  const [names, { label }, wanted] = [comparableNameIds(trace), trace.slices, new Set(tracks)];
+  const isFrame = (slice: SliceId) =>
+    trace.labelOf(slice).role === Role.PythonFunction && names[label.get(slice)] !== name;
+  const isMeant = alongStack(trace, (outer, slice) =>
+    isFrame(slice) ? outer : Number(names[label.get(slice)] === name),
+  );
+  return (slice) => (isMeant(slice) === 1 && wanted.has(trace.trackOf(slice)) ? 0.5 : undefined);
 }
 
 const runsSteps = (trace: Trace, track: SliceTrack) => mirrorsOf(trace).stepThreads.has(track);

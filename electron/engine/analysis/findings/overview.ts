@@ -1,7 +1,7 @@
 // The Overview's parts, as analyses.
 
 import type { Finding } from '../../../protocol/insights.ts';
-import { describeNoFindings } from '../../../protocol/insights.ts';
+import { describeGain, describeNoFindings, HEALTHY } from '../../../protocol/insights.ts';
 import type { Question } from '../analysis.ts';
 import { declareAnalysis } from '../analysis.ts';
 import type { Columns } from '../groups.ts';
@@ -21,14 +21,21 @@ export const findings = declareAnalysis({
   title: 'Findings',
   noun: 'finding',
   whenEmpty: 'There are no findings.',
-  columns: FINDING,
+  columns: [...FINDING, ['advice', '', 'text'], ['gainPercent', '', 'percent'], ['assumes', '', 'text']],
   sortedBy: 'timeNs',
   rowsInReport: 'all',
   layout: 'numbered sentences',
-  rows: async (question: Question) => rowsOf((await assessed(question)).findings),
-  preface: async (question, rows) => ({
-    sentences: rows.length ? [] : [describeNoFindings((await assessed(question)).warnings)],
-  }),
+  rows: async (question: Question) =>
+    rowsOf((await assessed(question)).findings).map(({ fields }) => ({
+      fields,
+      shortName: [fields.text, fields.advice, describeGain(fields)].filter(Boolean).join(' '),
+    })),
+  async preface(question, rows) {
+    const { warnings: all, isHealthy, caveat } = await assessed(question);
+    const sentences = [...(isHealthy ? [HEALTHY] : []), ...(rows.length ? [] : [describeNoFindings(all)])];
+    return { sentences, footnote: caveat, figures: { isHealthy } };
+  },
+  json: (rows, figures) => ({ findings: rows, ...figures }),
 });
 
 export const warnings = declareAnalysis({

@@ -3,10 +3,11 @@ import { listRanks } from '../../../protocol/insights.ts';
 import { formatCount } from '../../../protocol/units.ts';
 import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
-import { devicesOf } from '../devices/devices.ts';
+import { largestExcess } from '../advice/largest-excess.ts';
+import { devicesOfRun } from '../devices/devices.ts';
 import { Group } from '../groups.ts';
-import { hostCollectivesOf } from '../host/host-collectives.ts';
-import { partiesOf } from '../ranks/parties.ts';
+import { leadThreadsOf } from '../host/lead-threads.ts';
+import { mayHaveRanks, partiesOf } from '../ranks/parties.ts';
 import { rankWaits } from '../ranks/rank-waits.ts';
 import { type Candidate, time } from './finding.ts';
 
@@ -16,8 +17,7 @@ const MIN_OWN_SHARE = 0.9;
 /** The straggler, or why none can be named. */
 export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Selection) {
   const [candidates, warnings]: [Candidate[], Candidate[]] = [[], []];
-  const mayHaveRanks = devicesOf(loaded.trace).length > 1 || hostCollectivesOf(loaded.trace).size > 1;
-  if (!mayHaveRanks || (await partiesOf(job, loaded)).length < 2) return { candidates, warnings };
+  if (!mayHaveRanks(loaded.trace) || (await partiesOf(job, loaded)).length < 2) return { candidates, warnings };
   const { summary, rows } = await rankWaits(job, loaded, selection);
   const { ranks, doubt, skew, stragglers = [], leadNs = 0, worldSize = 0 } = summary;
   const clocks = doubt ?? skew;
@@ -51,7 +51,26 @@ export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Sele
     leadNs < MIN_OWN_SHARE * late.totalNs
       ? ` Other ranks are late too, so only ${time(leadNs)} of that is for ${them} alone.`
       : '';
-  const text = `${opening}, and others wait up to ${time(late.totalNs)} for ${them} in all.${alone}`;
+  const text = `${opening}, and others wait up to ${time(late.totalNs)} for ${them} in all.${alone}${await describeCause(job, loaded, selection, names, leadNs)}`;
   candidates.push({ kind: 'straggler', timeNs: late.totalNs, text, evidence: () => late });
   return { candidates, warnings };
+}
+
+/** What the first straggler does for longer than a rank that is not late. */
+async function describeCause(
+  job: Job,
+  loaded: LoadedTrace,
+  { startNs, endNs }: Selection,
+  names: Set<string>,
+  leadNs: number,
+): Promise<string> {
+  const { trace } = loaded;
+  const parties = await partiesOf(job, loaded);
+  const [late, usual] = [true, false].map((isLate) => {
+    const { process } = parties.find(({ name }) => names.has(name) === isLate) ?? {};
+    const streams = process ? devicesOfRun(trace, process).flatMap((device) => device.streams) : [];
+    return process && { startNs, endNs, tracks: [...leadThreadsOf(trace, process), ...streams].map(({ id }) => id) };
+  });
+  const cause = late && usual && (await largestExcess(job, trace, late, usual, leadNs));
+  return cause ? ` ${cause} than on a rank that is not late.` : '';
 }

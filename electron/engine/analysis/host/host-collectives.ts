@@ -6,10 +6,14 @@ import { derived } from '../../model/derived.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Process, SliceTrack } from '../../model/tracks.ts';
 import { innermostAt } from '../devices/attribution.ts';
+import { leadThreadsOf } from './lead-threads.ts';
 
 /** A thread that waited goes on within this of the end, or within this share of its wait on a crowded machine. */
 const WAKE_UP_NS = 1_000_000;
 const WAKE_UP_SHARE = 0.1;
+
+/** How far back from a collective's end a wait is looked for. */
+const MAX_STRETCHES = 400;
 
 /** The finished ones of each process that has any, by start. One inside another is part of that. */
 export const hostCollectivesOf = derived((trace): Map<Process, SliceId[]> => {
@@ -65,12 +69,11 @@ function findWaits(trace: Trace, track: SliceTrack): CollectiveWait[] {
     const wait = { collective, startNs: slices.timeNs.get(collective), endNs: slices.endNs(collective) };
     if (trace.trackOf(collective) === track) return [wait];
     const inner = innermostAt(trace, track, wait.endNs);
-    if (inner !== NONE && isLocalOp(trace.labelOf(inner).name)) return [];
     const quiet = quietAround(trace, track, inner, wait.endNs);
     const startNs = Math.max(wait.startNs, quiet.startNs);
     const waitNs = wait.endNs - startNs;
-    const lateNs = quiet.endNs - wait.endNs;
-    return lateNs <= Math.max(Math.min(WAKE_UP_NS, waitNs), WAKE_UP_SHARE * waitNs) ? [{ ...wait, startNs }] : [];
+    const isWoken = quiet.endNs - wait.endNs <= Math.max(Math.min(WAKE_UP_NS, waitNs), WAKE_UP_SHARE * waitNs);
+    return earlyWake(trace, track, wait) ?? (isWoken && !isComputing(trace, inner) ? [{ ...wait, startNs }] : []);
   });
   // Where several were waited for at once, each has the time since the one before it ended.
   let untilNs = Number.NEGATIVE_INFINITY;
@@ -81,6 +84,33 @@ function findWaits(trace: Trace, track: SliceTrack): CollectiveWait[] {
       untilNs = wait.endNs;
       return wait.startNs < wait.endNs;
     });
+}
+
+const isComputing = (trace: Trace, slice: SliceId) => slice !== NONE && isLocalOp(trace.labelOf(slice).name);
+
+/** A worker wakes the waiting thread before it closes its slice, and may lose its core in between. */
+function earlyWake(trace: Trace, track: SliceTrack, whole: CollectiveWait): CollectiveWait[] | undefined {
+  if (!leadThreadsOf(trace, track.process).includes(track)) return undefined;
+  const earliestNs = whole.endNs - WAKE_UP_SHARE * (whole.endNs - whole.startNs);
+  for (let atNs = whole.endNs, tries = MAX_STRETCHES; tries && atNs > earliestNs; tries--) {
+    const inner = innermostAt(trace, track, atNs);
+    const quiet = quietAround(trace, track, inner, atNs);
+    const startNs = Math.max(whole.startNs, quiet.startNs);
+    if (atNs - startNs > Math.max(WAKE_UP_NS, (whole.endNs - atNs) / WAKE_UP_SHARE))
+      return atNs === whole.endNs || isComputing(trace, inner) ? undefined : [{ ...whole, startNs, endNs: atNs }];
+    atNs = startNs - 1;
+  }
+  return undefined;
+}
+
+/** When a collective was done: at its slice's end, or earlier if a thread that waited for it went on earlier. */
+export function doneAtNs(trace: Trace, collective: SliceId): Nanoseconds {
+  const whole = { collective, startNs: trace.slices.timeNs.get(collective), endNs: trace.slices.endNs(collective) };
+  const own = trace.trackOf(collective);
+  const waits = leadThreadsOf(trace, own.process).flatMap(
+    (track) => (track !== own && earlyWake(trace, track, whole)) || [],
+  );
+  return waits[0]?.endNs ?? whole.endNs;
 }
 
 /** The stretch around a time in which no slice of a thread starts or ends. `inner` is the innermost slice then. */

@@ -161,3 +161,5 @@ export async function collectivesBySource(job: Job, loaded: LoadedTrace): Promis
   for (const all of found.values()) all.sort((a, b) => a.startNs - b.startNs);
   return found;
 }
+
+export const mayHaveRanks = (trace: Trace): boolean => devicesOf(trace).length > 1 || hostCollectivesOf(trace).size > 1;

@@ -42,7 +42,7 @@ export const roofline = declareAnalysis({
   sortedBy: 'lostNs',
   appliesTo: (trace) => modelledLabels(trace).includes(1) || replayLabels(trace).includes(1),
   async rows({ loaded, shared }: Question) {
-    const rows = (await shared(workDone)).groups.flatMap((one) => rowOf(loaded, one) ?? []);
+    const rows = (await shared(workDone)).groups.flatMap((one) => rooflineRow(loaded, one) ?? []);
     return rows.sort(({ fields: a }, { fields: b }) => (b.lostNs ?? -1) - (a.lostNs ?? -1) || b.totalNs - a.totalNs);
   },
   preface: async (question, rows) => ({
@@ -58,7 +58,7 @@ export const roofline = declareAnalysis({
 });
 
 /** The roofline allows an op the longer of two times: its FLOPs at the peak for its type, and its bytes at the memory's. */
-function rowOf(
+export function rooflineRow(
   loaded: LoadedTrace,
   { facts, model, type, work, calls, group }: CallGroup,
 ): Row<RooflineRow> | undefined {

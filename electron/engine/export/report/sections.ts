@@ -41,11 +41,11 @@ export function sectionsOf({ window, listings }: Report, top: number): Section[]
 
 function sectionOf(key: string, listing: Listing, top: number): Section {
   const { layout, rowsInReport, ...declared } = analysisNamed(key);
-  const { title = declared.title, sentences = [] } = listing.preface;
+  const { title = declared.title, sentences = [], footnote } = listing.preface;
   if (layout?.endsWith('sentences')) {
     const number = (at: number) => (layout === 'sentences' ? '' : `${at + 1}. `);
     const own = listing.rows.map((row, at) => number(at) + listing.cell(row, 0, 'short'));
-    return { key, title, sentences: [...sentences, ...own] };
+    return { key, title, sentences: [...sentences, ...own, ...(footnote ? [footnote] : [])] };
   }
   if (layout === 'tree') {
     const lines = largestOf(listing.rows as Row<TreeFields>[], TREE_LINES_A_ROW * top);

@@ -1,0 +1,97 @@
+// Runs the rules, predicts each finding's gain, and chooses what to tell.
+
+import { NONE } from '../../model/columns.ts';
+import { Unanswerable } from '../../model/trace-error.ts';
+import { stepFinder } from '../devices/attribution.ts';
+import type { Candidate } from '../findings/finding.ts';
+import { scalingThese } from '../predict/edits.ts';
+import type { ReplayModel } from '../predict/model.ts';
+import { predict } from '../predict/predict.ts';
+import { allocations } from './allocations.ts';
+import { garbageCollection } from './garbage-collection.ts';
+import { graphBreaks } from './graph-breaks.ts';
+import { launchBound } from './launch-bound.ts';
+import { misalignedShapes } from './misaligned-shapes.ts';
+import { pageableCopies } from './pageable-copies.ts';
+import { plainFp32 } from './plain-fp32.ts';
+import { recompilation } from './recompilation.ts';
+import type { Advice, Case, Rule } from './rule.ts';
+import { slowLoader } from './slow-loader.ts';
+import { slowStep } from './slow-step.ts';
+import { syncs } from './syncs.ts';
+import { unfusedOptimiser } from './unfused-optimiser.ts';
+
+const RULES: Rule[] = [
+  slowLoader,
+  syncs,
+  pageableCopies,
+  launchBound,
+  recompilation,
+  graphBreaks,
+  garbageCollection,
+  allocations,
+  unfusedOptimiser,
+  plainFp32,
+  misalignedShapes,
+  slowStep,
+];
+
+/** Advice that gains less is not worth anyone's time. */
+const MIN_GAIN_PERCENT = 2;
+
+/** Of the plain findings, so many get a prediction and are told. */
+const PLAIN_FINDINGS = 3;
+const MAX_FINDINGS = 6;
+
+/** `model` is missing where there is no replay. The rules run only on a trace that `isWhole`. */
+export async function advise(asked: Case, plain: Candidate[], model: ReplayModel | undefined, isWhole: boolean) {
+  const { job, trace, selection, devices } = asked;
+  const spanNs = Math.max(0, ...devices.map((device) => device.spanNs)) || selection.endNs - selection.startNs;
+  const withGain = async <Found extends Candidate>(found: Found): Promise<Found> => {
+    try {
+      const edit = model && (await found.remedy?.edit(model));
+      const outcome = model && edit && predict(model, [edit]);
+      await job.takeTurns();
+      return outcome?.meant[0] ? { ...found, gainPercent: Math.max(0, outcome.gainPercent) } : found;
+    } catch (error) {
+      if (error instanceof Unanswerable) return found;
+      throw error;
+    }
+  };
+  const worth = ({ gainPercent, timeNs }: Candidate) => gainPercent ?? (100 * timeNs) / spanNs;
+
+  const advised: Advice[] = [];
+  for (const rule of isWhole ? RULES : []) {
+    const found = await rule(asked);
+    const advice = found && (await withGain(found));
+    if (advice && (!advice.timeNs || worth(advice) >= MIN_GAIN_PERCENT)) advised.push(advice);
+  }
+  const isExplained = ({ kind, slices, timeNs }: Advice) =>
+    kind === 'slow-step' &&
+    advised.some(
+      (other) =>
+        other.kind !== kind &&
+        2 * other.slices.maxNs > timeNs &&
+        stepFinder(trace)(other.slices.largest) === slices.largest,
+    );
+  const told: Candidate[] = advised
+    .filter((one) => !isExplained(one))
+    .map((one) => ({ ...one, evidence: () => one.slices }));
+  const covered = advised
+    .filter(({ kind }) => !BROAD_KINDS.includes(kind))
+    .flatMap(({ slices }) => [...slices.members]);
+  const isCovered = scalingThese(trace, covered, 1);
+  let count = 0;
+  for (const candidate of plain) {
+    if (count === PLAIN_FINDINGS) break;
+    const example =
+      covered.length && candidate.subject !== undefined ? ((await candidate.evidence?.())?.largest ?? NONE) : NONE;
+    if (isCovered(example, NONE, 0) !== undefined) continue;
+    told.push(await withGain(candidate));
+    count++;
+  }
+  return { findings: told.sort((a, b) => worth(b) - worth(a)).slice(0, MAX_FINDINGS), hasAdvice: advised.length > 0 };
+}
+
+/** Their slices hold much else, so they take no other finding's place. */
+const BROAD_KINDS = ['launch-bound', 'slow-step', 'graph-breaks'];

@@ -1,0 +1,93 @@
+// A change, in the terms of the replay's pieces.
+import { isDeviceOp } from '../../../protocol/roles.ts';
+import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
+import { NONE } from '../../model/columns.ts';
+import { SliceBits } from '../../model/slice-bits.ts';
+import type { Trace } from '../../model/trace.ts';
+import { originOf } from '../../query/ranks.ts';
+import { memberOf, type Node } from '../critical-path/graph.ts';
+import { alongStack } from '../devices/along-stack.ts';
+import { devicesOf } from '../devices/devices.ts';
+import { anchorOf, backwardLabels, forwardOpOf } from '../work/context.ts';
+import type { ReplayModel } from './model.ts';
+import type { Alteration } from './replay.ts';
+
+/** The new time over the old of a piece in this slice, with this mark. Either may be NONE. Nothing if it is not meant. */
+export type FactorOf = (slice: SliceId, mark: SliceId, ns: Nanoseconds) => number | undefined;
+
+export interface Edit {
+  factorOf: FactorOf;
+  /** Whether the blocking calls that it means stop waiting. */
+  dropsWaits?: boolean;
+  rank?: number;
+  /** The runs that the others no longer wait for, and that are taken to become like the others. */
+  mendedRuns?: Set<string>;
+  /** Whether communication runs beside all else, so that a step only cannot be shorter than its transfers. */
+  overlaps?: boolean;
+}
+
+/** Scales the wanted slices, and on the host all that runs inside them. */
+export function scaling(trace: Trace, isWanted: (slice: SliceId) => boolean, factor: number): FactorOf {
+  const [isIn, isMarked] = [0, 1].map(() =>
+    alongStack(trace, (outer, slice) => (outer === 1 || isWanted(slice) ? 1 : 0)),
+  );
+  return (slice, mark) => (isIn?.(slice) === 1 || isMarked?.(mark) === 1 ? factor : undefined);
+}
+
+export function scalingThese(trace: Trace, slices: Iterable<SliceId>, factor: number): FactorOf {
+  const wanted = new SliceBits();
+  for (const slice of slices) wanted.add(slice);
+  return scaling(trace, (slice) => wanted.has(slice), factor);
+}
+
+/** Scales the device work that is launched inside the wanted slices. Without a device, scales those slices. */
+export function scalingWorkOf(
+  trace: Trace,
+  isWanted: (slice: SliceId) => boolean,
+  factor: number,
+  withBackward = false,
+): FactorOf {
+  const isBackward = backwardLabels(trace);
+  const forward = scaling(trace, isWanted, factor);
+  const isMeant = (slice: SliceId) =>
+    isWanted(slice) ||
+    (withBackward &&
+      isBackward[trace.slices.label.get(slice)] === 1 &&
+      forward(forwardOpOf(trace, slice), NONE, 0) !== undefined);
+  const inside = scaling(trace, isMeant, factor);
+  if (!devicesOf(trace).length) return inside;
+  return (slice) =>
+    slice !== NONE && isDeviceOp(trace.labelOf(slice).role) ? inside(anchorOf(trace, slice), NONE, 0) : undefined;
+}
+
+/** `meant` has a 1 for each edit that means some piece. */
+export function alterationOf({ loaded: { trace }, graph: { members }, dependencies }: ReplayModel, edits: Edit[]) {
+  const { pieces, nodes, pieceEnds } = dependencies;
+  const factors = new Float64Array(pieces.ns.length).fill(1);
+  const processOf = (node: Node) => members.track(memberOf(node)).process;
+  const isOn = ({ rank }: Edit, node: Node) => rank === undefined || originOf(processOf(node)).rank === rank;
+  const meant = edits.map((edit) => {
+    let isMeant = false;
+    for (let at = 0, piece = 0; at < nodes.length; piece = pieceEnds.at(at++)) {
+      for (const end = isOn(edit, nodes.at(at)) ? pieceEnds.at(at) : 0; piece < end; piece++) {
+        const factor = edit.factorOf(pieces.slice.at(piece), pieces.mark.at(piece), pieces.ns[piece] ?? 0);
+        if (factor === undefined) continue;
+        factors[piece] = (factors[piece] ?? 1) * factor;
+        isMeant = true;
+      }
+    }
+    return isMeant;
+  });
+  const removals = edits.filter(({ dropsWaits }) => dropsWaits);
+  const mended = new Set(edits.flatMap(({ mendedRuns = [] }) => [...mendedRuns]));
+  const alteration: Alteration = {
+    factors,
+    stopsWaiting: (node) =>
+      members.blocks.get(memberOf(node)) === 1 &&
+      removals.some(
+        (edit) => isOn(edit, node) && edit.factorOf(members.slice.get(memberOf(node)), NONE, 0) !== undefined,
+      ),
+    isNotAwaited: mended.size ? (start) => mended.has(processOf(start).run) : undefined,
+  };
+  return { alteration, meant, mended };
+}

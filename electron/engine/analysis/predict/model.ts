@@ -1,0 +1,158 @@
+import type { Selection } from '../../../protocol/analysis.ts';
+import type { RankSummary } from '../../../protocol/insights.ts';
+import type { Nanoseconds, SliceId, TimeRange } from '../../../protocol/units.ts';
+import { formatCount } from '../../../protocol/units.ts';
+import { NONE } from '../../model/columns.ts';
+import type { Trace } from '../../model/trace.ts';
+import { Unanswerable } from '../../model/trace-error.ts';
+import type { Process, SliceTrack } from '../../model/tracks.ts';
+import type { Job } from '../../query/job.ts';
+import { spanning, wholeOf } from '../../query/outline.ts';
+import type { LoadedTrace } from '../../store/loaded-trace.ts';
+import { buildGraph } from '../critical-path/build-graph.ts';
+import { countSlices, MAX_SLICES } from '../critical-path/find-members.ts';
+import { endOf, type Graph, type Node, startOf } from '../critical-path/graph.ts';
+import type { Member } from '../critical-path/members.ts';
+import type { PathWindow } from '../critical-path/path-window.ts';
+import type { DeviceWork } from '../devices/device-work.ts';
+import { workIn } from '../devices/device-work.ts';
+import type { Device } from '../devices/devices.ts';
+import { selectStep, stepsByProcess } from '../devices/steps.ts';
+import { leadThreadsOf } from '../host/lead-threads.ts';
+import { Dependencies } from './dependencies.ts';
+
+/** Of a larger trace, only some steps from the middle are replayed. */
+const WANTED_SLICES = 400_000;
+
+/** One step on one device, or all of a window without steps. */
+export interface Span {
+  process: Process;
+  step?: SliceId;
+  /** On the host. A window without steps has them only if it has no device work either. */
+  start?: Node;
+  end?: Node;
+  ops: Member[];
+  /** The span of the step before it on its device. */
+  earlier?: Span;
+}
+
+export interface ReplayModel {
+  loaded: LoadedTrace;
+  graph: Graph;
+  dependencies: Dependencies;
+  window: PathWindow;
+  spans: Span[];
+  ranks?: RankSummary;
+  /** Whether it is less than what was selected. */
+  isPart: boolean;
+}
+
+export async function buildModel(
+  job: Job,
+  loaded: LoadedTrace,
+  selection: Selection,
+  maxSlices = MAX_SLICES,
+): Promise<ReplayModel> {
+  const { trace } = loaded;
+  const tracks = replayedTracks(trace);
+  const { range, steps, isPart } = chooseRange(trace, tracks, selection);
+  if (countSlices(tracks, range) > maxSlices)
+    throw new Unanswerable(`A replay can cover ${formatCount(maxSlices)} slices, and one step of all ranks has more.`);
+  const worksByStep = new Map<SliceId, DeviceWork[]>();
+  for (const step of steps) worksByStep.set(step, await workIn(job, trace, selectStep(trace, step)));
+  const endNs = [...worksByStep.values()].flat().reduce((last, { span }) => Math.max(last, span.endNs), range.endNs);
+  const window = { startNs: range.startNs, endNs, tracks, markedSteps: steps };
+  const dependencies = new Dependencies(trace, window.startNs);
+  const { graph, ranks } = await buildGraph(job, loaded, window, dependencies);
+  const { members } = graph;
+  const membersOf = ({ ops }: DeviceWork) => Array.from(ops, (op) => members.of(op)).filter((op) => op !== NONE);
+
+  const spans: Span[] = [];
+  const latest = new Map<Device, Span>();
+  for (const [step, works] of worksByStep) {
+    const [start, end] = (members.marks.get(step) ?? []).map(startOf);
+    const own = { process: trace.trackOf(step).process, step, start, end };
+    if (!works.length) spans.push({ ...own, ops: [] });
+    for (const work of works) {
+      spans.push({ ...own, ops: membersOf(work), earlier: latest.get(work.device) });
+      latest.set(work.device, spans.at(-1) as Span);
+    }
+  }
+  for (const work of steps.length ? [] : await workIn(job, trace, range))
+    spans.push({ process: work.device.process, ops: membersOf(work) });
+  for (const [track, { from, to }] of spans.length ? [] : members.byTrack) {
+    const last = Array.from({ length: to - from }, (_, at) => from + at).reduce((a, b) =>
+      members.endNs.get(b) > members.endNs.get(a) ? b : a,
+    );
+    if (leadThreadsOf(trace, track.process).includes(track))
+      spans.push({ process: track.process, start: startOf(from), end: endOf(last), ops: [] });
+  }
+  const known = spans.filter(({ start, ops }) => start !== undefined || ops.length);
+  if (!known.length)
+    throw new Unanswerable('There is nothing to replay: no step, op, call or device work. --step-by can name a step.');
+  return { loaded, graph, dependencies, window, spans: known, ranks, isPart };
+}
+
+const replayedTracks = (trace: Trace) =>
+  trace.tracks.filter((track): track is SliceTrack => track.kind === 'thread' || track.kind === 'stream');
+
+/** The selection or, of a large one, the part that is replayed. */
+export function sampleOf(trace: Trace, selection: Selection): Selection {
+  const { range, isPart } = chooseRange(trace, replayedTracks(trace), selection);
+  return isPart ? range : selection;
+}
+
+/** The steps that lie in the selection, on all ranks, and the time that they take on the host. */
+function chooseRange(trace: Trace, tracks: SliceTrack[], selection: Selection) {
+  const { slices } = trace;
+  const middleOf = (step: SliceId) => slices.timeNs.get(step) + slices.durNs.get(step) / 2;
+  const within = (steps: SliceId[], { startNs, endNs }: TimeRange) =>
+    steps.filter((step) => middleOf(step) >= startNs && middleOf(step) <= endNs);
+  const around = (steps: SliceId[]) => spanning(steps.map((step) => selectStep(trace, step)));
+  const byProcess = stepsByProcess(trace);
+  const first = byProcess.map((steps) => within(steps, selection)).find(({ length }) => length > 0) ?? [];
+  const bounds = wholeOf(trace);
+  const whole = around(first) ?? {
+    startNs: Math.max(bounds.startNs, selection.startNs),
+    endNs: Math.min(bounds.endNs, selection.endNs),
+  };
+  const share = Math.min(1, WANTED_SLICES / countSlices(tracks, whole));
+  const count = Math.max(1, Math.floor(share * first.length));
+  const chosen = around(first.slice((first.length - count) >> 1).slice(0, count));
+  if (chosen) {
+    const steps = byProcess.flatMap((own) => within(own, chosen));
+    return { range: around(steps) ?? chosen, steps, isPart: count < first.length };
+  }
+  const cutNs = Math.floor(((1 - share) * (whole.endNs - whole.startNs)) / 2);
+  return { range: { startNs: whole.startNs + cutNs, endNs: whole.endNs - cutNs }, steps: [], isPart: share < 1 };
+}
+
+export interface TimedSpan extends TimeRange {
+  span: Span;
+  /** The node that ends it. */
+  last: Node;
+}
+
+/** A span runs from the later of its start on the host and the end of earlier steps' work, to its last end. */
+export function timeSpans(spans: Span[], timeOf: (node: Node) => Nanoseconds): TimedSpan[] {
+  const workEndsNs = new Map<Span | undefined, Nanoseconds>([[undefined, Number.NEGATIVE_INFINITY]]);
+  return spans.map((span) => {
+    const later = (a: Node, b: Node) => (a === NONE || timeOf(b) > timeOf(a) ? b : a);
+    const lastOp = span.ops.reduce((last, op) => later(last, endOf(op)), NONE);
+    const earlierNs = workEndsNs.get(span.earlier) ?? Number.NEGATIVE_INFINITY;
+    workEndsNs.set(span, lastOp === NONE ? earlierNs : Math.max(earlierNs, timeOf(lastOp)));
+    const ownNs =
+      span.start === undefined
+        ? span.ops.reduce((ns, op) => Math.min(ns, timeOf(startOf(op))), Number.POSITIVE_INFINITY)
+        : timeOf(span.start);
+    const [startNs, last] = [Math.max(ownNs, earlierNs), span.end === undefined ? lastOp : later(lastOp, span.end)];
+    return { span, startNs, endNs: Math.max(startNs, timeOf(last)), last };
+  });
+}
+
+/** The mean of the steps' lengths or, without steps, the longest span's. */
+export function lengthOf(spans: TimedSpan[]): Nanoseconds {
+  const lengthsNs = spans.map(({ startNs, endNs }) => endNs - startNs);
+  if (spans[0]?.span.step === undefined) return Math.round(lengthsNs.reduce((a, b) => Math.max(a, b), 0));
+  return Math.round(lengthsNs.reduce((sum, ns) => sum + ns) / spans.length);
+}

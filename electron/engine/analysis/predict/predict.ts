@@ -1,0 +1,169 @@
+import type { PathPart } from '../../../protocol/insights.ts';
+import type { Prediction } from '../../../protocol/prediction.ts';
+import { Role } from '../../../protocol/roles.ts';
+import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
+import { countOf, formatCount } from '../../../protocol/units.ts';
+import { WORLD_SIZE } from '../../dialects/dialect.ts';
+import { newMap, remember } from '../../import/remember.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
+import { labelTable } from '../../model/derived.ts';
+import type { Trace } from '../../model/trace.ts';
+import { nameIds } from '../../query/names.ts';
+import { summarize } from '../../query/summary.ts';
+import { isHostWork } from '../critical-path/find-members.ts';
+import { DEVICE_PARTS } from '../critical-path/follow-path.ts';
+import { nameIn } from '../findings/finding.ts';
+import { keyOfLargest, percentOf } from '../groups.ts';
+import { outermostFinder } from '../work/context.ts';
+import { isCollective, Link } from './dependencies.ts';
+import type { Edit } from './edits.ts';
+import { alterationOf } from './edits.ts';
+import type { ReplayModel, Span } from './model.ts';
+import { lengthOf, timeSpans } from './model.ts';
+import type { Replayed } from './replay.ts';
+import { replay } from './replay.ts';
+
+const unchanged = new WeakMap<ReplayModel, Nanoseconds>();
+
+/** Replays a model with some edits. `meant` tells for each whether it means any of the replayed time. */
+export function predict(model: ReplayModel, edits: Edit[]) {
+  const { graph, dependencies, spans } = model;
+  const { alteration, meant, mended } = alterationOf(model, edits);
+  const timedBy = ({ timesNs }: Replayed, some: Span[]) => timeSpans(some, (node) => itemAt(timesNs, node));
+  const replayed = replay(dependencies, alteration);
+  const timed = timedBy(
+    replayed,
+    spans.filter(({ process }) => !mended.has(process.run)),
+  );
+  if (edits.some(({ overlaps }) => overlaps))
+    for (const one of timed) one.endNs = Math.max(one.endNs, one.startNs + transferIn(model, one.span));
+  const [measuredNs, predictedNs] = [lengthOf(timeSpans(spans, (node) => graph.timeNs(node))), lengthOf(timed)];
+  const replayedNs = remember(unchanged, model, () =>
+    lengthOf(timedBy(replay(dependencies, alterationOf(model, []).alteration), spans)),
+  );
+  const gainPercent = percentOf(measuredNs - predictedNs, measuredNs) || 0;
+  return { measuredNs, replayedNs, predictedNs, gainPercent, meant, replayed, timed, factors: alteration.factors };
+}
+
+export type Outcome = ReturnType<typeof predict>;
+
+/** The time of a span's collectives after their last arrival. */
+function transferIn(
+  { loaded: { trace }, graph, dependencies: { pieces } }: ReplayModel,
+  { process, start, end, ops }: Span,
+) {
+  const own = new Set(ops.map((op) => graph.members.slice.get(op)));
+  const isOwn = (slice: SliceId) =>
+    own.has(slice) ||
+    (trace.trackOf(slice).kind === 'thread' &&
+      trace.trackOf(slice).process === process &&
+      start !== undefined &&
+      end !== undefined &&
+      trace.slices.timeNs.get(slice) >= graph.timeNs(start) &&
+      trace.slices.timeNs.get(slice) < graph.timeNs(end));
+  const collectives = remember(collectivePieces, pieces, () =>
+    pieces.ns.map((_, piece) => piece).filter((piece) => isCollective(trace, pieces.slice.at(piece))),
+  );
+  return collectives.reduce((ns, piece) => (isOwn(pieces.slice.at(piece)) ? ns + itemAt(pieces.ns, piece) : ns), 0);
+}
+
+const collectivePieces = new WeakMap<object, number[]>();
+
+export function describeOutcome(model: ReplayModel, outcome: Outcome): Prediction {
+  const { measuredNs, replayedNs, predictedNs, gainPercent } = outcome;
+  const steps = new Set(model.spans.flatMap(({ step }) => step ?? [])).size;
+  const [unit, limit] = [steps ? ('step' as const) : ('span' as const), limitOf(model, outcome)];
+  return {
+    unit,
+    steps,
+    measuredNs,
+    replayedNs,
+    predictedNs,
+    gainPercent,
+    limit,
+    assumptions: assumptionsOf(model, steps),
+  };
+}
+
+/** Follows the predicted critical path back from the last end. */
+function limitOf(
+  { loaded: { trace }, graph: { members }, dependencies }: ReplayModel,
+  { replayed, timed, factors }: Outcome,
+) {
+  const { timesNs, causes, kinds } = replayed;
+  const { nodes, pieces, earlyEnds, pieceEnds } = dependencies;
+  const isOnPath = new Uint8Array(timesNs.length);
+  const { last } = timed.reduce((a, b) => (b.endNs > a.endNs ? b : a));
+  for (let node = last; node !== NONE; node = itemAt(causes, node)) isOnPath[node] = 1;
+  const [parts, names] = [new Map<PathPart, Map<number, number>>(), nameIds(trace)];
+  const charge = (part: PathPart, slice: SliceId, ns: number) => {
+    const [byName, name] = [
+      remember(parts, part, newMap<number, number>),
+      slice === NONE ? NONE : itemAt(names, trace.slices.label.get(slice)),
+    ];
+    byName.set(name, (byName.get(name) ?? 0) + ns);
+  };
+  const outermostOf = outermostFinder(trace, workLabels(trace));
+  for (let at = 0; at < nodes.length; at++) {
+    const node = nodes.at(at);
+    if (!isOnPath[node]) continue;
+    let lagNs = causes[node] === NONE ? 0 : itemAt(timesNs, node) - itemAt(timesNs, itemAt(causes, node));
+    for (
+      let piece = kinds[node] === Link.Own ? at && pieceEnds.at(at - 1) : earlyEnds.at(at);
+      piece < pieceEnds.at(at);
+      piece++
+    ) {
+      const [slice, ns] = [pieces.slice.at(piece), itemAt(pieces.ns, piece) * itemAt(factors, piece)];
+      const part = isCollective(trace, slice)
+        ? 'communication'
+        : slice === NONE
+          ? undefined
+          : DEVICE_PARTS.get(trace.labelOf(slice).role);
+      charge(part ?? 'host', part || outermostOf(slice) === NONE ? slice : outermostOf(slice), ns);
+      lagNs -= ns;
+    }
+    if (lagNs > 0) charge(kinds[node] === Link.Launch ? 'launch' : 'gap', NONE, lagNs);
+  }
+  const totals = new Map(Array.from(parts, ([part, byName]) => [part, [...byName.values()].reduce((a, b) => a + b)]));
+  const part = keyOfLargest(totals) ?? 'host';
+  const label = trace.labels[keyOfLargest(parts.get(part) ?? new Map()) ?? NONE];
+  const allNs = [...totals.values()].reduce((a, b) => a + b, 0);
+  return {
+    part,
+    name: label && label.role !== Role.Step ? nameIn(trace, label) : '',
+    percent: percentOf(totals.get(part) ?? 0, allNs),
+  };
+}
+
+const workLabels = labelTable(({ role }) => Number(isHostWork(role)));
+
+export const hasPythonStacks = (trace: Trace): boolean => trace.labels.some(({ role }) => role === Role.PythonFunction);
+
+export const STACK_OVERHEAD =
+  'The profiler recorded every Python call, which inflates the host’s time, so a gain on the host may be smaller.';
+
+function assumptionsOf({ loaded: { trace }, ranks, isPart }: ReplayModel, steps: number): string[] {
+  const { deviceOps, linkedDeviceOps } = summarize(trace).totals;
+  const worldSize = Number(trace.sourcesInOrder[0]?.setUp.get(WORLD_SIZE)) || 1;
+  const notes: [unknown, string][] = [
+    [true, 'A replay does not see contention for cores, memory or links, and keeps each delay that nothing explains.'],
+    [
+      isPart,
+      `The trace is large, so only ${steps ? countOf(steps, 'step') : 'a part'} from its middle ${steps > 1 ? 'were' : 'was'} replayed.`,
+    ],
+    [hasPythonStacks(trace), STACK_OVERHEAD],
+    [
+      ranks?.doubt ?? ranks?.skew,
+      'The ranks’ clocks disagree, so each rank is replayed alone, with its waits as they were.',
+    ],
+    [
+      worldSize > (ranks?.ranks.length ?? 1),
+      `Not all ${formatCount(worldSize)} ranks are open. Waiting for the others counts as transfer, and they are taken to keep up.`,
+    ],
+    [
+      linkedDeviceOps < deviceOps,
+      `${countOf(deviceOps - linkedDeviceOps, 'device operation')} without a launch keep the gap before them.`,
+    ],
+  ];
+  return notes.flatMap(([applies, text]) => (applies ? text : []));
+}

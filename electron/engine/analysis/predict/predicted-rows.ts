@@ -1,0 +1,75 @@
+// One step as it was and as it would be, for drawing.
+
+import type { PredictedRow } from '../../../protocol/prediction.ts';
+import { remember } from '../../import/remember.ts';
+import { itemAt } from '../../model/columns.ts';
+import type { SliceTrack } from '../../model/tracks.ts';
+import { trackName } from '../../query/layout.ts';
+import { inRank } from '../../query/ranks.ts';
+import { endOf, startOf } from '../critical-path/graph.ts';
+import type { Member } from '../critical-path/members.ts';
+import { titleOfStep } from '../devices/steps.ts';
+import type { ReplayModel, TimedSpan } from './model.ts';
+import { timeSpans } from './model.ts';
+import type { Outcome } from './predict.ts';
+
+const MAX_ROWS = 8;
+const MAX_BARS = 1500;
+
+/** The rows are the threads and the streams of the step of median length. */
+export function predictedRows(
+  { loaded: { trace }, graph, spans }: ReplayModel,
+  { replayed: { timesNs }, timed }: Outcome,
+) {
+  const { members } = graph;
+  const measured = new Map(timeSpans(spans, (node) => graph.timeNs(node)).map((one) => [one.span, one]));
+  const lengthNs = ({ span }: TimedSpan) => (measured.get(span)?.endNs ?? 0) - (measured.get(span)?.startNs ?? 0);
+  const after = itemAt(
+    timed.toSorted((a, b) => lengthNs(a) - lengthNs(b)),
+    timed.length >> 1,
+  );
+  const [{ span }, before] = [after, measured.get(after.span) ?? after];
+  const [wasNs, isNs] =
+    span.start === undefined
+      ? [before.startNs, after.startNs]
+      : [graph.timeNs(span.start), itemAt(timesNs, span.start)];
+  const untilNs = span.end === undefined ? before.endNs : graph.timeNs(span.end);
+  const byTrack = new Map<SliceTrack, Member[]>();
+  for (const [track, { from, to }] of members.byTrack) {
+    if (track.kind !== 'thread' || !track.process.isInRunOf(span.process)) continue;
+    for (let member = from, busyNs = wasNs; member < to && members.startNs.get(member) < untilNs; member++) {
+      if (members.startNs.get(member) < busyNs || members.marks.has(members.slice.get(member))) continue;
+      remember(byTrack, track, () => []).push(member);
+      busyNs = members.endNs.get(member);
+    }
+  }
+  for (const op of span.ops) remember(byTrack, members.track(op), () => []).push(op);
+  const busiest = [...byTrack.keys()]
+    .sort((a, b) => (byTrack.get(b)?.length ?? 0) - (byTrack.get(a)?.length ?? 0))
+    .slice(0, MAX_ROWS);
+  const rows = [...byTrack]
+    .filter(([track]) => busiest.includes(track))
+    .map(([track, own]): PredictedRow => {
+      const stride = Math.ceil(own.length / MAX_BARS);
+      const bars = own.flatMap((first, at) => {
+        if (at % stride) return [];
+        const [last, label] = [
+          itemAt(own, Math.min(own.length, at + stride) - 1),
+          trace.labelOf(members.slice.get(first)),
+        ];
+        const [start, end] = [startOf(first), endOf(last)];
+        const ns: PredictedRow['bars'][number]['ns'] = [
+          graph.timeNs(start) - wasNs,
+          graph.timeNs(end) - wasNs,
+          itemAt(timesNs, start) - isNs,
+          itemAt(timesNs, end) - isNs,
+        ];
+        return { role: label.role, ns };
+      });
+      return { name: trackName(trace, track), bars };
+    });
+  return {
+    title: span.step === undefined ? 'The span' : inRank(trace, span.process, titleOfStep(trace, span.step)),
+    rows,
+  };
+}

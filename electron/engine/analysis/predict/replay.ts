@@ -1,0 +1,70 @@
+// Runs the graph again with changed durations.
+
+import { remember } from '../../import/remember.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
+import type { Node } from '../critical-path/graph.ts';
+import { type Dependencies, Link } from './dependencies.ts';
+
+/** What all changes together make of a graph. */
+export interface Alteration {
+  /** For each piece, its new time over its old. */
+  factors: Float64Array;
+  /** Whether a node no longer waits for the device. */
+  stopsWaiting?(node: Node): boolean;
+  /** Whether the other ranks no longer wait for this start of a collective. */
+  isNotAwaited?(start: Node): boolean;
+}
+
+export interface Replayed {
+  /** By node. */
+  timesNs: Float64Array;
+  /** For each node, the node that it waited for last, or NONE, and the kind of that link. */
+  causes: Int32Array;
+  kinds: Uint8Array;
+}
+
+export function replay(dependencies: Dependencies, { factors, stopsWaiting, isNotAwaited }: Alteration): Replayed {
+  const { links, pieces, meetings } = dependencies;
+  const [nodes, linkEnds, earlyEnds, pieceEnds, froms, linkKinds] = [
+    dependencies.nodes.view(),
+    dependencies.linkEnds.view(),
+    dependencies.earlyEnds.view(),
+    dependencies.pieceEnds.view(),
+    links.from.view(),
+    links.kind.view(),
+  ];
+  const { length } = nodes;
+  const [timesNs, causes, kinds] = [new Float64Array(length), new Int32Array(length), new Uint8Array(length)];
+  const lastArrivals = new Map<number, Node>();
+  const lastOf = (starts: Node[]) =>
+    starts.reduce(
+      (last, start) =>
+        !isNotAwaited?.(start) && (last === NONE || itemAt(timesNs, start) > itemAt(timesNs, last)) ? start : last,
+      NONE,
+    );
+  let [link, piece] = [0, 0];
+  const workUntil = (end = 0) => {
+    let ns = 0;
+    for (; piece < end; piece++) ns += (pieces.ns[piece] ?? 0) * (factors[piece] ?? 1);
+    return ns;
+  };
+  for (let at = 0; at < length; at++) {
+    const node = nodes[at] ?? 0;
+    const earlyNs = workUntil(earlyEnds[at]);
+    let readyNs = Number.NEGATIVE_INFINITY;
+    for (const end = linkEnds[at] ?? 0; link < end; link++) {
+      const kind = linkKinds[link] ?? 0;
+      let from = froms[link] ?? 0;
+      if (kind === Link.Meeting) from = remember(lastArrivals, from, () => lastOf(itemAt(meetings, from)));
+      if ((kind === Link.Meeting && from === NONE) || (kind === Link.Wait && stopsWaiting?.(node))) continue;
+      const timeNs =
+        (from === NONE ? 0 : (timesNs[from] ?? 0)) + (links.lagNs[link] ?? 0) + (kind === Link.Own ? earlyNs : 0);
+      if (timeNs <= readyNs) continue;
+      readyNs = timeNs;
+      causes[node] = from;
+      kinds[node] = kind;
+    }
+    timesNs[node] = readyNs + workUntil(pieceEnds[at]);
+  }
+  return { timesNs, causes, kinds };
+}

@@ -1,0 +1,33 @@
+import { create } from 'zustand';
+import type { Change, Target } from '../../electron/protocol/prediction.ts';
+import { PRESETS } from '../../electron/protocol/prediction.ts';
+import { showAnalysis } from './analysis.ts';
+import { onSessionChange } from './trace.ts';
+
+export interface TitledChange extends Change {
+  title: string;
+}
+
+/** The changes that are predicted together. */
+export const useWhatIf = create<{ changes: TitledChange[] }>(() => ({ changes: [] }));
+
+onSessionChange((session, before) => session?.engine === before?.engine || useWhatIf.setState({ changes: [] }));
+
+export const keyOfChange = ({ target }: Pick<Change, 'target'>): string => JSON.stringify(target);
+
+/** Adds a change, at twice the speed, and shows the prediction. */
+export function whatIf(title: string, target: Target): void {
+  useWhatIf.setState(({ changes }) => ({
+    changes: changes.some((one) => keyOfChange(one) === keyOfChange({ target }))
+      ? changes
+      : [...changes, { title: target.kind === 'preset' ? PRESETS[target.preset] : title, target, factor: 0.5 }],
+  }));
+  showAnalysis('what-if');
+}
+
+/** Without fields, it takes the change away. */
+export function editChange(change: TitledChange, fields?: Partial<Change>): void {
+  useWhatIf.setState(({ changes }) => ({
+    changes: changes.flatMap((one) => (one === change ? (fields ? { ...one, ...fields } : []) : one)),
+  }));
+}
