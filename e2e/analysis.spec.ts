@@ -15,7 +15,6 @@ test('a new user is told of the buffer broadcast, and one click shows it', async
   await expect(app.page.getByRole('region', { name: 'Devices' })).toContainText('GPU 0 is 76.2% idle');
   await app.page
     .getByRole('listitem')
-    .first()
     .getByRole('button', { name: /buffer broadcast/ })
     .click();
   await expect.poll(async () => (await app.view()).spanNs).toBeLessThan(60e6);
@@ -126,4 +125,19 @@ test('each side’s steps can be chosen for a comparison', async ({ launch, writ
   }
   await expect(page.getByRole('table', { name: 'Totals' })).toContainText(/Step time.*100 µs.*120 µs.*\+20%/);
   await expect(page.getByRole('tabpanel').last()).not.toContainText('within the spread');
+});
+
+test('a slice leads to a slider, whose moves give a new step time', async ({ launch, writeTrace }) => {
+  const app = await launch(writeTrace('training.json', TRAINING));
+  const { page } = app;
+  await page.mouse.click(...(await app.pointAt('stream 7', 560)));
+  await show(app, 'Details');
+  await page.locator('.details').getByRole('button', { name: 'What if…' }).click();
+  const answer = page.getByRole('region', { name: 'Prediction' }).getByRole('status');
+  await expect(answer).toContainText(/would take .* less/);
+  await page.getByRole('slider').press('End');
+  await expect(answer).toContainText(/would take .* more/);
+  await expect(page.getByRole('img', { name: /measured and predicted/ })).toBeVisible();
+  await page.getByLabel('Add a ready-made change').selectOption('no-stragglers');
+  await expect(page.getByRole('region', { name: 'Prediction' })).toContainText('straggler here.');
 });

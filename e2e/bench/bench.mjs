@@ -8,7 +8,9 @@ import { benchJob } from './job.mjs';
 import { benchLarge, benchLoad, benchSmall } from './load.mjs';
 import { makeTrace } from './make-trace.mjs';
 import { benchOpening } from './opening.mjs';
+import { benchPairs } from './pairs.mjs';
 import { benchPeers } from './peers.mjs';
+import { benchPredict } from './predict.mjs';
 import { benchRanks } from './ranks.mjs';
 import { benchRecording } from './recording.mjs';
 import { benchSampling } from './sampling.mjs';
@@ -26,6 +28,8 @@ const PARTS = {
   shapes: () => benchShapes(scratch),
   analyses: () => benchAnalyses(scratch),
   work: () => benchWork(scratch),
+  predict: () => benchPredict(scratch),
+  pairs: () => process.platform === 'linux' && benchPairs(scratch),
   peers: () => benchPeers(scratch),
   formats: () => benchFormats(scratch, options.format),
   ranks: () => benchRanks(scratch),

@@ -6,7 +6,7 @@ FLAGS := -O1 -g1 -pthread -I../../native/recorder/include -Wall -Wextra -Wpedant
   $(SANITIZE:%=-fsanitize=% -fno-sanitize-recover=all) $(CXXFLAGS)
 HEADERS := ../../native/recorder/include/warpline.h scenarios.h
 
-all: $(addprefix $(OUT)/programs/,annotated hostile opencl profiled $(if $(SANITIZE),,plain-c static loader speed stand-in-layer.so sampled first.so second.so stripped.so))
+all: $(addprefix $(OUT)/programs/,annotated hostile opencl profiled $(if $(SANITIZE),,plain-c static loader pair speed stand-in-layer.so sampled first.so second.so stripped.so))
 
 # Each runtime's folder adds its own.
 include $(wildcard */programs.mk)
@@ -14,8 +14,9 @@ include $(wildcard */programs.mk)
 $(OUT)/programs/%: %.cc $(HEADERS) | $(OUT)/programs
 	$(CXX) -std=c++20 $(FLAGS) $< -o $@ $(LIBRARIES)
 
-$(OUT)/programs/opencl $(OUT)/programs/profiled: opencl_setup.h
-$(OUT)/programs/opencl $(OUT)/programs/profiled: LIBRARIES := -lOpenCL
+$(OUT)/programs/opencl $(OUT)/programs/profiled $(OUT)/programs/pair: opencl_setup.h
+$(OUT)/programs/pair: pair_loop.h
+$(OUT)/programs/opencl $(OUT)/programs/profiled $(OUT)/programs/pair: LIBRARIES := -lOpenCL
 $(OUT)/programs/speed: FLAGS += -O2
 
 $(OUT)/programs/plain-c: plain.c $(HEADERS) | $(OUT)/programs

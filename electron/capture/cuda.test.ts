@@ -3,9 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { pathOf } from '../engine/analysis/critical-path/testing/paths.ts';
 import { exportTrace } from '../engine/export/export-trace.ts';
 import { open, openPath, tempPath } from '../engine/testing/traces.ts';
-import { ALL_ACTIVITIES } from '../protocol/recording.ts';
 import { reasonsOf, recordCuda, withStandIn } from './testing/cuda.ts';
-import { BUILDS, countNames, start, timeline } from './testing/programs.ts';
+import { ALL_UNSAMPLED, BUILDS, countNames, start, timeline } from './testing/programs.ts';
 
 const DEVICE_WORK = { kernel: 'kernels', gpu_memcpy: 'copies', gpu_memset: 'fills', cuda_sync: 'markers' };
 
@@ -102,7 +101,7 @@ describe.runIf(BUILDS.length)('the CUPTI adapter', () => {
   });
 
   test('records syncs, but not queries, as markers', async () => {
-    const slices = await timeline(await recordCuda('everything', { activities: ALL_ACTIVITIES }));
+    const slices = await timeline(await recordCuda('everything', { activities: ALL_UNSAMPLED }));
     const syncs = slices.filter(({ category }) => category === 'cuda_sync');
     expect(syncs.map(({ name, launch, args }) => [name, launch.name, args['cuda device'], args.stream])).toEqual([
       ['Stream Wait Event', 'cudaStreamWaitEvent', '0', '13'],
@@ -146,7 +145,7 @@ describe.runIf(BUILDS.length)('the CUPTI adapter', () => {
   });
 
   test('says that a wait for an event which was never recorded is for no known stream', async () => {
-    const slices = await timeline(await recordCuda('everything', { activities: ALL_ACTIVITIES }));
+    const slices = await timeline(await recordCuda('everything', { activities: ALL_UNSAMPLED }));
     expect(slices.find(({ name }) => name === 'Stream Wait Event').args).toMatchObject({
       wait_on_stream: '-1',
       wait_on_cuda_event_record_corr_id: '-1',
@@ -163,7 +162,7 @@ describe.runIf(BUILDS.length)('the CUPTI adapter', () => {
   const kernelsOn = ({ rows }) => rows.flatMap((row) => /^(producer|consumer|bystander) /.exec(row)?.[1] ?? []);
 
   test('the critical path follows waits for events, as in an export and in a trace of PyTorch', async () => {
-    const trace = await recordCuda('dependent', { activities: ALL_ACTIVITIES });
+    const trace = await recordCuda('dependent', { activities: ALL_UNSAMPLED });
     const path = await pathOf(trace);
     expect(kernelsOn(path)).toEqual(['producer', 'consumer']);
     expect(path.hopNames.at(-1)).toBe('consumer > cudaEventSynchronize');
@@ -186,7 +185,7 @@ describe.runIf(BUILDS.length)('the CUPTI adapter', () => {
   test('an export of two recordings, which numbers their calls anew, keeps what each wait is for', async () => {
     const paths = [];
     for (const scenario of ['everything', 'dependent'])
-      paths.push((await recordCuda(scenario, { activities: ALL_ACTIVITIES })).path);
+      paths.push((await recordCuda(scenario, { activities: ALL_UNSAMPLED })).path);
     const both = await openPath(paths);
     const reopened = await pathOf(await openPath(await exported(both)));
     expect(kernelsOn(reopened)).toEqual(['producer', 'consumer']);

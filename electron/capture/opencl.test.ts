@@ -1,9 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { ALL_ACTIVITIES } from '../protocol/recording.ts';
 import { isDeviceOp, Role } from '../protocol/roles.ts';
 import { disagreements } from './testing/headers.ts';
-import { BUILDS, countNames, programPath, record, threadsOf, timeline } from './testing/programs.ts';
+import { ALL_UNSAMPLED, BUILDS, countNames, programPath, record, threadsOf, timeline } from './testing/programs.ts';
 
 const KINDS = {
   runtime: 'api',
@@ -90,7 +89,7 @@ describe.each(BUILDS)('the OpenCL layer of %s', (build) => {
   });
 
   test('each kind that is left out takes its own records and no others', async () => {
-    const whole = countKinds(await timeline(await record('opencl everything', { build, activities: ALL_ACTIVITIES })));
+    const whole = countKinds(await timeline(await record('opencl everything', { build, activities: ALL_UNSAMPLED })));
     expect(whole).toMatchObject({
       kernels: 2,
       copies: 5,
@@ -100,8 +99,8 @@ describe.each(BUILDS)('the OpenCL layer of %s', (build) => {
       correlation: 1,
       markers: 2,
     });
-    for (const left of ALL_ACTIVITIES) {
-      const activities = ALL_ACTIVITIES.filter((activity) => activity !== left);
+    for (const left of ALL_UNSAMPLED) {
+      const activities = ALL_UNSAMPLED.filter((activity) => activity !== left);
       const slices = await timeline(await record('opencl everything', { build, activities }));
       expect(countKinds(slices), left).toEqual({ ...whole, [left]: undefined });
       const write = slices.find(({ name }) => name === (left === 'kernels' ? 'Memset (fill buffer)' : 'add'));

@@ -2,10 +2,19 @@ import { renameSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { LiveTrace } from '../engine/load/live-trace.ts';
 import { examine, kernelsOf } from '../engine/testing/traces.ts';
-import { ALL_ACTIVITIES } from '../protocol/recording.ts';
 import { Role } from '../protocol/roles.ts';
 import { rocm } from './runtimes/rocm.ts';
-import { BUILDS, countNames, lossesOf, programPath, record, start, threadsOf, timeline } from './testing/programs.ts';
+import {
+  ALL_UNSAMPLED,
+  BUILDS,
+  countNames,
+  lossesOf,
+  programPath,
+  record,
+  start,
+  threadsOf,
+  timeline,
+} from './testing/programs.ts';
 import { checkAbi, deviceOps, install, SCALE } from './testing/rocm.ts';
 
 /** Of e2e/programs: an installation with roctracer alone, and one with rocprofiler-sdk too. */
@@ -97,7 +106,7 @@ describe.skipIf(!BUILDS.length).each(FOLDERS)('ROCm with the libraries of %s', (
       correlation: 1,
     };
     for (const left of Object.keys(whole)) {
-      const activities = ALL_ACTIVITIES.filter((activity) => activity !== left);
+      const activities = ALL_UNSAMPLED.filter((activity) => activity !== left);
       const trace = await record(`${folder}/program everything`, { activities });
       const slices = await timeline(trace);
       expect([countKinds(slices), trace.problems], left).toEqual([{ ...whole, [left]: undefined }, {}]);
@@ -162,7 +171,7 @@ describe.skipIf(!BUILDS.length).each(FOLDERS)('ROCm with the libraries of %s', (
 
 describe.each(BUILDS)('the roctracer backend of %s', (build) => {
   test('records calls, each kind of copy, fills and kernels, and no barriers or noisy calls', async () => {
-    const trace = await record('rocm/program everything', { build, activities: ALL_ACTIVITIES });
+    const trace = await record('rocm/program everything', { build, activities: ALL_UNSAMPLED });
     expect([trace.output, trace.problems]).toEqual(['done\n', {}]);
     const slices = await timeline(trace);
     const ops = slices.filter(({ args }) => args.stream);

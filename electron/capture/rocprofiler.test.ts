@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { exportTrace } from '../engine/export/export-trace.ts';
 import { kernelsOf, tempPath } from '../engine/testing/traces.ts';
-import { ALL_ACTIVITIES } from '../protocol/recording.ts';
 import { profilingEnvironment } from './counters.ts';
 import { rocm } from './runtimes/rocm.ts';
 import {
+  ALL_UNSAMPLED,
   BUILDS,
   canCount,
   countNames,
@@ -119,7 +119,7 @@ describe.each(BUILDS)('the rocprofiler-sdk backend of %s', (build) => {
   });
 
   test('records which stream a wait is for, but not across devices or in a capture', async () => {
-    const trace = await run('waits', { build, activities: ALL_ACTIVITIES });
+    const trace = await run('waits', { build, activities: ALL_UNSAMPLED });
     const slices = await timeline(trace);
     const mark = slices.find(({ name }) => name === 'hipEventRecord').args.correlation;
     expect([mark, trace.problems]).toEqual([expect.any(String), {}]);

@@ -5,10 +5,9 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { tempPath } from '../engine/testing/traces.ts';
-import { ALL_ACTIVITIES } from '../protocol/recording.ts';
 import { isDeviceOp, Role } from '../protocol/roles.ts';
 import { disagreements } from './testing/headers.ts';
-import { lossesOf, programPath, record, timeline } from './testing/programs.ts';
+import { ALL_UNSAMPLED, lossesOf, programPath, record, timeline } from './testing/programs.ts';
 import { DPCPP, SYCL_ENVIRONMENT, SYCL_PROGRAM, sanitized } from './testing/sycl.ts';
 
 const LEVEL_ZERO = {
@@ -79,7 +78,7 @@ describe.each(Object.entries(ADAPTERS))('on Level Zero with %s', (_, adapter) =>
         sycl('observes'),
         { ...environment, ASAN_OPTIONS: 'detect_leaks=0:alloc_dealloc_mismatch=0' },
         {
-          activities: ALL_ACTIVITIES,
+          activities: ALL_UNSAMPLED,
           ...(name && sanitized(name)),
         },
       );
@@ -140,7 +139,7 @@ test.each(['buffers', 'usm 1', 'observes'])(
   },
 );
 
-test.each([ALL_ACTIVITIES, ['kernels']].map((one) => [one]))(
+test.each([ALL_UNSAMPLED, ['kernels']].map((one) => [one]))(
   'without the tracing layer, only a run that loses kernels says so, with %j',
   async (activities) => {
     const command = without('UR_ENABLE_LAYERS', sycl('usm 1'));

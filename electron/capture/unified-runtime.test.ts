@@ -1,9 +1,17 @@
 // SYCL's device work on Level Zero, against a stand-in for the Unified Runtime.
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { ALL_ACTIVITIES } from '../protocol/recording.ts';
 import { isDeviceOp, Role } from '../protocol/roles.ts';
-import { BUILDS, countNames, lossesOf, programPath, record, threadsOf, timeline } from './testing/programs.ts';
+import {
+  ALL_UNSAMPLED,
+  BUILDS,
+  countNames,
+  lossesOf,
+  programPath,
+  record,
+  threadsOf,
+  timeline,
+} from './testing/programs.ts';
 
 async function run(scenario, options) {
   const trace = await record(`ur/shared ${scenario}`, options);
@@ -85,7 +93,7 @@ describe.runIf(BUILDS.length)('the SYCL adapter', () => {
   });
 
   test('records barriers on request, and kernels once they are switched on', async () => {
-    expect(countNames(await record('ur/shared work', { activities: ALL_ACTIVITIES })).Barrier).toBe(1);
+    expect(countNames(await record('ur/shared work', { activities: ALL_UNSAMPLED })).Barrier).toBe(1);
     for (const options of [{ startsPaused: true }, { activities: ['copies'] }])
       expect((await run('resumes', options)).ops.map(({ name }) => name)).toEqual(['Sum']);
   });

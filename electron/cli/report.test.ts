@@ -23,7 +23,7 @@ test('report gives the same as text and as JSON, for the whole trace, a range or
   expect(json()).toMatchObject({
     window: { name: 'whole trace', startNs: 0, endNs: 200_000 },
     devices: [{ spanNs: 120_000, idleNs: 80_000, computeNs: 40_000, communicationNs: 0, exposedCommunicationNs: 0 }],
-    findings: [{ kind: 'waiting-for-host', timeNs: 40_000 }, { kind: 'largest-kernel' }, { timeNs: 30_000 }],
+    findings: [{ timeNs: 30_000 }, { kind: 'waiting-for-host', timeNs: 40_000 }, { kind: 'largest-kernel' }],
     steps: [{ name: 'ProfilerStep#1' }, { name: 'ProfilerStep#2', computeNs: 20_000 }],
     idleBlame: [{ name: 'ProfilerStep#N', timeNs: 75_000 }],
     ops: [{ name: 'mm', totalNs: 40_000 }],
@@ -36,7 +36,7 @@ test('report gives the same as text and as JSON, for the whole trace, a range or
   });
   expect(json('--from', '60us', '--to', '100us').devices).toMatchObject([{ spanNs: 40_000, idleNs: 30_000 }]);
   expect(warpline('report', path).stdout).toContain(
-    '1. Device 0 waits 40 µs (33.3%) for the host in 1 call of load\\u{1b}[2J.',
+    '2. Device 0 waits 40 µs (33.3%) for the host in 1 call of load\\u{1b}[2J.',
   );
   expect(warpline('report', path, '--step', '9')).toMatchObject({
     status: 1,

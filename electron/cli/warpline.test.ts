@@ -28,6 +28,7 @@ test('info --json prints its keys, and problems go to standard error', () => {
     deviceTimeNs: 2500,
     otherPhases: {},
     memoryObjects: 0,
+    stackSamples: 0,
     startNs: '1000',
     endNs: '9000',
     problems: { 'stray-end': 1 },

@@ -20,7 +20,8 @@ test('version 1 of each stored format opens whole', () => {
   expect(data.recentPaths()).toEqual(contentOf('recent.json').paths);
   expect(data.queryHistory()).toEqual(contentOf('queries.json').queries);
   expect(data.settings).toMatchObject(contentOf('settings.json'));
-  expect(data.recordForm.read()).toEqual(contentOf('record.json'));
+  const form = contentOf('record.json');
+  expect(data.recordForm.read()).toEqual({ ...form, activities: [...form.activities, 'samples'], sampleRate: '' });
   expect(data.unsaved.interrupted).toMatchObject([{ name: 'opencl.warp', startedAt: 1_798_000_000_000 }]);
   expect(data.notes(FINGERPRINT).read()).toEqual(contentOf(`notes/${FINGERPRINT}.json`));
 });

@@ -31,6 +31,11 @@ $(OUT)/programs/sycl: sycl/sycl.cc sycl/abi.h ../../native/sycl/xpti.h ../../nat
 	  -Wall -Wextra -Wno-deprecated-declarations -Wno-invalid-offsetof -Wno-unused-function -DSYCL_DISABLE_IMAGE_ASPECT_WARNING \
 	  -I../../native/recorder/include -isystem $(DPCPP)/include $< -o $@ -ldl -pthread -Wl,--enable-new-dtags,-rpath,$(DPCPP)/lib
 
+sycl-program: $(OUT)/programs/sycl-pair
+$(OUT)/programs/sycl-pair: sycl/pair.cc pair_loop.h $(HEADERS) | $(OUT)/programs
+	ICPXCFG=$(DPCPP)/bin/x86_64-conda-linux-gnu-icpx.cfg $(DPCPP)/bin/icpx -fsycl -std=c++20 -O1 -Wall -Wextra \
+	  -I../../native/recorder/include -isystem $(DPCPP)/include $< -o $@ -ldl -pthread -Wl,--enable-new-dtags,-rpath,$(DPCPP)/lib
+
 # The same program for the Unified Runtime of each release, on that release's headers.
 sycl-program: $(addprefix $(UR)/,dpcpp dpcpp-2025.1 dpcpp-2025.2)
 $(UR)/dpcpp $(UR)/dpcpp-2025.1 $(UR)/dpcpp-2025.2: $(UR)/%: sycl/ur_program.cc $(HEADERS)

@@ -4,7 +4,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
 import { argsOf, openPath, tempPath } from '../../engine/testing/traces.ts';
-import { DEFAULT_ACTIVITIES } from '../../protocol/recording.ts';
+import { ALL_ACTIVITIES, DEFAULT_ACTIVITIES } from '../../protocol/recording.ts';
 import { Capture } from '../capture.ts';
 import { listCounters } from '../counters.ts';
 
@@ -27,6 +27,7 @@ const SANITIZER_OPTIONS = {
 };
 
 export const UNSAMPLED = DEFAULT_ACTIVITIES.filter((activity) => activity !== 'samples');
+export const ALL_UNSAMPLED = ALL_ACTIVITIES.filter((activity) => activity !== 'samples');
 
 /** Starts "program scenario number", or any command given as a list. */
 export async function start(command, { build = PLAIN, environment, ...options } = {}) {

@@ -40,11 +40,11 @@ publicTest('the .rpd trace agrees with sums taken from its events', async () => 
   expect([(await assess(trace)).devices, direct.length]).toMatchObject([direct, 1]);
 });
 
-publicTest('the buffer broadcast is the worst offender', async () => {
+publicTest('after the cost of launches, the buffer broadcast is the worst offender', async () => {
   const trace = await openPublic('kineto-cuda/hta-nccl-metadata.json.gz');
   const {
     devices: [gpu],
-    findings: [worst],
+    findings: [, worst],
   } = await assess(trace);
   expect([((100 * gpu.idleNs) / gpu.spanNs).toFixed(1), ms(gpu.waitingForHostNs, 1), ms(gpu.idleNs, 1)]).toEqual([
     '76.2',

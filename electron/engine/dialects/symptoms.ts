@@ -51,5 +51,5 @@ export const isFusedStep = test(/^aten::_fused_/);
 
 /** Whether a kernel's name shows that it multiplies FP32 on the plain cores. */
 export const isPlainFp32Product = (kernel: string): boolean =>
-  /_sgemm_|^sgemm|simt_sgemm|_ffma_|_scudnn_|gemmSN|^Cijk_\w+?_SB?_/.test(kernel) &&
+  /_sgemm_|^sgemm|simt_sgemm|_ffma_|_scudnn_|gemmSN|^Cijk_A[a-z]+_B[a-z]+_SB?_/.test(kernel) &&
   !/tf32|xf32|_S_MX_|tensor/i.test(kernel);

@@ -7,7 +7,7 @@ const WIDTH = 1000;
 /** One step as it was measured, above the same step as it is predicted, on one scale. */
 export function PredictedTimeline({ view: { title, rows } }: { view: PredictedView }) {
   const lengthNs = rows.reduce((most, { bars }) => bars.reduce((own, { ns }) => Math.max(own, ns[1], ns[3]), most), 1);
-  const toX = (ns: number) => (WIDTH * ns) / lengthNs;
+  const toX = (ns: number) => (WIDTH * Math.max(0, ns)) / lengthNs;
   return (
     <div className="predicted" role="img" aria-label={`${title}, measured and predicted`}>
       {['Measured', 'Predicted'].map((side, place) => (

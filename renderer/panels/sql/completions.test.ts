@@ -4,7 +4,7 @@ import { complete } from './completions.ts';
 
 test.each([
   ['SEL|', ['select']],
-  ['select * from s|', ['slices']],
+  ['select * from s|', ['slices', 'stack_samples']],
   ['select ti| from counters', ['time_ns']],
   ['select t.p| from slices s join tracks as t', ['process', 'pid']],
   ['select links.f|', ['from_id']],

@@ -1,5 +1,6 @@
 // Runs the rules, predicts each finding's gain, and chooses what to tell.
 
+import type { SliceId } from '../../../protocol/units.ts';
 import { NONE } from '../../model/columns.ts';
 import { Unanswerable } from '../../model/trace-error.ts';
 import { stepFinder } from '../devices/attribution.ts';
@@ -81,12 +82,14 @@ export async function advise(asked: Case, plain: Candidate[], model: ReplayModel
     .filter(({ kind }) => !BROAD_KINDS.includes(kind))
     .flatMap(({ slices }) => [...slices.members]);
   const isCovered = scalingThese(trace, covered, 1);
+  const timeOf = (some: SliceId[]) => some.reduce((ns, slice) => ns + trace.slices.durNs.get(slice), 0);
+  const isMostlyCovered = (some: SliceId[]) =>
+    2 * timeOf(some.filter((slice) => isCovered(slice, NONE, 0) !== undefined)) > timeOf(some);
   let count = 0;
   for (const candidate of plain) {
     if (count === PLAIN_FINDINGS) break;
-    const example =
-      covered.length && candidate.subject !== undefined ? ((await candidate.evidence?.())?.largest ?? NONE) : NONE;
-    if (isCovered(example, NONE, 0) !== undefined) continue;
+    const own = covered.length && candidate.subject !== undefined ? await candidate.evidence?.() : undefined;
+    if (own && isMostlyCovered([...own.members])) continue;
     told.push(await withGain(candidate));
     count++;
   }

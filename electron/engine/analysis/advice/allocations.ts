@@ -21,6 +21,8 @@ export const allocations: Rule = async (asked) => {
   const steady = all.filter((call) => repetitionOf(call) > 0 && repetitionOf(call) < starts.length - 1);
   if (new Set(steady.map(repetitionOf)).size < 2) return undefined;
   const slices = groupOf(trace, steady);
+  // A library that starts up allocates once, and for long.
+  if (3 * slices.maxNs > 2 * slices.totalNs) return undefined;
   // A caching allocator frees inside an allocation only after the device has refused one.
   const isRetry = (call: SliceId) =>
     isFree(trace.labelOf(call).name) &&

@@ -20,7 +20,7 @@ import { findDoubts } from './warnings.ts';
 const MAX_CANDIDATES = 12;
 const MAX_REPLAYED = 1_000_000;
 
-/** A device that computes for this share of its time is well used. */
+/** A device that computes for this share of its time, and has work for half of the window, is well used. */
 const HEALTHY_SHARE = 0.95;
 
 const IDLE_KINDS = ['waiting-for-host', 'queued', 'unexplained-idle'];
@@ -71,6 +71,7 @@ export async function assess(job: Job, loaded: LoadedTrace, selection: Selection
     index: own && evidence.push(own) - 1,
   });
   const isBusy = ({ computeNs, spanNs, unrecordedNs, otherWorkNs }: DeviceBreakdown) =>
+    2 * spanNs > selection.endNs - selection.startNs &&
     computeNs >= HEALTHY_SHARE * (spanNs - unrecordedNs - otherWorkNs);
   const assessment = {
     devices,

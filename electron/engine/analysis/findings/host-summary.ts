@@ -1,17 +1,14 @@
 // For a window with no device work.
 import type { NameId, Selection } from '../../../protocol/analysis.ts';
 import type { HostThread } from '../../../protocol/insights.ts';
-import { Role } from '../../../protocol/roles.ts';
-import type { SliceId } from '../../../protocol/units.ts';
 import { countOf, type Nanoseconds, type TrackId } from '../../../protocol/units.ts';
-import { itemAt } from '../../model/columns.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
 import { UNFINISHED } from '../../model/tables.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { SliceTrack } from '../../model/tracks.ts';
 import { Job } from '../../query/job.ts';
 import { layOutTracks } from '../../query/layout.ts';
 import { mirrorsOf } from '../../query/mirrors.ts';
-import { comparableNameIds } from '../../query/names.ts';
 import { rankOf } from '../../query/ranks.ts';
 import { visitSelected } from '../../query/selected.ts';
 import { alongStack } from '../devices/along-stack.ts';
@@ -90,7 +87,10 @@ async function assessThreads(
       timeNs: selfNs,
       text: `${nameIn(trace, itemAt(trace.labels, name))} has ${timeAndShare(selfNs, allNs)} of ${whose}, in ${countOf(count, 'slice')}.`,
       evidence: () => slicesNamed(new Job(), trace, selection, name),
-      remedy: { assumes: 'if it took half as long', edit: () => ({ factorOf: scalingSelfTime(trace, name, tracks) }) },
+      remedy: {
+        assumes: 'if it took half as long',
+        edit: () => ({ factorOf: scalingSelfTime(trace, name, !countsSleep) }),
+      },
     }),
   );
   if (!waits.count) return candidates;
@@ -98,15 +98,11 @@ async function assessThreads(
   return [...candidates, { kind: 'exposed-communication', timeNs: waits.totalNs, text, evidence: () => waits }];
 }
 
-/** Halves the time in which a name, or a Python frame inside it, is the innermost. */
-function scalingSelfTime(trace: Trace, name: NameId, tracks: SliceTrack[]): FactorOf {
-  const [names, { label }, wanted] = [comparableNameIds(trace), trace.slices, new Set(tracks)];
-  const isFrame = (slice: SliceId) =>
-    trace.labelOf(slice).role === Role.PythonFunction && names[label.get(slice)] !== name;
-  const isMeant = alongStack(trace, (outer, slice) =>
-    isFrame(slice) ? outer : Number(names[label.get(slice)] === name),
-  );
-  return (slice) => (isMeant(slice) === 1 && wanted.has(trace.trackOf(slice)) ? 0.5 : undefined);
+/** Halves the time that counts as a name's own, on every rank. */
+function scalingSelfTime(trace: Trace, name: NameId, sleeps: boolean): FactorOf {
+  const folded = new FoldedTime(trace, { underSteps: true, sleeps });
+  const ownerOf = alongStack(trace, (outer, slice) => folded.keyOf(trace.slices.label.get(slice), outer));
+  return (slice) => (slice !== NONE && ownerOf(slice) === name ? 0.5 : undefined);
 }
 
 const runsSteps = (trace: Trace, track: SliceTrack) => mirrorsOf(trace).stepThreads.has(track);

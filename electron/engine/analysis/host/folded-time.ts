@@ -29,9 +29,11 @@ export class FoldedTime extends SelfTimeWalk {
   private readonly counts: Int32Array;
   private readonly names: Int32Array;
   private readonly seen: NameId[] = [];
-  private kept: Kept = {};
 
-  constructor(trace: Trace) {
+  constructor(
+    trace: Trace,
+    private kept: Kept = {},
+  ) {
     super(trace, { startNs: 0, endNs: 0 });
     this.selfNs = new Float64Array(trace.labels.length);
     this.counts = new Int32Array(trace.labels.length);
@@ -70,7 +72,8 @@ export class FoldedTime extends SelfTimeWalk {
     return key;
   }
 
-  private keyOf(name: NameId, parentKey: number): number {
+  /** The name that a label's time goes to, inside a slice whose time goes to `parentKey`. */
+  keyOf(name: NameId, parentKey: number): number {
     const { labels } = this.trace;
     const outer = labels[name]?.role === Role.PythonFunction ? labels[parentKey]?.role : undefined;
     const folds =

@@ -1,9 +1,11 @@
 // A change, in the terms of the replay's pieces.
-import { isDeviceOp } from '../../../protocol/roles.ts';
+import { isDeviceOp, Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
-import { NONE } from '../../model/columns.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
 import { SliceBits } from '../../model/slice-bits.ts';
 import type { Trace } from '../../model/trace.ts';
+import type { Process } from '../../model/tracks.ts';
+import { nameIds } from '../../query/names.ts';
 import { originOf } from '../../query/ranks.ts';
 import { memberOf, type Node } from '../critical-path/graph.ts';
 import { alongStack } from '../devices/along-stack.ts';
@@ -90,4 +92,17 @@ export function alterationOf({ loaded: { trace }, graph: { members }, dependenci
     isNotAwaited: mended.size ? (start) => mended.has(processOf(start).run) : undefined,
   };
   return { alteration, meant, mended };
+}
+
+/** Scales some slices and their namesakes on the other ranks and devices, since a change of the code holds there too. */
+export function scalingEverywhere(trace: Trace, slices: Iterable<SliceId>, factor: number): FactorOf {
+  const [wanted, names, processes, nameOf] = [new SliceBits(), new Set<number>(), new Set<Process>(), nameIds(trace)];
+  const nameAt = (slice: SliceId) => itemAt(nameOf, trace.slices.label.get(slice));
+  for (const slice of slices) {
+    wanted.add(slice);
+    processes.add(trace.trackOf(slice).process);
+    if (trace.labelOf(slice).role !== Role.Step) names.add(nameAt(slice));
+  }
+  const isTwin = (slice: SliceId) => names.has(nameAt(slice)) && !processes.has(trace.trackOf(slice).process);
+  return scaling(trace, (slice) => wanted.has(slice) || isTwin(slice), factor);
 }

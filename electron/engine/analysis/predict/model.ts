@@ -34,6 +34,8 @@ export interface Span {
   ops: Member[];
   /** The span of the step before it on its device. */
   earlier?: Span;
+  /** The last operation that waited for work from before the capture. The span starts no sooner. */
+  held?: Member;
 }
 
 export interface ReplayModel {
@@ -67,6 +69,12 @@ export async function buildModel(
   const { members } = graph;
   const membersOf = ({ ops }: DeviceWork) => Array.from(ops, (op) => members.of(op)).filter((op) => op !== NONE);
 
+  const opsOf = (work: DeviceWork) => {
+    const ops = membersOf(work);
+    const held = new Set(Array.from(work.history.unrecorded.values(), ({ op }) => op));
+    return { ops, held: held.size ? ops.findLast((op) => held.has(members.slice.get(op))) : undefined };
+  };
+
   const spans: Span[] = [];
   const latest = new Map<Device, Span>();
   for (const [step, works] of worksByStep) {
@@ -74,12 +82,12 @@ export async function buildModel(
     const own = { process: trace.trackOf(step).process, step, start, end };
     if (!works.length) spans.push({ ...own, ops: [] });
     for (const work of works) {
-      spans.push({ ...own, ops: membersOf(work), earlier: latest.get(work.device) });
+      spans.push({ ...own, ...opsOf(work), earlier: latest.get(work.device) });
       latest.set(work.device, spans.at(-1) as Span);
     }
   }
   for (const work of steps.length ? [] : await workIn(job, trace, range))
-    spans.push({ process: work.device.process, ops: membersOf(work) });
+    spans.push({ process: work.device.process, ...opsOf(work) });
   for (const [track, { from, to }] of spans.length ? [] : members.byTrack) {
     const last = Array.from({ length: to - from }, (_, at) => from + at).reduce((a, b) =>
       members.endNs.get(b) > members.endNs.get(a) ? b : a,
@@ -145,7 +153,10 @@ export function timeSpans(spans: Span[], timeOf: (node: Node) => Nanoseconds): T
       span.start === undefined
         ? span.ops.reduce((ns, op) => Math.min(ns, timeOf(startOf(op))), Number.POSITIVE_INFINITY)
         : timeOf(span.start);
-    const [startNs, last] = [Math.max(ownNs, earlierNs), span.end === undefined ? lastOp : later(lastOp, span.end)];
+    const [startNs, last] = [
+      Math.max(ownNs, earlierNs, span.held === undefined ? ownNs : timeOf(startOf(span.held))),
+      span.end === undefined ? lastOp : later(lastOp, span.end),
+    ];
     return { span, startNs, endNs: Math.max(startNs, timeOf(last)), last };
   });
 }

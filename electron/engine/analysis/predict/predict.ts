@@ -94,7 +94,9 @@ function limitOf(
   const { nodes, pieces, earlyEnds, pieceEnds } = dependencies;
   const isOnPath = new Uint8Array(timesNs.length);
   const { last } = timed.reduce((a, b) => (b.endNs > a.endNs ? b : a));
-  for (let node = last; node !== NONE; node = itemAt(causes, node)) isOnPath[node] = 1;
+  const firstNs = timed.reduce((ns, { startNs }) => Math.min(ns, startNs), Number.POSITIVE_INFINITY);
+  for (let node = last; node !== NONE && itemAt(timesNs, node) > firstNs; node = itemAt(causes, node))
+    isOnPath[node] = 1;
   const [parts, names] = [new Map<PathPart, Map<number, number>>(), nameIds(trace)];
   const charge = (part: PathPart, slice: SliceId, ns: number) => {
     const [byName, name] = [
@@ -142,7 +144,7 @@ export const hasPythonStacks = (trace: Trace): boolean => trace.labels.some(({ r
 export const STACK_OVERHEAD =
   'The profiler recorded every Python call, which inflates the host’s time, so a gain on the host may be smaller.';
 
-function assumptionsOf({ loaded: { trace }, ranks, isPart }: ReplayModel, steps: number): string[] {
+function assumptionsOf({ loaded: { trace }, ranks, isPart, spans }: ReplayModel, steps: number): string[] {
   const { deviceOps, linkedDeviceOps } = summarize(trace).totals;
   const worldSize = Number(trace.sourcesInOrder[0]?.setUp.get(WORLD_SIZE)) || 1;
   const notes: [unknown, string][] = [
@@ -151,6 +153,7 @@ function assumptionsOf({ loaded: { trace }, ranks, isPart }: ReplayModel, steps:
       isPart,
       `The trace is large, so only ${steps ? countOf(steps, 'step') : 'a part'} from its middle ${steps > 1 ? 'were' : 'was'} replayed.`,
     ],
+    [spans.some(({ held }) => held !== undefined), 'The wait for work from before the capture is left out.'],
     [hasPythonStacks(trace), STACK_OVERHEAD],
     [
       ranks?.doubt ?? ranks?.skew,

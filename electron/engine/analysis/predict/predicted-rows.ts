@@ -29,15 +29,16 @@ export function predictedRows(
     timed.length >> 1,
   );
   const [{ span }, before] = [after, measured.get(after.span) ?? after];
-  const [wasNs, isNs] =
-    span.start === undefined
-      ? [before.startNs, after.startNs]
-      : [graph.timeNs(span.start), itemAt(timesNs, span.start)];
+  const [wasNs, isNs] = [before.startNs, after.startNs];
   const untilNs = span.end === undefined ? before.endNs : graph.timeNs(span.end);
   const byTrack = new Map<SliceTrack, Member[]>();
   for (const [track, { from, to }] of members.byTrack) {
     if (track.kind !== 'thread' || !track.process.isInRunOf(span.process)) continue;
-    for (let member = from, busyNs = wasNs; member < to && members.startNs.get(member) < untilNs; member++) {
+    for (
+      let member = from, busyNs = span.start === undefined ? wasNs : graph.timeNs(span.start);
+      member < to && members.startNs.get(member) < untilNs;
+      member++
+    ) {
       if (members.startNs.get(member) < busyNs || members.marks.has(members.slice.get(member))) continue;
       remember(byTrack, track, () => []).push(member);
       busyNs = members.endNs.get(member);

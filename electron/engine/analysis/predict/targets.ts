@@ -24,7 +24,7 @@ import { rooflineRow } from '../work/roofline.ts';
 import { workDone } from '../work/work-done.ts';
 import { isCollective } from './dependencies.ts';
 import type { Edit, FactorOf } from './edits.ts';
-import { scaling, scalingThese, scalingWorkOf } from './edits.ts';
+import { scaling, scalingEverywhere, scalingThese, scalingWorkOf } from './edits.ts';
 import type { ReplayModel } from './model.ts';
 
 /** Host time in shorter pieces is the cost of dispatching ops. A longer piece, such as loading data, is the program's own. */
@@ -42,8 +42,10 @@ export async function editOf(
     throw new Unanswerable(`There is no rank ${rank}.`);
   if (target.kind === 'preset') return { ...(await PRESET_EDITS[target.preset](job, model)), rank };
   if (target.kind === 'named') return { factorOf: named(trace, target.what, factor), dropsWaits, rank };
-  if (target.kind === 'evidence')
-    return { factorOf: scalingThese(trace, (await slicesBehind(target.evidence)).members, factor), dropsWaits, rank };
+  if (target.kind === 'evidence') {
+    const scale = target.evidence.kind === 'finding' ? scalingEverywhere : scalingThese;
+    return { factorOf: scale(trace, (await slicesBehind(target.evidence)).members, factor), dropsWaits, rank };
+  }
   const { selection } = target;
   const tracks = new Set(selectedTracks(trace, selection));
   const isInside = (slice: SliceId) =>

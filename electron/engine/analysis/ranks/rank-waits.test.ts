@@ -92,9 +92,9 @@ test.each([
   const { trace, matched, straggler, findings } = await ranksOf([job(2000), job(8000)]);
   expect([matched, straggler]).toEqual([3, 'Rank 1 · Process 1']);
   expect(findings.map(({ kind, timeNs }) => [kind, timeNs / 1e6])).toEqual([
+    ['straggler', 18],
     ['self-time', 24],
     ['exposed-communication', 21],
-    ['straggler', 18],
   ]);
   const [first] = await trace.queries.steps();
   expect(first).toMatchObject({ spanNs: 1e7, exposedCommunicationNs: 7e6 });

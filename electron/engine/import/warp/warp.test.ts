@@ -224,8 +224,8 @@ test.each([SAVED, SAVED_2, SAVED_3].map((file) => ({ version: file[8], file })))
 
 test('a later version, and half a header, are refused', async () => {
   const later = Buffer.from(SAVED);
-  later[8] = 4;
-  await expect(open(later)).rejects.toThrow('format version 4, and this Warpline reads up to 3');
+  later[8] = 5;
+  await expect(open(later)).rejects.toThrow('format version 5, and this Warpline reads up to 4');
   await expect(open(SAVED.subarray(0, 100))).rejects.toThrow('ends within its header');
 });
 

@@ -1,0 +1,168 @@
+// Each rule on a trace that has its fault, and on a near miss.
+import { expect, test } from 'vitest';
+import { assess } from '../../testing/insights.ts';
+import { annotation, frame, H100, kindsOf, launch, launched, onDevice, ran, step } from '../../testing/pytorch.ts';
+import { call, kernel, op, open, openPath, writeTemp, X } from '../../testing/traces.ts';
+
+const STEP_US = 10_000;
+const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)).flat();
+
+/** Five steps. `inside` gets a step's start, the first of its ids, and its number. */
+const steps = (inside) =>
+  onDevice(
+    H100,
+    times(5, (at) => [step(at, at * STEP_US, STEP_US), ...inside(at * STEP_US, 1000 * (at + 1), at)]),
+  );
+
+/** Steps in which the host does something, and then launches a kernel that ends with the step. */
+const hostThen = (before) =>
+  steps((ts, id, at) => [...before(ts, id + 1, at), ...launched('gemm', ts + 5000, 4900, id)]);
+
+/** The same, with a device that has work queued throughout. */
+const hidden = (before) =>
+  steps((ts, id, at) => [
+    ...before(ts, id + 1, at),
+    launch(ts + 5000, id),
+    kernel('gemm', 6000 + 5 * ts, 5 * STEP_US, id),
+  ]);
+
+const loader = (ts) => [annotation('enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__', ts, 4000)];
+const collection = (us) => (ts) => [X('Python GC', ts + 1, us, { cat: 'gc' })];
+
+const reading = (name) =>
+  steps((ts, id) => [
+    op('aten::mm', ts, 4000),
+    ...launched('gemm', ts + 4001, 5000, id),
+    op(name, ts + 4010, 5010),
+    call('cudaStreamSynchronize', ts + 4011, 5000, id + 1),
+  ]);
+
+const uploading = (memory) =>
+  hostThen((ts, id) => [
+    op('aten::copy_', ts, 4000),
+    call('cudaMemcpyAsync', ts + 1, 3990, id),
+    kernel(`Memcpy HtoD (${memory} -> Device)`, ts + 3000, 900, id, { cat: 'gpu_memcpy' }),
+  ]);
+
+const launching = (kernelUs) =>
+  steps((ts, id) =>
+    times(100, (at) => [op('aten::add', ts + 100 * at, 90), ...launched('add', ts + 100 * at + 80, kernelUs, id + at)]),
+  );
+
+const compiled = (names) => hostThen((ts) => names.map((name, at) => op(name, ts + 10 * at, 5)));
+
+const allocating = (name, isMeant) =>
+  hostThen((ts, id, at) =>
+    isMeant(at)
+      ? [op(name, ts, 4000), call('cudaFree', ts + 1, 1000, id), call('cudaMalloc', ts + 1500, 2000, id + 1)]
+      : [],
+  );
+
+const optimising = (name, kernels) =>
+  hostThen((ts, id) => [
+    annotation(`Optimizer.step#${name}.step`, ts, 4900),
+    ...times(kernels, (at) => launched('add', ts + 1 + 60 * at, 10, id + at)),
+  ]);
+
+const product = (size) => [
+  [4096, 4096],
+  [4096, size],
+];
+const multiplying = (size) =>
+  steps((ts, id) => [
+    ...ran('aten::mm', product(4096), ts + 1, 300, id),
+    ...ran('aten::mm', product(size), ts + 400, 9590, id + 1),
+  ]);
+
+function lasting(lengthsUs) {
+  let ts = 0;
+  return lengthsUs.flatMap((us, at) => {
+    ts += us;
+    return [step(at, ts - us, us), op('aten::mm', ts - us, 900), annotation('save', ts - us + 900, us - 900)];
+  });
+}
+
+const CASES = {
+  'slow-loader': [hostThen(loader), hidden(loader), /waits 20 ms for its DataLoader.*num_workers above 0/],
+  sync: [reading('aten::item'), reading('aten::copy_'), /5 times for \.item\(\)/],
+  'pageable-copies': [uploading('Pageable'), uploading('Pinned'), /pin_memory=True/],
+  'launch-bound': [launching(10), launching(97), /faster than the host launches.*graphs/],
+  recompilation: [
+    hostThen((ts, _, at) =>
+      at === 2 ? [annotation('dynamo', ts, 4000), op('Torch-Compiled Region: 0/1', ts + 4000, 9)] : [],
+    ),
+    compiled(['Torch-Compiled Region: 0/1']),
+    /recompiles for 4 ms, most in ProfilerStep#2/,
+  ],
+  'graph-breaks': [
+    hostThen((ts) => [frame('model.py(12): torch_dynamo_resume_in_forward_at_12', ts + 1, 50)]),
+    compiled(['Torch-Compiled Region: 0/0', 'Torch-Compiled Region: 1/0']),
+    /1 graph break, the first in forward at line 12/,
+  ],
+  'garbage-collection': [hostThen(collection(3000)), hostThen(collection(30)), /gc\.freeze/],
+  allocations: [
+    allocating('release', () => true),
+    allocating('release', (at) => at === 0),
+    /8 calls such as cudaMalloc/,
+  ],
+  'allocator-retries': [
+    allocating('aten::empty', () => true),
+    allocating('release', () => true),
+    /expandable_segments/,
+  ],
+  'unfused-optimiser': [optimising('AdamW', 80), optimising('AdamW', 4), /80 kernels.*AdamW\(…, fused=True\)/],
+  'plain-fp32': [
+    steps((ts, id) => launched('Cijk_Ailk_Bljk_SB_MT128x128x16', ts + 1, 9990, id)),
+    steps((ts, id) => launched('Cijk_Alik_Bljk_BBS_BH_Bias_S_MT128x256x32', ts + 1, 9990, id)),
+    /plain FP32.*set_float32_matmul_precision/,
+  ],
+  'misaligned-shapes': [multiplying(4095), multiplying(4104), /size of 4095.*Pad that size to 4096/],
+  'slow-step': [
+    lasting([1000, 1000, 9000, 1000]),
+    lasting([1000, 9000, 1000, 9000, 1000]),
+    /#2 takes 9 ms.*save takes 8 ms more/,
+  ],
+  'exposed-communication': [
+    steps((ts, id) => [
+      ...launched('gemm', ts + 1, 5000, id),
+      launch(ts + 9, id + 1),
+      kernel('ncclKernel_AllReduce', ts + 5008, 4990, id + 1, { tid: 8 }),
+    ]),
+    steps((ts, id) => [
+      ...launched('gemm', ts + 1, 9990, id),
+      ...launched('ncclKernel_AllReduce', ts + 9, 4990, id + 1, { tid: 8 }),
+    ]),
+    /no compute to hide it.*Overlap/,
+  ],
+};
+
+test.for(Object.entries(CASES))('%s', async ([kind, [faulty, nearMiss, words]]) => {
+  const found = (await assess(await open(faulty))).findings.find((one) => one.kind === kind);
+  expect(`${found?.text} ${found?.advice}`).toMatch(words);
+  expect(kindsOf((await assess(await open(nearMiss))).findings)).not.toContain(kind);
+});
+
+test('a straggler comes with its cause and its gain, and even ranks have none', async () => {
+  const job = async (loadsUs) => {
+    const own = (us) => steps((ts) => [annotation('load', ts, us), op('MPI_Allreduce', ts + us, STEP_US - us)]);
+    return (
+      await assess(await openPath(loadsUs.map((us, rank) => writeTemp({ ...own(us), distributedInfo: { rank } }))))
+    ).findings;
+  };
+  expect((await job([2000, 8000]))[0]).toMatchObject({
+    kind: 'straggler',
+    text: expect.stringContaining('load takes 30 ms more'),
+    gainPercent: 60,
+  });
+  const even = await job([8000, 8000]);
+  expect([kindsOf(even).includes('straggler'), even[0].gainPercent]).toEqual([false, 40]);
+});
+
+test('findings are ordered by gain, and a busy device without advice is healthy', async () => {
+  const { findings, isHealthy } = await assess(
+    await open(hostThen((ts) => [...collection(500)(ts + 4100), ...loader(ts)])),
+  );
+  const gains = findings.flatMap(({ gainPercent }) => gainPercent ?? []);
+  expect([findings[0].kind, gains, isHealthy]).toEqual(['slow-loader', gains.toSorted((a, b) => b - a), false]);
+  expect((await assess(await open(hidden(loader)))).isHealthy).toBe(true);
+});
