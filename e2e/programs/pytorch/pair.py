@@ -26,7 +26,7 @@ def run(rank, folder):
     batch, image = torch.randn(size["batch"], 256), torch.randn(256, 256)
     exchanged = torch.zeros(size["exchange"] << 18)
     marks = []
-    with profile(schedule=schedule(wait=0, warmup=WARM_UP, active=STEPS)) as profiler:
+    with profile(schedule=schedule(wait=0, warmup=WARM_UP, active=STEPS, repeat=1)) as profiler:
         for _ in range(WARM_UP + STEPS):
             start = time.perf_counter()
             with record_function("load"):

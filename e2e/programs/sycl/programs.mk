@@ -33,7 +33,7 @@ $(OUT)/programs/sycl: sycl/sycl.cc sycl/abi.h ../../native/sycl/xpti.h ../../nat
 
 sycl-program: $(OUT)/programs/sycl-pair
 $(OUT)/programs/sycl-pair: sycl/pair.cc pair_loop.h $(HEADERS) | $(OUT)/programs
-	ICPXCFG=$(DPCPP)/bin/x86_64-conda-linux-gnu-icpx.cfg $(DPCPP)/bin/icpx -fsycl -std=c++20 -O1 -Wall -Wextra \
+	ICPXCFG=$(DPCPP)/bin/x86_64-conda-linux-gnu-icpx.cfg $(DPCPP)/bin/icpx -fsycl -std=c++20 -O1 -Wall -Wextra -Wno-unused-function \
 	  -I../../native/recorder/include -isystem $(DPCPP)/include $< -o $@ -ldl -pthread -Wl,--enable-new-dtags,-rpath,$(DPCPP)/lib
 
 # The same program for the Unified Runtime of each release, on that release's headers.

@@ -17,9 +17,12 @@ import { workIn } from './devices/device-work.ts';
 import { deviceTimeStacks, idleStacks, opsUnder, slicesWaitedFor } from './devices/stacks.ts';
 import { assess } from './findings/assess.ts';
 import { Group, Listing } from './groups.ts';
+import type { FactorOf } from './predict/edits.ts';
+import { scalingThese } from './predict/edits.ts';
+import type { ReplayModel } from './predict/model.ts';
 import { describeOutcome, predict } from './predict/predict.ts';
 import { predictedRows } from './predict/predicted-rows.ts';
-import { describeMiss, editOf } from './predict/targets.ts';
+import { describeMiss, editsOf } from './predict/targets.ts';
 import { trustedModel } from './predict/trusted-model.ts';
 import { analysisNamed } from './registry.ts';
 import { sampledTree } from './samples/functions.ts';
@@ -64,17 +67,20 @@ export class Insights {
   /** Throws an Unanswerable where the trace does not bear a prediction out. */
   async predict(job: Job, selection: Selection, changes: Change[]) {
     const model = await this.shared(job, trustedModel, selection);
-    const edits = [];
-    for (const change of changes)
-      edits.push(
-        await editOf(job, model, change, (evidence) =>
-          this.kept(job, 'changed slices', evidence, () => this.slicesBehind(job, evidence)),
-        ),
-      );
+    const edits = await editsOf(job, model, changes, (evidence) => this.timeBehind(job, model, evidence));
     const outcome = predict(model, edits);
     const missed = changes.find((_, at) => !outcome.meant[at]);
     if (missed) throw new Unanswerable(describeMiss(missed));
     return { prediction: describeOutcome(model, outcome), draw: () => predictedRows(model, outcome) };
+  }
+
+  /** The time that a finding's own remedy changes, or else that of the slices behind a figure. */
+  private async timeBehind(job: Job, model: ReplayModel, evidence: Evidence): Promise<FactorOf> {
+    const finding =
+      evidence.kind === 'finding' && (await this.shared(job, assess, evidence.selection)).told[evidence.index];
+    const edit = finding ? await finding.remedy?.edit(model) : undefined;
+    if (edit) return (slice, mark, ns) => (edit.factorOf(slice, mark, ns) === undefined ? undefined : 1);
+    return scalingThese(this.loaded.trace, (await this.slicesBehind(job, evidence)).members, 1);
   }
 
   listing(job: Job, name: string, selection: Selection): Promise<Listing> {
@@ -97,7 +103,7 @@ export class Insights {
         return work ? slicesOfPart(job, trace, work, evidence.part) : new Group();
       }
       case 'finding':
-        return (await this.shared(job, assess, evidence.selection)).evidence[evidence.index]?.() ?? new Group();
+        return (await this.shared(job, assess, evidence.selection)).told[evidence.index]?.evidence?.() ?? new Group();
       case 'row': {
         const { rows, columns } = await this.listing(job, evidence.analysis, evidence.selection);
         const { group, findGroup, groupsByField } = rows[evidence.key] ?? {};

@@ -119,7 +119,7 @@ function Findings({ session, asked }: { session: TraceSession; asked: ReturnType
                       {finding.gainPercent !== undefined && <strong title={caveat}>{describeGain(finding)} </strong>}
                       {finding.advice}{' '}
                       {finding.index !== undefined && finding.gainPercent !== undefined && (
-                        <WhatIfButton title={`Finding ${place + 1}`} target={targetOf(finding, selection)} />
+                        <WhatIfButton title={finding.text} target={targetOf(finding, selection)} />
                       )}
                     </p>
                   </li>

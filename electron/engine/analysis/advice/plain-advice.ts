@@ -4,7 +4,7 @@ import type { Preset } from '../../../protocol/prediction.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Job } from '../../query/job.ts';
 import type { Candidate } from '../findings/finding.ts';
-import { scalingEverywhere } from '../predict/edits.ts';
+import { scaling, withTwins } from '../predict/edits.ts';
 import type { ReplayModel } from '../predict/model.ts';
 import { PRESET_EDITS } from '../predict/targets.ts';
 
@@ -48,6 +48,6 @@ export function withPlainAdvice(job: Job, trace: Trace, candidate: Candidate): C
   const edit = async (model: ReplayModel) =>
     typeof change === 'string'
       ? PRESET_EDITS[change](job, model)
-      : { factorOf: scalingEverywhere(trace, (await candidate.evidence?.())?.members ?? [], change ?? 1) };
+      : { factorOf: scaling(trace, withTwins(trace, (await candidate.evidence?.())?.members ?? []), change ?? 1) };
   return { advice, remedy: change === undefined ? undefined : { assumes, edit }, ...candidate };
 }

@@ -28,7 +28,7 @@ const IDLE_KINDS = ['waiting-for-host', 'queued', 'unexplained-idle'];
 export interface Assessed {
   assessment: Assessment;
   /** By a finding's index. */
-  evidence: Candidate['evidence'][];
+  told: Candidate[];
 }
 
 /** The Overview of a window. */
@@ -48,10 +48,10 @@ export async function assess(job: Job, loaded: LoadedTrace, selection: Selection
   });
   const ranks = await assessRanks(job, loaded, selection);
 
-  const told = new Set<string>();
+  const seen = new Set<string>();
   const plain = [...(host?.candidates ?? []), ...borne, ...ranks.candidates]
     .sort((a, b) => b.timeNs - a.timeNs)
-    .filter(({ kind, subject, timeNs }) => timeNs > 0 && told.size < told.add(`${kind} ${subject}`).size)
+    .filter(({ kind, subject, timeNs }) => timeNs > 0 && seen.size < seen.add(`${kind} ${subject}`).size)
     .slice(0, MAX_CANDIDATES)
     .map((candidate) => withPlainAdvice(job, trace, candidate));
   const devices = found.map(({ breakdown }) => breakdown);
@@ -60,15 +60,15 @@ export async function assess(job: Job, loaded: LoadedTrace, selection: Selection
   const asked = { job, loaded, trace, selection, works, devices };
   const { findings, hasAdvice } = await advise(asked, plain, model, !withheld.size);
 
-  const evidence: Assessed['evidence'] = [];
-  const publish = ({ kind, text, timeNs, advice, gainPercent, remedy, evidence: own }: Candidate): Finding => ({
+  const told: Candidate[] = [];
+  const publish = ({ kind, text, timeNs, advice, gainPercent, remedy, evidence }: Candidate): Finding => ({
     kind,
     text,
     timeNs,
     advice,
     gainPercent,
     assumes: gainPercent === undefined ? undefined : (remedy?.assumes ?? 'if it were like the others'),
-    index: own && evidence.push(own) - 1,
+    index: evidence && told.push({ kind, text, timeNs, remedy, evidence }) - 1,
   });
   const isBusy = ({ computeNs, spanNs, unrecordedNs, otherWorkNs }: DeviceBreakdown) =>
     2 * spanNs > selection.endNs - selection.startNs &&
@@ -86,7 +86,7 @@ export async function assess(job: Job, loaded: LoadedTrace, selection: Selection
       !ranks.candidates.length,
     caveat: model && findings.some(({ gainPercent }) => gainPercent) ? caveatOf(model) : undefined,
   };
-  return { assessment, evidence };
+  return { assessment, told };
 }
 
 /** The Overview does not wait for the replay of a large step, or of a recording that still grows. */

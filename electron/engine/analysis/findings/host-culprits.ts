@@ -8,7 +8,7 @@ import { comparableNameIds } from '../../query/names.ts';
 import { alongStack } from '../devices/along-stack.ts';
 import type { WaitVisitor } from '../devices/host-waits.ts';
 import { Group, Groups } from '../groups.ts';
-import type { FactorOf } from '../predict/edits.ts';
+import { type FactorOf, withTwins } from '../predict/edits.ts';
 import { explainsNothing, GapSamples } from '../samples/gap-samples.ts';
 import { type OwnFunction, OwnFunctions } from '../samples/own-functions.ts';
 import { type Candidate, nameIn, time, timeAndShare } from './finding.ts';
@@ -78,7 +78,9 @@ export class HostCulprits {
       all.largest = inWorst.sort((a, b) => slices.durNs.get(b) - slices.durNs.get(a))[0] ?? most.largest;
       all.range = worst && { startNs: worst.startNs, endNs: worst.endNs };
       const text = `${waits(all.totalNs)} during ${title}, of which ${time(most.totalNs)} in ${this.nameOf(name)}.`;
-      const remedy = { assumes: 'without it', edit: () => ({ factorOf: this.scalingCulprits(all, 0) }) };
+      // The annotation around an idiom lasts far longer than the idiom.
+      const ops = () => all.members.filter((slice) => isOp(this.trace.labelOf(slice).role));
+      const remedy = { assumes: 'without it', edit: () => ({ factorOf: this.scalingCulprits(ops(), 0) }) };
       return {
         kind: 'waiting-for-host',
         subject: title,
@@ -118,7 +120,7 @@ export class HostCulprits {
           : `in ${this.nameOf(name)}, outside any op or call`;
       const remedy = {
         assumes: 'if it took half as long',
-        edit: () => ({ factorOf: this.scalingCulprits(name === NONE ? undefined : group, 0.5) }),
+        edit: () => ({ factorOf: this.scalingCulprits(name === NONE ? undefined : group.members, 0.5) }),
       };
       const text = `${waits(group.totalNs)} ${where}${most ? `, mostly in ${most.place}` : this.describeInner(name, group.totalNs)}.`;
       return [
@@ -129,9 +131,9 @@ export class HostCulprits {
   }
 
   /** Scales the time that is charged to these culprits or, without any, the time in no slice. */
-  private scalingCulprits(culprits: Group | undefined, factor: number): FactorOf {
-    const wanted = new Set(culprits?.members ?? [NONE]);
-    return (slice) => (wanted.has(this.culpritOf(slice)) ? factor : undefined);
+  private scalingCulprits(culprits: Int32Array | undefined, factor: number): FactorOf {
+    const isWanted = culprits ? withTwins(this.trace, culprits) : (slice: SliceId) => slice === NONE;
+    return (slice) => (isWanted(this.culpritOf(slice)) ? factor : undefined);
   }
 
   /** What the samples in a culprit's gaps say, if they explain over half of its time. */

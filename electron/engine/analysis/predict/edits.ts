@@ -1,6 +1,7 @@
 // A change, in the terms of the replay's pieces.
-import { isDeviceOp, Role } from '../../../protocol/roles.ts';
+import { isDeviceOp } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
+import { remember } from '../../import/remember.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
 import { SliceBits } from '../../model/slice-bits.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -18,7 +19,10 @@ import type { Alteration } from './replay.ts';
 export type FactorOf = (slice: SliceId, mark: SliceId, ns: Nanoseconds) => number | undefined;
 
 export interface Edit {
+  /** Serves one model and one rank. */
   factorOf: FactorOf;
+  /** Multiplies each of those factors. */
+  times?: number;
   /** Whether the blocking calls that it means stop waiting. */
   dropsWaits?: boolean;
   rank?: number;
@@ -62,21 +66,30 @@ export function scalingWorkOf(
     slice !== NONE && isDeviceOp(trace.labelOf(slice).role) ? inside(anchorOf(trace, slice), NONE, 0) : undefined;
 }
 
-/** `meant` has a 1 for each edit that means some piece. */
-export function alterationOf({ loaded: { trace }, graph: { members }, dependencies }: ReplayModel, edits: Edit[]) {
+/** For each piece, or NaN. A slider changes only an edit's `times`, so these are worked out once. */
+const knownFactors = new WeakMap<FactorOf, Float64Array>();
+
+/** `meant` tells for each edit whether it means some piece. */
+export function alterationOf({ graph: { members }, dependencies }: ReplayModel, edits: Edit[]) {
   const { pieces, nodes, pieceEnds } = dependencies;
   const factors = new Float64Array(pieces.ns.length).fill(1);
   const processOf = (node: Node) => members.track(memberOf(node)).process;
   const isOn = ({ rank }: Edit, node: Node) => rank === undefined || originOf(processOf(node)).rank === rank;
+  const factorsOf = (edit: Edit) => {
+    const own = new Float64Array(factors.length).fill(Number.NaN);
+    for (let at = 0, piece = 0; at < nodes.length; piece = pieceEnds.at(at++))
+      for (const end = isOn(edit, nodes.at(at)) ? pieceEnds.at(at) : 0; piece < end; piece++)
+        own[piece] = edit.factorOf(pieces.slice.at(piece), pieces.mark.at(piece), pieces.ns[piece] ?? 0) ?? Number.NaN;
+    return own;
+  };
   const meant = edits.map((edit) => {
+    const [own, { times = 1 }] = [remember(knownFactors, edit.factorOf, () => factorsOf(edit)), edit];
     let isMeant = false;
-    for (let at = 0, piece = 0; at < nodes.length; piece = pieceEnds.at(at++)) {
-      for (const end = isOn(edit, nodes.at(at)) ? pieceEnds.at(at) : 0; piece < end; piece++) {
-        const factor = edit.factorOf(pieces.slice.at(piece), pieces.mark.at(piece), pieces.ns[piece] ?? 0);
-        if (factor === undefined) continue;
-        factors[piece] = (factors[piece] ?? 1) * factor;
-        isMeant = true;
-      }
+    for (let piece = 0; piece < own.length; piece++) {
+      const factor = own[piece] ?? Number.NaN;
+      if (Number.isNaN(factor)) continue;
+      factors[piece] = (factors[piece] ?? 1) * factor * times;
+      isMeant = true;
     }
     return isMeant;
   });
@@ -94,15 +107,15 @@ export function alterationOf({ loaded: { trace }, graph: { members }, dependenci
   return { alteration, meant, mended };
 }
 
-/** Scales some slices and their namesakes on the other ranks and devices, since a change of the code holds there too. */
-export function scalingEverywhere(trace: Trace, slices: Iterable<SliceId>, factor: number): FactorOf {
+/** Knows some slices and their namesakes on the other ranks and devices, since a change of the code holds there too. */
+export function withTwins(trace: Trace, slices: Iterable<SliceId>): (slice: SliceId) => boolean {
   const [wanted, names, processes, nameOf] = [new SliceBits(), new Set<number>(), new Set<Process>(), nameIds(trace)];
   const nameAt = (slice: SliceId) => itemAt(nameOf, trace.slices.label.get(slice));
   for (const slice of slices) {
     wanted.add(slice);
     processes.add(trace.trackOf(slice).process);
-    if (trace.labelOf(slice).role !== Role.Step) names.add(nameAt(slice));
+    names.add(nameAt(slice));
   }
   const isTwin = (slice: SliceId) => names.has(nameAt(slice)) && !processes.has(trace.trackOf(slice).process);
-  return scaling(trace, (slice) => wanted.has(slice) || isTwin(slice), factor);
+  return (slice) => slice !== NONE && (wanted.has(slice) || isTwin(slice));
 }

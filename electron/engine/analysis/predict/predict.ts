@@ -1,23 +1,17 @@
-import type { PathPart } from '../../../protocol/insights.ts';
 import type { Prediction } from '../../../protocol/prediction.ts';
 import { Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { countOf, formatCount } from '../../../protocol/units.ts';
 import { WORLD_SIZE } from '../../dialects/dialect.ts';
-import { newMap, remember } from '../../import/remember.ts';
-import { itemAt, NONE } from '../../model/columns.ts';
-import { labelTable } from '../../model/derived.ts';
+import { remember } from '../../import/remember.ts';
+import { itemAt } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
-import { nameIds } from '../../query/names.ts';
 import { summarize } from '../../query/summary.ts';
-import { isHostWork } from '../critical-path/find-members.ts';
-import { DEVICE_PARTS } from '../critical-path/follow-path.ts';
-import { nameIn } from '../findings/finding.ts';
-import { keyOfLargest, percentOf } from '../groups.ts';
-import { outermostFinder } from '../work/context.ts';
-import { isCollective, Link } from './dependencies.ts';
+import { percentOf } from '../groups.ts';
+import { isCollective } from './dependencies.ts';
 import type { Edit } from './edits.ts';
 import { alterationOf } from './edits.ts';
+import { limitOf } from './limit.ts';
 import type { ReplayModel, Span } from './model.ts';
 import { lengthOf, timeSpans } from './model.ts';
 import type { Replayed } from './replay.ts';
@@ -84,60 +78,6 @@ export function describeOutcome(model: ReplayModel, outcome: Outcome): Predictio
     assumptions: assumptionsOf(model, steps),
   };
 }
-
-/** Follows the predicted critical path back from the last end. */
-function limitOf(
-  { loaded: { trace }, graph: { members }, dependencies }: ReplayModel,
-  { replayed, timed, factors }: Outcome,
-) {
-  const { timesNs, causes, kinds } = replayed;
-  const { nodes, pieces, earlyEnds, pieceEnds } = dependencies;
-  const isOnPath = new Uint8Array(timesNs.length);
-  const { last } = timed.reduce((a, b) => (b.endNs > a.endNs ? b : a));
-  const firstNs = timed.reduce((ns, { startNs }) => Math.min(ns, startNs), Number.POSITIVE_INFINITY);
-  for (let node = last; node !== NONE && itemAt(timesNs, node) > firstNs; node = itemAt(causes, node))
-    isOnPath[node] = 1;
-  const [parts, names] = [new Map<PathPart, Map<number, number>>(), nameIds(trace)];
-  const charge = (part: PathPart, slice: SliceId, ns: number) => {
-    const [byName, name] = [
-      remember(parts, part, newMap<number, number>),
-      slice === NONE ? NONE : itemAt(names, trace.slices.label.get(slice)),
-    ];
-    byName.set(name, (byName.get(name) ?? 0) + ns);
-  };
-  const outermostOf = outermostFinder(trace, workLabels(trace));
-  for (let at = 0; at < nodes.length; at++) {
-    const node = nodes.at(at);
-    if (!isOnPath[node]) continue;
-    let lagNs = causes[node] === NONE ? 0 : itemAt(timesNs, node) - itemAt(timesNs, itemAt(causes, node));
-    for (
-      let piece = kinds[node] === Link.Own ? at && pieceEnds.at(at - 1) : earlyEnds.at(at);
-      piece < pieceEnds.at(at);
-      piece++
-    ) {
-      const [slice, ns] = [pieces.slice.at(piece), itemAt(pieces.ns, piece) * itemAt(factors, piece)];
-      const part = isCollective(trace, slice)
-        ? 'communication'
-        : slice === NONE
-          ? undefined
-          : DEVICE_PARTS.get(trace.labelOf(slice).role);
-      charge(part ?? 'host', part || outermostOf(slice) === NONE ? slice : outermostOf(slice), ns);
-      lagNs -= ns;
-    }
-    if (lagNs > 0) charge(kinds[node] === Link.Launch ? 'launch' : 'gap', NONE, lagNs);
-  }
-  const totals = new Map(Array.from(parts, ([part, byName]) => [part, [...byName.values()].reduce((a, b) => a + b)]));
-  const part = keyOfLargest(totals) ?? 'host';
-  const label = trace.labels[keyOfLargest(parts.get(part) ?? new Map()) ?? NONE];
-  const allNs = [...totals.values()].reduce((a, b) => a + b, 0);
-  return {
-    part,
-    name: label && label.role !== Role.Step ? nameIn(trace, label) : '',
-    percent: percentOf(totals.get(part) ?? 0, allNs),
-  };
-}
-
-const workLabels = labelTable(({ role }) => Number(isHostWork(role)));
 
 export const hasPythonStacks = (trace: Trace): boolean => trace.labels.some(({ role }) => role === Role.PythonFunction);
 

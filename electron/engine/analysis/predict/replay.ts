@@ -42,20 +42,17 @@ export function replay(dependencies: Dependencies, { factors, stopsWaiting, isNo
         !isNotAwaited?.(start) && (last === NONE || itemAt(timesNs, start) > itemAt(timesNs, last)) ? start : last,
       NONE,
     );
-  let [link, piece] = [0, 0];
-  const workUntil = (end = 0) => {
-    let ns = 0;
-    for (; piece < end; piece++) ns += (pieces.ns[piece] ?? 0) * (factors[piece] ?? 1);
-    return ns;
-  };
-  for (let at = 0; at < length; at++) {
+  const lastArrivalAt = (meeting: number) => remember(lastArrivals, meeting, () => lastOf(itemAt(meetings, meeting)));
+  for (let at = 0, link = 0, piece = 0; at < length; at++) {
     const node = nodes[at] ?? 0;
-    const earlyNs = workUntil(earlyEnds[at]);
+    let earlyNs = 0;
+    for (const end = earlyEnds[at] ?? 0; piece < end; piece++)
+      earlyNs += (pieces.ns[piece] ?? 0) * (factors[piece] ?? 1);
     let readyNs = Number.NEGATIVE_INFINITY;
     for (const end = linkEnds[at] ?? 0; link < end; link++) {
       const kind = linkKinds[link] ?? 0;
       let from = froms[link] ?? 0;
-      if (kind === Link.Meeting) from = remember(lastArrivals, from, () => lastOf(itemAt(meetings, from)));
+      if (kind === Link.Meeting) from = lastArrivalAt(from);
       if ((kind === Link.Meeting && from === NONE) || (kind === Link.Wait && stopsWaiting?.(node))) continue;
       const timeNs =
         (from === NONE ? 0 : (timesNs[from] ?? 0)) + (links.lagNs[link] ?? 0) + (kind === Link.Own ? earlyNs : 0);
@@ -64,7 +61,9 @@ export function replay(dependencies: Dependencies, { factors, stopsWaiting, isNo
       causes[node] = from;
       kinds[node] = kind;
     }
-    timesNs[node] = readyNs + workUntil(pieceEnds[at]);
+    for (const end = pieceEnds[at] ?? 0; piece < end; piece++)
+      readyNs += (pieces.ns[piece] ?? 0) * (factors[piece] ?? 1);
+    timesNs[node] = readyNs;
   }
   return { timesNs, causes, kinds };
 }

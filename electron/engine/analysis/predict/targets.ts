@@ -1,7 +1,7 @@
 // From what a user names to an edit.
 
 import type { Evidence } from '../../../protocol/insights.ts';
-import type { Change, Preset } from '../../../protocol/prediction.ts';
+import type { Change, Preset, Target } from '../../../protocol/prediction.ts';
 import { isSampled, Role, SQL_ROLES } from '../../../protocol/roles.ts';
 import type { SliceId } from '../../../protocol/units.ts';
 import { placeOfFrame } from '../../dialects/frames.ts';
@@ -17,42 +17,54 @@ import { originOf } from '../../query/ranks.ts';
 import { selectedTracks } from '../../query/selected.ts';
 import { summarize } from '../../query/summary.ts';
 import { alongStack } from '../devices/along-stack.ts';
-import type { Group } from '../groups.ts';
 import { partiesOf } from '../ranks/parties.ts';
 import { explainsNothing } from '../samples/gap-samples.ts';
 import { rooflineRow } from '../work/roofline.ts';
 import { workDone } from '../work/work-done.ts';
 import { isCollective } from './dependencies.ts';
 import type { Edit, FactorOf } from './edits.ts';
-import { scaling, scalingEverywhere, scalingThese, scalingWorkOf } from './edits.ts';
+import { scaling, scalingWorkOf } from './edits.ts';
 import type { ReplayModel } from './model.ts';
 
 /** Host time in shorter pieces is the cost of dispatching ops. A longer piece, such as loading data, is the program's own. */
 const MAX_OVERHEAD_NS = 1_000_000;
 
-export async function editOf(
+const knownEdits = new WeakMap<ReplayModel, Map<string, Edit>>();
+
+/** Gives an edit for each change, and keeps these for the next call. */
+export async function editsOf(
   job: Job,
   model: ReplayModel,
-  change: Change,
-  slicesBehind: (evidence: Evidence) => Promise<Group>,
-): Promise<Edit> {
-  const { trace } = model.loaded;
-  const { target, factor, isRemoval: dropsWaits, rank } = change;
-  if (rank !== undefined && !trace.processes.some((process) => originOf(process).rank === rank))
-    throw new Unanswerable(`There is no rank ${rank}.`);
-  if (target.kind === 'preset') return { ...(await PRESET_EDITS[target.preset](job, model)), rank };
-  if (target.kind === 'named') return { factorOf: named(trace, target.what, factor), dropsWaits, rank };
-  if (target.kind === 'evidence') {
-    const scale = target.evidence.kind === 'finding' ? scalingEverywhere : scalingThese;
-    return { factorOf: scale(trace, (await slicesBehind(target.evidence)).members, factor), dropsWaits, rank };
+  changes: Change[],
+  timeBehind: TimeBehind,
+): Promise<Edit[]> {
+  const [known, kept, edits] = [knownEdits.get(model), new Map<string, Edit>(), [] as Edit[]];
+  for (const { target, factor, isRemoval, rank } of changes) {
+    if (rank !== undefined && !model.loaded.trace.processes.some((process) => originOf(process).rank === rank))
+      throw new Unanswerable(`There is no rank ${rank}.`);
+    const key = JSON.stringify([target, rank]);
+    const edit = known?.get(key) ?? { ...(await editOf(job, model, target, timeBehind)), rank };
+    kept.set(key, edit);
+    edits.push(target.kind === 'preset' ? edit : { ...edit, times: factor, dropsWaits: isRemoval });
   }
+  knownEdits.set(model, kept);
+  return edits;
+}
+
+type TimeBehind = (evidence: Evidence) => Promise<FactorOf>;
+
+async function editOf(job: Job, model: ReplayModel, target: Target, timeBehind: TimeBehind): Promise<Edit> {
+  const { trace } = model.loaded;
+  if (target.kind === 'preset') return PRESET_EDITS[target.preset](job, model);
+  if (target.kind === 'named') return { factorOf: named(trace, target.what, 1) };
+  if (target.kind === 'evidence') return { factorOf: await timeBehind(target.evidence) };
   const { selection } = target;
   const tracks = new Set(selectedTracks(trace, selection));
   const isInside = (slice: SliceId) =>
     tracks.has(trace.trackOf(slice)) &&
     trace.slices.timeNs.get(slice) >= selection.startNs &&
     trace.slices.endNs(slice) <= selection.endNs;
-  return { factorOf: scaling(trace, isInside, factor), dropsWaits, rank };
+  return { factorOf: scaling(trace, isInside, 1) };
 }
 
 /** Whether a label has a name, as the trace spells it or as it is shown. */
