@@ -43,7 +43,7 @@ function vitest(args) {
 }
 
 /** The groups of questions with known answers that the command line must pass. */
-const CHECK_GROUPS = ['answers', 'recorder', 'efficiency', 'sampling', 'predict'];
+const CHECK_GROUPS = ['answers', 'recorder', 'efficiency', 'sampling', 'predict', 'formats'];
 
 /** Public traces, an independent reader of them, and questions with known answers. They are not in the project. */
 async function checkPublicTraces() {

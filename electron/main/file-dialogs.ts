@@ -5,7 +5,27 @@ import { outputName } from '../session/output-name.ts';
 const TRACES = [
   {
     name: 'Traces',
-    extensions: ['json', 'gz', 'warp', 'sqlite', 'db', 'rpd', 'csv', 'pftrace', 'proto', 'perfetto-trace'],
+    extensions: [
+      'json',
+      'gz',
+      'warp',
+      'sqlite',
+      'db',
+      'rpd',
+      'csv',
+      'pftrace',
+      'proto',
+      'perfetto-trace',
+      'pb',
+      'nsys-rep',
+      'cpuprofile',
+      'pickle',
+      'txt',
+      'zip',
+      'tar',
+      'tgz',
+      'zst',
+    ],
   },
   { name: 'All files', extensions: ['*'] },
 ];

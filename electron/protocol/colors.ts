@@ -74,7 +74,13 @@ const CATEGORY_TONES: Record<KernelCategory, number> = {
 /** The key of a sample's or a state's colour is its tone, however other slices are coloured. */
 export function toneOfState(name: string): number {
   if (name === STATES.running + WITH_GIL) return 10;
-  const tones = { [STATES.running]: 13, [STATES.ready]: 14, [STATES.asleep]: GREY, [STATES.awaitingGil]: 17 };
+  const tones = {
+    [STATES.running]: 13,
+    [STATES.ready]: 14,
+    [STATES.asleep]: GREY,
+    [STATES.off]: GREY,
+    [STATES.awaitingGil]: 17,
+  };
   return tones[stateOf(name)];
 }
 

@@ -5,6 +5,8 @@ export const STATES = {
   running: 'Running',
   ready: 'Waiting for a core',
   asleep: 'Asleep',
+  /** Where a profiler does not say whether the thread sleeps or waits for a core. */
+  off: 'Off the CPU',
   awaitingGil: 'Waiting for the GIL',
 } as const;
 

@@ -58,7 +58,12 @@ export type CallEffect =
   | 'ties-streams'
   | 'frees-memory';
 
-export type ProcessClassifier = (category: string, name: string, thread: string) => Classification | undefined;
+export type ProcessClassifier = (
+  category: string,
+  name: string,
+  thread: string,
+  hasCorrelation: boolean,
+) => Classification | undefined;
 
 /** A stretch of host work that no slice names, but that users know by name. */
 export interface Idiom {

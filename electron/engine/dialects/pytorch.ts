@@ -14,14 +14,10 @@ const CATEGORIES = new Map<string, Classification>([
   ['user_annotation', { role: Role.Annotation }],
   ['python_function', { role: Role.PythonFunction }],
   ['cuda_runtime', RUNTIME_CALL],
-  ['xpu_runtime', RUNTIME_CALL],
-  ['mtia_runtime', RUNTIME_CALL],
-  ['privateuse1_runtime', RUNTIME_CALL],
   ['runtime', RUNTIME_CALL],
   ['cuda_driver', DRIVER_CALL],
-  ['xpu_driver', DRIVER_CALL],
-  ['privateuse1_driver', DRIVER_CALL],
   ['kernel', { role: Role.Kernel }],
+  ['mtia_ccp_events', { role: Role.Kernel }],
   ['gpu_memcpy', { role: Role.Copy }],
   ['memcpy', { role: Role.Copy }],
   ['gpu_memset', { role: Role.Fill }],
@@ -29,6 +25,9 @@ const CATEGORIES = new Map<string, Classification>([
   ['cuda_sync', { role: Role.DeviceWait }],
   ['gpu_user_annotation', { role: Role.Derived }],
 ]);
+
+/** A back end outside PyTorch's tree may put its own name in place of "privateuse1". */
+const BACK_END = /^(xpu|mtia|privateuse1|mlu|musa|npu|gcu|supa|hpu|maca|sdaa)_(runtime|driver)$/;
 
 const STEP = /^ProfilerStep#\d+$/;
 const BLOCKING = /^(cuda|cu|hip)((Device|Stream|Event|Ctx|Thread)Synchronize|Memcpy(?!.*Async))/;
@@ -62,6 +61,14 @@ function classifyKernel(name: string): Classification {
 }
 
 function classify(category: string, name: string): Classification | undefined {
+  const layer = BACK_END.exec(category)?.[2];
+  if (layer)
+    return {
+      ...(layer === 'driver' ? DRIVER_CALL : RUNTIME_CALL),
+      role: /synchronize|Sync$/i.test(name) ? Role.BlockingCall : Role.ApiCall,
+    };
+  // MTIA's DMA requests have no launch, and nearly all lie inside its kernels.
+  if (category === 'mtia_ccp_events' && name === 'dma_request') return { role: Role.Derived };
   const found = CATEGORIES.get(category.toLowerCase());
   switch (found?.role) {
     case Role.Annotation:

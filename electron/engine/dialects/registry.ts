@@ -12,13 +12,28 @@ import type {
   ProcessClassifier,
 } from './dialect.ts';
 import { exported } from './exported.ts';
+import { markedSteps } from './marked-steps.ts';
 import { mergedRanks } from './merged-ranks.ts';
 import { pytorch } from './pytorch.ts';
 import { recording } from './recording.ts';
 import { rocprof, rocprofv3 } from './rocprof.ts';
 import { syclProf } from './sycl-prof.ts';
+import { unitrace } from './unitrace.ts';
+import { xla } from './xla.ts';
 
-export const DIALECTS: Dialect[] = [mergedRanks, recording, syclProf, ascend, pytorch, rocprof, rocprofv3, exported];
+export const DIALECTS: Dialect[] = [
+  mergedRanks,
+  recording,
+  syclProf,
+  ascend,
+  unitrace,
+  pytorch,
+  xla,
+  markedSteps,
+  rocprof,
+  rocprofv3,
+  exported,
+];
 
 export const CORRELATION_KEYS = DIALECTS.flatMap((dialect) => dialect.correlationKeys ?? []);
 export const CORRELATION_REFERENCE_KEYS = DIALECTS.flatMap((dialect) => dialect.correlationReferenceKeys ?? []);

@@ -2,8 +2,9 @@ import { isApiCall, Role } from '../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../protocol/units.ts';
 import { type ArgsReader, argJson } from '../import/args-reader.ts';
 import { itemAt, NONE } from '../model/columns.ts';
+import { SliceBits } from '../model/slice-bits.ts';
 import { positionOf, type Source } from '../model/source.ts';
-import { FlowFlag, type LinkId, UNFINISHED } from '../model/tables.ts';
+import { ArgSetId, FlowFlag, type LinkId, UNFINISHED } from '../model/tables.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Process, Thread } from '../model/tracks.ts';
 import { pointsAtEnd } from '../query/flows.ts';
@@ -26,6 +27,7 @@ const idNumber = (id: LinkId) => (id >= 0 ? id : 2 ** 31 - id);
 export class TableEvents {
   /** The flow points that have been written with their slices. */
   private readonly writtenPoints = new Set<number>();
+  private readonly launches = new SliceBits();
   private readonly flowCategories: string[];
 
   constructor(
@@ -44,13 +46,15 @@ export class TableEvents {
     for (let slice = from; slice < to; slice++) {
       const record = trace.slices.record.get(slice);
       if (!this.isKept(record) || trace.trackOf(slice).kind === 'samples') continue;
-      const hasArgs = trace.labelOf(slice).role !== Role.ThreadState;
+      const hasArgs = trace.slices.argSet.get(slice) !== ArgSetId.Empty;
       const args = new Map(hasArgs ? await readArgs?.(positionOf(record), trace.endPositionOf(slice)) : []);
       const id = trace.slices.correlation.get(slice);
       const own = args.get('correlation');
       if (id !== NONE) args.set('correlation', BigInt(idNumber(id)));
       if (id !== NONE && own !== undefined && String(own) !== String(idNumber(id)))
         args.set('original correlation', own);
+      const externalId = trace.slices.externalId.get(slice);
+      if (externalId >= 0 && !args.has('External id')) args.set('External id', externalId);
       events.push(
         ...this.sliceEvents(slice, Array.from(args, ([key, value]) => `${text(key)}:${argJson(value)}`).join(',')),
       );
@@ -117,10 +121,13 @@ export class TableEvents {
     const launch = isDeviceWork(role) && id !== NONE ? launchOf(trace, slice) : NONE;
     if (launch === NONE || !this.isKept(slices.record.get(launch))) return events;
     const caller = trace.trackOf(launch).owner as Thread;
+    // Perfetto takes an id for one arrow, so a launch's further operations get ids of their own.
+    const flowId = this.launches.has(launch) ? 2 ** 32 + slice : id;
+    this.launches.add(launch);
     return [
       ...events,
-      this.flow('ac2g', id, '"s"', caller, slices.timeNs.get(launch)),
-      this.flow('ac2g', id, '"f","bp":"e"', owner, startNs),
+      this.flow('ac2g', flowId, '"s"', caller, slices.timeNs.get(launch)),
+      this.flow('ac2g', flowId, '"f","bp":"e"', owner, startNs),
     ];
   }
 

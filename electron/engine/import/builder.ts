@@ -226,16 +226,17 @@ export class TraceBuilder {
     for (const process of this.processes.values()) {
       const classifier = classifierFor(process);
       for (const thread of classifier ? process.threads.values() : []) {
-        const known = new Map<Label, Label>();
-        const relabel = (old: Label) => {
-          const found = old.role === Role.Other && classifier?.(old.category, old.name, thread.name);
+        const known = new Map<number, Label>();
+        const relabel = (old: Label, hasId: boolean) => {
+          const found = old.role === Role.Other && classifier?.(old.category, old.name, thread.name, hasId);
           return found ? this.labelAs(old.category, old.name, found) : old;
         };
         // What repeats another is judged anew too, since that depends on the role.
         const { thread: own, duplicates } = thread.tracks;
         for (const slice of [own, duplicates].flatMap((track) => Array.from(track?.takeAll() ?? []))) {
           const old = this.trace.labelOf(slice);
-          const label = remember(known, old, () => relabel(old));
+          const hasId = slices.correlation.get(slice) !== NONE;
+          const label = remember(known, 2 * old.id + Number(hasId), () => relabel(old, hasId));
           const track = this.trackFor(thread, label);
           slices.label.set(slice, label.id);
           slices.track.set(slice, track.id);

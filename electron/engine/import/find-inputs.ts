@@ -6,10 +6,13 @@ import { itemAt } from '../model/columns.ts';
 import { naturalOrder } from '../model/natural-order.ts';
 import { MAX_SOURCES } from '../model/source.ts';
 import { NotATrace, TraceError } from '../model/trace-error.ts';
+import { archiveKind } from './archive/format.ts';
+import type { Archive } from './archive/open-archive.ts';
 import { type Format, Input, type InputFile } from './format.ts';
 import { FORMATS } from './formats.ts';
 import { findRepeats } from './same-run.ts';
-import { openSource } from './source/open-source.ts';
+import type { ByteSource } from './source/byte-source.ts';
+import { openSource, unpacked } from './source/open-source.ts';
 
 const HEAD_BYTES = 16 << 10;
 
@@ -23,8 +26,8 @@ export interface Refusal {
   isRepeat?: boolean;
 }
 
-export async function openFile(path: string): Promise<InputFile> {
-  const bytes = await openSource(path);
+export async function openFile(path: string, member?: ByteSource): Promise<InputFile> {
+  const bytes = await (member ? unpacked(member) : openSource(path));
   const head = Buffer.alloc(HEAD_BYTES);
   return { path, bytes, head: head.subarray(0, await bytes.readerAt(0).read(head)) };
 }
@@ -40,15 +43,30 @@ export async function findInputs(paths: string[]): Promise<{ inputs: Input[]; re
     placesTaken.set(place, (placesTaken.get(place) ?? 0) + 1);
     return `${placesTaken.get(place)} ${dirname(file.path)}`;
   };
+  const archives: Archive[] = [];
+  const members: Archive['members'] = new Map();
+  // The members of an archive join the list on the way.
   for (const path of files.sort(naturalOrder)) {
-    if (path.endsWith('.gz') && listed.has(path.slice(0, -3)) && !paths.includes(path)) {
+    if (
+      path.endsWith('.gz') &&
+      (listed.has(path.slice(0, -3)) || members.has(path.slice(0, -3))) &&
+      !paths.includes(path)
+    ) {
       refusals.push({ path, error: new NotATrace(`it is ${basename(path, '.gz')} compressed`), isRepeat: true });
       continue;
     }
     let file: InputFile | undefined;
     try {
-      const opened = await openFile(path);
+      const opened = await openFile(path, members.get(path)?.());
       file = opened;
+      if (archiveKind(opened) && !members.has(path)) {
+        const archive = await (await import('./archive/open-archive.ts')).openArchive(opened);
+        archives.push(archive);
+        if (archive.damage) refusals.push({ path, error: archive.damage });
+        for (const name of [...archive.members.keys()].sort(naturalOrder)) files.push(name);
+        for (const [name, open] of archive.members) members.set(name, open);
+        continue;
+      }
       const format = FORMATS.find(({ recognises }) => recognises?.(opened));
       if (!format) throw new NotATrace('it is of no known format');
       const key = `${format.name} ${format.setOf ? (format.setOf(opened) ?? nextSet(format, opened)) : path}`;
@@ -58,6 +76,7 @@ export async function findInputs(paths: string[]): Promise<{ inputs: Input[]; re
       refusals.push({ path, error });
     }
   }
+  for (const archive of archives) await archive.release();
   inputs.push(...Array.from(sets.values(), inSetOrder));
   const repeats = findRepeats(inputs.filter(({ path }) => !paths.includes(path)));
   for (const [input, reason] of repeats) {

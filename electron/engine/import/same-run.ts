@@ -7,7 +7,12 @@ import type { Input } from './format.ts';
  */
 const FORMS = [
   /^(.*)[/\\]ASCEND_PROFILER_OUTPUT[/\\]trace_view\.json(?:\.gz)*$/,
+  /^(.*)[/\\]ASCEND_PROFILER_OUTPUT[/\\]ascend_\w+\.db$/,
   /^(.*)[/\\]PROF_\w+(?:[/\\].*msprof_\w+\.json(?:\.gz)*)?$/,
+  /^(.*)\.xplane\.pb$/,
+  /^(.*)\.trace\.json(?:\.gz)*$/,
+  /^(.*)\.sqlite$/,
+  /^(.*)\.(?:nsys-rep|qdrep)$/,
   // rocprofv3 gives each run a prefix. Files that have lost it may be of any run.
   /^(.*_)results\.db$/,
   /^(.*_)results\.json(?:\.gz)*$/,
@@ -31,6 +36,13 @@ export function findRepeats(inputs: Input[]): Map<Input, string> {
       best.set(run, earlier);
       if (earlier.form !== form) repeats.set(input, `it is the same run as ${basename(earlier.input.path)}`);
     }
+  }
+  // JAX writes this once for a folder, from one of the hosts' files.
+  for (const input of inputs.filter(({ path }) => /^perfetto_trace\.json(\.gz)*$/.test(basename(path)))) {
+    const own = inputs.find(
+      ({ path }) => dirname(path) === dirname(input.path) && /\.(xplane\.pb|trace\.json(\.gz)*)$/.test(path),
+    );
+    if (own) repeats.set(input, `it is the same run as ${basename(own.path)}`);
   }
   // Counting slows kernels down, so people run the program again for it, into the folder of its trace.
   const traces = inputs.filter(({ path }) => KERNELS.test(path));

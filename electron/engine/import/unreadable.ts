@@ -13,17 +13,8 @@ const unpack = (what: string, command: string) => `${what}; unpack it with "${co
 /** How each starts, as a pattern over hexadecimal digits, and what it is. */
 const KINDS: [start: string, description: string][] = [
   [
-    hex('NVIDIA Tegra Profiler Report'),
-    'an Nsight Systems report (.nsys-rep or .qdrep), which only Nsight Systems reads; convert it with "nsys export --type sqlite FILE" and open the result',
-  ],
-  [
     hex('NVR\0'),
     'an Nsight Compute report (.ncu-rep), which has metrics of kernels and no timeline; open it in ncu-ui',
-  ],
-  [
-    // An XSpace's first plane, with or without an id, and the start of its name.
-    `0a${VARINT}(08${VARINT})?12${VARINT}${anyOf('/host:', '/device:', '/custom:', 'Task Environment', 'Host CPUs')}`,
-    'an XProf profile of JAX or TensorFlow (.xplane.pb); open the .trace.json.gz that JAX writes beside it, or trace with create_perfetto_trace=True',
   ],
   [
     // Perhaps the time, and then a type of sample or of period: two indexes into the strings.
@@ -34,15 +25,23 @@ const KINDS: [start: string, description: string][] = [
     anyOf('tr\xfdP', 'tlZ\x04', 'tZst'),
     'a Tracy capture (.tracy); open it in Tracy, or list its zones with "tracy-csvexport -u FILE"',
   ],
+  [hex('# tracer: '), 'a text of ftrace or systrace; record with Perfetto, or open it at ui.perfetto.dev'],
+  [
+    `.{24}09.{16}1a.{2}${hex('brain.Event:')}`,
+    'an event file of TensorBoard, which has no timeline; open the .xplane.pb under plugins/profile',
+  ],
   [hex('PAR1\x15'), 'a Parquet file, such as a table of an export; query it with DuckDB'],
-  [hex('PERFILE2'), 'a recording of Linux perf (perf.data); open it with "perf report"'],
+  [
+    hex('PERFILE2'),
+    'a recording of Linux perf (perf.data); convert it with "perf script -F +pid --ns -i FILE > perf.txt", and open the result',
+  ],
   [
     `${hex('PK\x03\x04')}.{52}${anyOf('[Content_Types].xml', '_rels/', 'xl/', 'docProps/', 'mimetype')}`,
     'a workbook or another office document; save its table as CSV and open that',
   ],
-  [anyOf('PK\x03\x04', 'PK\x05\x06'), unpack('a zip archive', 'unzip FILE')],
-  [`.{514}${anyOf('ustar\0', 'ustar  \0')}`, unpack('a tar archive', 'tar -xf FILE')],
-  ['28b52ffd', unpack('compressed with zstd', 'zstd -d FILE')],
+  [anyOf('PK\x03\x04', 'PK\x05\x06'), unpack('a zip archive inside an archive', 'unzip FILE')],
+  [`.{514}${anyOf('ustar\0', 'ustar  \0')}`, unpack('a tar archive inside an archive', 'tar -xf FILE')],
+  ['377abcaf271c', unpack('a 7z archive', '7z x FILE')],
   [hex('\xfd7zXZ\0'), unpack('compressed with xz', 'xz -dk FILE')],
   [`${hex('BZh')}3[1-9]${hex('1AY&SY')}`, unpack('compressed with bzip2', 'bzip2 -dk FILE')],
   ['04224d18', unpack('compressed with LZ4', 'lz4 -d FILE')],

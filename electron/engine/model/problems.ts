@@ -29,6 +29,11 @@ export const PROBLEMS = {
     title: 'Gzip stream is damaged',
     explanation: 'The compressed data is corrupt or fails its checksum. Events before that point may be wrong.',
   },
+  'zstd-damaged': {
+    severity: 'loss',
+    title: 'zstd stream is cut off or damaged',
+    explanation: 'All of it that could be unpacked was read.',
+  },
   'dropped-records': {
     severity: 'loss',
     title: 'Dropped records',
@@ -99,8 +104,7 @@ export const PROBLEMS = {
   'undrawn-packet': {
     severity: 'loss',
     title: 'Packet of a kind that is not drawn',
-    explanation:
-      'Of a Perfetto trace, only track events are read. Others, such as ftrace, are counted and not exported.',
+    explanation: 'Some kinds of Perfetto’s packets, such as heap profiles, are only counted, and are not exported.',
   },
   'bad-base-time': {
     severity: 'loss',

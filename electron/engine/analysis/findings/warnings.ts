@@ -18,6 +18,7 @@ import { Group } from '../groups.ts';
 import { type Candidate, nameIn, time } from './finding.ts';
 import { impossibleOpsOf } from './impossible-times.ts';
 import { findLostLaunches, type LostLaunches } from './lost-launches.ts';
+import { describeUnknownDevice } from './unknown-device.ts';
 
 /** Losses that cost no slice. Profilers write untimed events in runs that went well. */
 const HARMLESS_LOSSES: ProblemKind[] = [
@@ -86,7 +87,9 @@ export async function findDoubts(
   const verdict = works.some(({ device }) => withheld.has(device) && hasDrops(device.process.source))
     ? ` ${NO_VERDICT}`
     : '';
+  const unknown = works.length ? undefined : describeUnknownDevice(trace);
   const warnings = [
+    ...(unknown ? [warning('unknown-device-work', unknown)] : []),
     ...(await warnOfImpossibleTimes(job, loaded, works, withheld)),
     ...(await warnOfUnrecordedWork(trace, selection, works)),
     ...warnOfLostLaunches(trace, lost),

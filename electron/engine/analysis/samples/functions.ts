@@ -25,6 +25,7 @@ function figuresOf(name: string): (keyof Times)[] {
     [STATES.running]: ['cpuNs'],
     [STATES.ready]: ['waitingNs', 'readyNs'],
     [STATES.asleep]: ['waitingNs'],
+    [STATES.off]: ['waitingNs'],
     [STATES.awaitingGil]: ['waitingNs', 'awaitingGilNs'],
   };
   return [...own[stateOf(name)], ...(name.endsWith(WITH_GIL) ? (['gilNs'] as const) : [])];

@@ -23,7 +23,6 @@ const TABLES: [title: string, columns: string[]][] = [
   ['l2_cache table', ['Task Id', 'Hit Rate', 'Victim Rate']],
 ];
 
-const DATABASE = /^(ascend_(pytorch|mindspore)_profiler|msprof)(_\d+)?\.db$/;
 const ANALYSIS_DATABASE = /ASCEND_PROFILER_OUTPUT[/\\]analysis\.db$/;
 const IN_CAPTURE = /[/\\]PROF_\w+[/\\](host|device_\d+|mindstudio_profiler_log)[/\\](?!timeline[/\\])/;
 
@@ -40,8 +39,7 @@ function describe({ path, head }: InputFile): string | undefined {
   const header = /^[^[{\n]*/.exec(text)?.[0] ?? '';
   const table = TABLES.find(([, columns]) => columns.every((column) => header.includes(column)));
   if (table) return `an Ascend ${table[0]}, not a timeline; ${OPEN_TIMELINE}`;
-  if (text.startsWith('SQLite format 3') && (DATABASE.test(basename(path)) || ANALYSIS_DATABASE.test(path)))
-    return 'an Ascend profiler database; open its PROF folder, or export that as text with "msprof --export=on --type=text"';
+  if (ANALYSIS_DATABASE.test(path)) return 'an Ascend database of summaries; open the ascend_*.db beside it';
   if (isHostRecord(head) || IN_CAPTURE.test(resolve(path)))
     return 'one file of a raw Ascend capture; open the PROF folder that holds it';
 
@@ -50,7 +48,7 @@ function describe({ path, head }: InputFile): string | undefined {
     return 'raw framework data of an Ascend profiler; torch_npu.profiler.profiler.analyse() turns its run into trace_view.json';
   if (basename(folder) === 'logs' && ['FRAMEWORK', TORCH_OUTPUT].some((name) => existsSync(join(folder, '..', name))))
     return 'a log of torch_npu’s profiler';
-  if (basename(folder) === TORCH_OUTPUT && !/\.(json|gz)$/.test(path))
+  if (basename(folder) === TORCH_OUTPUT && !/\.(json|gz|db)$/.test(path))
     return `a summary from an Ascend profiler, not a timeline; ${OPEN_TIMELINE}`;
   return undefined;
 }

@@ -4,6 +4,7 @@ import type { Note } from '../addon.ts';
 import type { TraceBuilder } from '../builder.ts';
 import type { Format } from '../format.ts';
 import type { ByteReader, ByteSource } from '../source/byte-source.ts';
+import { PROFILE_EVENTS, ProfilesInTrace } from '../v8/in-trace.ts';
 import { decodeBlock } from './decode-block.ts';
 import { type Lexicons, readLexicons } from './dictionaries.ts';
 import { chromeArgs, chromeNumbers } from './read-args.ts';
@@ -60,7 +61,11 @@ class ChromeFile {
   private readonly memberKeys = new Set<string>();
   private readonly sampleMembers = new Map<string, { value: unknown; position: number }>();
 
-  constructor(private readonly builder: TraceBuilder) {}
+  private readonly profiles: ProfilesInTrace;
+
+  constructor(private readonly builder: TraceBuilder) {
+    this.profiles = new ProfilesInTrace(builder);
+  }
 
   add(block: Block): void {
     this.strictRun.add(block);
@@ -69,6 +74,7 @@ class ChromeFile {
     for (let row = 0; row < block.length && !this.hasPhase; row++) this.hasPhase = block.phase(row) !== '\0';
     if (!this.hasPhase && !this.memberKeys.size && block.position > GIVE_UP_BYTES) throw new NotATrace(NO_EVENTS);
     this.lexicons ??= readLexicons(this.builder, block);
+    this.addProfiles(block, this.lexicons);
     decodeBlock(this.builder, block, this.lexicons);
     this.builder.source.eventCount += block.length;
   }
@@ -89,8 +95,16 @@ class ChromeFile {
     if (isInObject && !problems.has('text-after-end')) problems.add('cut-off', end);
     const [samples, frames] = SAMPLE_KEYS.map((key) => this.sampleMembers.get(key));
     if (samples && frames) readSamples(this.builder, samples.value, frames.value, samples.position);
+    // An export has these samples in its members too.
+    else this.profiles.write(end.byte);
     if (!this.hasPhase && !this.builder.trace.slices.length) this.refuseUnlessEmptyTrace(state, defect !== undefined);
     this.builder.classifyByProcess();
+  }
+
+  private addProfiles(block: Block, { names }: Lexicons): void {
+    for (let row = block.scan.completeCount + block.scan.flowCount; row < block.length; row++)
+      if ('PI'.includes(block.phase(row)) && PROFILE_EVENTS.includes(names.get(block.label(row)).name))
+        this.profiles.add(block.window.bytes.toString('utf8', block.begin(row), block.end(row)));
   }
 
   private refuseUnlessEmptyTrace(state: number, badGzip: boolean): void {

@@ -53,6 +53,9 @@ function workTable<const NameColumn extends string, const ArgColumn extends stri
 }
 
 export function deviceTables(session: Session): EventTable[] {
+  const records = session.database
+    .rows('CUPTI_ACTIVITY_KIND_CUDA_EVENT', ['globalPid', 'streamId', 'correlationId'])
+    .by('eventSyncId');
   return [
     workTable(session, 'KERNEL', {
       category: 'kernel',
@@ -96,8 +99,17 @@ export function deviceTables(session: Session): EventTable[] {
       category: 'cuda_sync',
       nameColumns: ['streamId', 'eventId'],
       name: syncName,
-      argColumns: ['eventId'],
-      args: ({ eventId }) => ({ 'event id': isId(eventId) ? eventId : undefined }),
+      argColumns: ['eventId', 'eventSyncId', 'globalPid'],
+      args({ eventId, eventSyncId, globalPid }) {
+        const record = isId(eventId)
+          ? [...records.all(eventSyncId)].find((row) => row.globalPid === globalPid)
+          : undefined;
+        return {
+          'event id': isId(eventId) ? eventId : undefined,
+          wait_on_stream: record?.streamId,
+          wait_on_cuda_event_record_corr_id: record?.correlationId,
+        };
+      },
     }),
   ];
 }

@@ -52,7 +52,7 @@ function libraryCalls(session: Session, table: string, category: string): EventT
     rows: database.rows(table, ['start', 'end', 'globalTid', 'nameId', 'textId']),
     add: (row) => writer.slice(session.thread(row.globalTid), category, session.name(row.nameId ?? row.textId), row),
     args: {
-      rows: database.rows(table, ['returnValue', 'size', 'recvSize', 'remoteRank', 'rootRank', 'tag']),
+      rows: database.rows(table, ['returnValue', 'size', 'recvSize', 'remoteRank', 'rootRank', 'tag', 'commUid']),
       decode: (row) => ({
         'return value': row.returnValue,
         bytes: row.size,
@@ -60,6 +60,7 @@ function libraryCalls(session: Session, table: string, category: string): EventT
         'remote rank': row.remoteRank,
         'root rank': row.rootRank,
         tag: row.tag,
+        communicator: row.commUid,
       }),
     },
   });

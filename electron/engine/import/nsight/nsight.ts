@@ -4,6 +4,7 @@ import { deviceTables } from './device-work.ts';
 import { reportDiagnostics } from './diagnostics.ts';
 import { callTables } from './host-calls.ts';
 import { nvtxTable } from './nvtx.ts';
+import { metricTable, sampleTable, switchTable } from './samples.ts';
 import { Session } from './session.ts';
 
 const OWN_TABLE = /^(CUPTI_ACTIVITY_KIND_|NVTX_EVENTS$|TARGET_INFO_)/;
@@ -16,7 +17,15 @@ export const nsight: Schema = {
   eventTables(database, writer) {
     const session = new Session(database, writer);
     reportDiagnostics(database, writer.builder.source);
-    return [...callTables(session), nvtxTable(session), ...deviceTables(session), allocationTable(session)];
+    return [
+      ...callTables(session),
+      nvtxTable(session),
+      ...deviceTables(session),
+      allocationTable(session),
+      sampleTable(session),
+      switchTable(session),
+      metricTable(session),
+    ];
   },
   holdsEvents: (table) =>
     /^CUPTI_ACTIVITY_KIND_|^(?!ENUM_|TARGET_INFO_).*_(EVENTS|API|METRICS|OVERHEAD|WORKLOAD)$/.test(table),

@@ -42,6 +42,7 @@ export class Session {
   private readonly ids = new Map<Cell, GlobalId>();
   private readonly threadNames = new Map<Cell, Cell>();
   private readonly processNames = new Map<string, string>();
+  private readonly streamNames = new Map<string, string>();
   private readonly contexts: Map<Cell, Map<Cell, Cell>>;
   private readonly devices: Devices;
   private readonly rankInName: number | undefined;
@@ -65,6 +66,8 @@ export class Session {
       this.processNames.set(this.processOf(globalPid), textOf(name));
     for (const row of database.rows('TARGET_INFO_CUDA_CONTEXT_INFO', ['processId', 'contextId', 'deviceId']))
       this.contextsOf(row.processId).set(row.contextId, row.deviceId);
+    for (const row of database.rows('TARGET_INFO_NVTX_CUDA_STREAM', ['processId', 'streamId', 'name']))
+      this.streamNames.set(`${row.processId} ${row.streamId}`, textOf(row.name));
     source.clockOffsetNs = findStartNs(database);
     this.rankInName = source.rank;
     source.rank = findRank(database, source.rank);
@@ -116,6 +119,8 @@ export class Session {
     const { number, name } = this.devices.find(pid, deviceId);
     const isContext = !isId(streamId);
     const stream = this.writer.stream(number, isContext ? -1 : streamId, pid, isContext ? 'Context' : undefined);
+    const title = this.streamNames.get(`${pid} ${streamId}`);
+    if (title) stream.name += ` (${title})`;
     stream.process.deviceName ||= name;
     return stream;
   }

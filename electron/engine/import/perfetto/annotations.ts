@@ -1,6 +1,6 @@
 import type { ArgValue } from '../args-reader.ts';
+import type { Wire } from '../wire.ts';
 import type { InternedStrings } from './interned.ts';
-import type { Wire } from './wire.ts';
 
 export type Args = Map<string, ArgValue>;
 

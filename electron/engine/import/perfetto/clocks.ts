@@ -1,6 +1,6 @@
 import { remember } from '../remember.ts';
+import type { Wire } from '../wire.ts';
 import { lastWhere } from './last-where.ts';
-import type { Wire } from './wire.ts';
 
 export const BOOTTIME = 6;
 

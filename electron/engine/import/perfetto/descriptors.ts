@@ -1,6 +1,6 @@
 import { remember } from '../remember.ts';
+import type { Wire } from '../wire.ts';
 import { lastWhere } from './last-where.ts';
-import type { Wire } from './wire.ts';
 
 const UNITS = ['', 'ns', '', 'bytes'];
 
@@ -12,6 +12,8 @@ export interface Descriptor {
   session: number;
   parentUuid?: bigint;
   name?: string;
+  /** Its place among its siblings. */
+  rank?: number;
   process?: { pid: string; name: string };
   thread?: { pid: string; tid: string; name: string };
   counter?: { name: string; unit: string; multiplier: number; isIncremental: boolean };
@@ -53,6 +55,7 @@ export function readDescriptor(wire: Wire, at: number, session: number): Descrip
     else if (field === 3) descriptor.process = readProcess(wire, wire.enterWithin(end));
     else if (field === 4) descriptor.thread = readThread(wire, wire.enterWithin(end));
     else if (field === 5) descriptor.parentUuid = wire.readUint64();
+    else if (field === 12) descriptor.rank = wire.readVarint(true);
     else if (field === 8) descriptor.counter = readCounter(wire, wire.enterWithin(end));
   }
   return descriptor;

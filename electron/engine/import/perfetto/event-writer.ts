@@ -3,12 +3,12 @@ import { CORRELATION_KEYS } from '../../dialects/registry.ts';
 import { NONE } from '../../model/columns.ts';
 import type { ProblemKind } from '../../model/problems.ts';
 import { FlowFlag, flowKind, type LinkId, UNFINISHED, UNTIMED } from '../../model/tables.ts';
-import type { Thread } from '../../model/tracks.ts';
+import type { Process, Thread } from '../../model/tracks.ts';
 import { ActivityWriter } from '../activity-writer.ts';
 import type { TraceBuilder } from '../builder.ts';
 import { Activities, type Activity, correlationOf, PLACING_ARGS, Streams } from './rocm.ts';
 import type { Sequence } from './sequence.ts';
-import { EventType, type TrackEvent } from './track-event.ts';
+import { EventType, type Legacy, type TrackEvent } from './track-event.ts';
 import type { TrackPlace, Tracks } from './tracks.ts';
 
 /** All of an event's args that it needs. */
@@ -37,10 +37,15 @@ export class EventWriter {
     this.position = position;
     this.timeNs =
       traceNs !== undefined && traceNs < MAX_NS && traceNs > -MAX_NS ? this.writer.timeOf(traceNs) : UNTIMED;
-    const place = this.tracks.get(event.trackUuid ?? sequence.defaults.trackUuid);
+    const { legacy } = event;
+    const own = this.tracks.get(event.trackUuid ?? sequence.defaults.trackUuid);
+    const place =
+      legacy && (legacy.pid ?? legacy.tid) !== undefined ? this.tracks.overridden(own, legacy.pid, legacy.tid) : own;
     if (event.lacksDefinition || !place.isDescribed) this.report('lost-definition', position);
 
-    if (event.type === EventType.Counter) this.addSample(place, event.value, sequence);
+    if (legacy?.isFlow) this.addLegacyFlow(event, legacy, place);
+    else if (legacy?.isAsync && legacy.id) this.addAsync(event, legacy, place.process);
+    else if (event.type === EventType.Counter) this.addSample(place, event.value, sequence);
     else if (event.type === EventType.End) this.addEnd(event, place, sequence);
     else this.addSlice(event, place, sequence);
     if (!event.extras) return;
@@ -69,6 +74,46 @@ export class EventWriter {
     else builder.awaitEnd(tracks.channelOf(place), slice, 0);
   }
 
+  private addAsync({ type, category, name }: TrackEvent, legacy: Legacy, process: Process): void {
+    const { builder, timeNs, position } = this;
+    // The older phases do not nest, and tell slices with one id apart by name.
+    const channel = builder.channel(
+      `${legacy.isLocal ? process.id : 'global'} ${category} ${/[SF]/.test(legacy.phase) ? name : ''}`,
+    );
+    const [id, label] = [
+      builder.wordId(legacy.id),
+      type === EventType.Instant ? builder.instantLabel(category, name) : builder.plainLabel(category, name),
+    ];
+    if (type === EventType.End) {
+      builder.addEnd(channel, process, label, timeNs, position, id);
+      return;
+    }
+    const slice = builder.addSlice(
+      builder.processTrack(process, 'async', category),
+      label,
+      timeNs,
+      0,
+      position,
+      NONE,
+      NONE,
+    );
+    if (type === EventType.Begin) builder.awaitEnd(channel, slice, id);
+  }
+
+  private addLegacyFlow(
+    { category }: TrackEvent,
+    { phase, id, isLocal, bindsEnclosing }: Legacy,
+    place: TrackPlace,
+  ): void {
+    const { builder } = this;
+    const flags =
+      phase === 's'
+        ? FlowFlag.Leaves
+        : FlowFlag.Arrives | (phase === 't' ? FlowFlag.Leaves : bindsEnclosing ? 0 : FlowFlag.BindsNext);
+    const kind = flowKind(builder.flowScope(`${isLocal ? place.process.id : 'global'} ${category}`), flags);
+    builder.addFlowPoint(this.tracks.threadOf(place), kind, builder.wordId(id), this.timeNs, this.position);
+  }
+
   private correlation(event: TrackEvent, place: TrackPlace, activity?: Activity): LinkId {
     if (activity?.category === 'user_annotation') return NONE;
     const id = activity ? correlationOf(event, place) || undefined : event.args?.get('correlation');
@@ -85,10 +130,16 @@ export class EventWriter {
     }
     // An end closes the innermost slice, whatever its name.
     builder.addEnd(tracks.channelOf(place), place.process, builder.plainLabel('', ''), timeNs, this.position, 0);
-    if (event.extras) this.addFlows(event, tracks.threadOf(place), FlowFlag.BindsEnded);
+    if (event.extras ?? event.legacy) this.addFlows(event, tracks.threadOf(place), FlowFlag.BindsEnded);
   }
 
-  private addFlows({ extras }: TrackEvent, thread: Thread, binding: number): void {
+  private addFlows({ extras, legacy }: TrackEvent, thread: Thread, binding: number): void {
+    if (legacy?.direction && legacy.bindId !== undefined)
+      this.addFlowPoint(
+        thread,
+        legacy.bindId,
+        binding | (legacy.direction & 1 ? FlowFlag.Arrives : 0) | (legacy.direction & 2 ? FlowFlag.Leaves : 0),
+      );
     for (const id of extras?.flowIds ?? []) this.addFlowPoint(thread, id, binding | FlowFlag.Arrives | FlowFlag.Leaves);
     for (const id of extras?.endingFlowIds ?? []) this.addFlowPoint(thread, id, binding | FlowFlag.Arrives);
   }

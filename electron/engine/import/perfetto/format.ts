@@ -1,7 +1,7 @@
 import type { Format, InputFile } from '../format.ts';
-import { enterPacket, PACKET_TAG, readPacket, ZSTD_FIELD } from './packet.ts';
+import { Wire } from '../wire.ts';
+import { enterPacket, PACKET_TAG, readPacket } from './packet.ts';
 import type { PerfettoNotes } from './read-args.ts';
-import { Wire } from './wire.ts';
 
 /** How a packet starts that holds ftrace events, or packets compressed with deflate or zstd. These can outgrow the head. */
 const LARGE_PACKET = /^(0a([89a-f].){1,4}..08|9203([89a-f].){1,4}..78|aa08([89a-f].){1,4}..28b52ffd)/;
@@ -14,7 +14,7 @@ function recognises({ head }: InputFile): boolean {
     if (end > head.length) return LARGE_PACKET.test(head.toString('hex', wire.pos, wire.pos + 16));
     const packet = readPacket(wire, end);
     if (!packet) return false;
-    if (packet.isEvident || packet.otherField === ZSTD_FIELD) return end === head.length || head[end] === PACKET_TAG;
+    if (packet.isEvident) return end === head.length || head[end] === PACKET_TAG;
   }
   return false;
 }

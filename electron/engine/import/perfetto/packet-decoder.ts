@@ -3,23 +3,22 @@ import type { ProblemKind } from '../../model/problems.ts';
 import { RecordSet } from '../../model/record-set.ts';
 import type { TraceBuilder } from '../builder.ts';
 import { remember } from '../remember.ts';
+import type { Wire } from '../wire.ts';
 import { isSequenceClock, readSnapshot, type SharedClocks } from './clocks.ts';
 import { EventWriter, NEEDED_ARGS } from './event-writer.ts';
+import { Ftrace } from './ftrace.ts';
 import type { Interned } from './interned.ts';
-import { type Packet, ZSTD_FIELD } from './packet.ts';
+import type { Packet } from './packet.ts';
+import { PerfSamples } from './perf-samples.ts';
 import { Sequence } from './sequence.ts';
+import type { Tasks } from './tasks.ts';
 import { EventType, TrackEvent } from './track-event.ts';
 import type { Tracks } from './tracks.ts';
-import type { Wire } from './wire.ts';
 
 const MONOTONIC = 3;
 
-export const ZSTD_PACKETS = 'zstd-compressed packets';
-
 /** By their field in a TracePacket. */
 const OTHER_KINDS = new Map([
-  [1, 'ftrace'],
-  [2, 'process tree'],
   [5, 'Chrome event bundle'],
   [7, 'system statistics'],
   [9, 'process statistics'],
@@ -32,11 +31,9 @@ const OTHER_KINDS = new Map([
   [52, 'GPU counters'],
   [53, 'GPU render stages'],
   [54, 'stack samples'],
-  [66, 'perf samples'],
   [73, 'memory snapshot'],
   [76, 'frame timeline'],
   [95, 'ETW'],
-  [ZSTD_FIELD, ZSTD_PACKETS],
 ]);
 
 export type Report = (kind: ProblemKind, position: number, detail?: string) => void;
@@ -51,6 +48,8 @@ export class PacketDecoder {
   /** How many packets of each kind were passed over. */
   readonly undrawn: Record<string, number> = {};
   private readonly events: EventWriter;
+  private readonly ftrace: Ftrace;
+  private readonly samples: PerfSamples;
   private session = 0;
   private lostChunks = 0;
   /** The clock of the first event, or 0 if that can be put on the trace's. */
@@ -59,10 +58,20 @@ export class PacketDecoder {
   constructor(
     private readonly builder: TraceBuilder,
     private readonly tracks: Tracks,
+    tasks: Tasks,
     private readonly clocks: SharedClocks,
     private readonly report: Report,
   ) {
     this.events = new EventWriter(builder, tracks, report);
+    this.ftrace = new Ftrace(builder, tasks, report);
+    this.samples = new PerfSamples(builder, tasks);
+  }
+
+  /** Writes what had to be put in order first. It yields now and then. */
+  *finish(): Generator<undefined> {
+    yield* this.ftrace.finish();
+    yield* this.samples.collector.write();
+    if (this.ftrace.others) this.undrawn['other ftrace events'] = this.ftrace.others;
   }
 
   add(packet: Packet, wire: Wire, position: number): void {
@@ -88,6 +97,8 @@ export class PacketDecoder {
     for (const at of packet.internedAt ?? []) sequence.interned.add(wire, at);
 
     if (packet.eventAt) this.addEvent(packet, wire, sequence, traceNs, position);
+    else if (packet.ftraceAt) this.ftrace.addBundle(wire, packet.ftraceAt, position - packet.at);
+    else if (packet.sampleAt) this.samples.add(wire, packet.sampleAt, sequence.interned, traceNs, position);
     else if (packet.statisticsAt) this.addStatistics(wire, packet.statisticsAt, position);
     else if (packet.otherField)
       this.passOver(OTHER_KINDS.get(packet.otherField) ?? `field ${packet.otherField}`, position);
@@ -95,7 +106,7 @@ export class PacketDecoder {
 
   private addEvent(packet: Packet, wire: Wire, sequence: Sequence, ns: bigint | undefined, position: number): void {
     const event = new TrackEvent().read(wire, packet.eventAt, sequence.interned, NEEDED_ARGS);
-    if (!event.type || event.type > EventType.Counter) {
+    if ((!event.type && !event.legacy?.isFlow) || event.type > EventType.Counter) {
       this.passOver('track events of other types', position);
       return;
     }

@@ -1,8 +1,9 @@
 import { inflateSync } from 'node:zlib';
 import type { ProblemKind } from '../../model/problems.ts';
 import type { ByteSource } from '../source/byte-source.ts';
+import { unzstdSync } from '../source/zstd.ts';
+import { isBadWire, Wire } from '../wire.ts';
 import { enterPacket, PACKET_TAG, type Packet, readPacket } from './packet.ts';
-import { isBadWire, Wire } from './wire.ts';
 
 const CHUNK_BYTES = 1 << 20;
 
@@ -33,7 +34,10 @@ export interface PacketSink {
   report?(kind: ProblemKind, position: number): void;
 }
 
-export const inflate = (bytes: Uint8Array): Buffer => inflateSync(bytes, { maxOutputLength: MAX_PACKET_BYTES });
+export const inflate = (bytes: Uint8Array): Buffer =>
+  bytes[0] === 0x28 && bytes[1] === 0xb5
+    ? unzstdSync(bytes, MAX_PACKET_BYTES)
+    : inflateSync(bytes, { maxOutputLength: MAX_PACKET_BYTES });
 
 /** One pass over a file's packets, which finds its way again after damage. */
 export class PacketStream {

@@ -1,11 +1,9 @@
-import { BYTES, VARINT, type Wire } from './wire.ts';
+import { BYTES, VARINT, type Wire } from '../wire.ts';
 
 /** Far more than any writer puts in one. It bounds the search for a packet among damaged bytes. */
 const MAX_FIELDS = 64;
 
 const STATE_CLEARED = 1;
-
-export const ZSTD_FIELD = 133;
 
 /** Fields that describe the tracing session and hold no events. */
 const BOOKKEEPING = new Set([
@@ -14,6 +12,8 @@ const BOOKKEEPING = new Set([
 
 /** A TracePacket. A member whose name ends in `At` is where that field's value is in the wire, or 0. */
 export class Packet {
+  /** Where its first field is in the wire. */
+  at = 0;
   sequenceId = 0;
   clockId = 0;
   clearsState = false;
@@ -27,7 +27,11 @@ export class Packet {
   snapshotAt = 0;
   defaultsAt = 0;
   statisticsAt = 0;
+  /** Packets that are compressed with deflate or zstd. */
   deflatedAt = 0;
+  ftraceAt = 0;
+  processTreeAt = 0;
+  sampleAt = 0;
   internedAt: number[] | undefined = undefined;
   /** The number of a field with data that is not read, or 0. */
   otherField = 0;
@@ -48,6 +52,7 @@ export class Packet {
 /** From the wire's position to `end`. Nothing if that is no packet. */
 export function readPacket(wire: Wire, end: number): Packet | undefined {
   const packet = new Packet();
+  packet.at = wire.pos;
   try {
     for (let fields = 0; fields < MAX_FIELDS; fields++) {
       const field = wire.next(end);
@@ -87,6 +92,15 @@ function readNumber(wire: Wire, field: number, packet: Packet): void {
 
 function noteMessage(at: number, field: number, packet: Packet): void {
   switch (field) {
+    case 1:
+      packet.ftraceAt = at;
+      break;
+    case 2:
+      packet.processTreeAt = at;
+      break;
+    case 66:
+      packet.sampleAt = at;
+      break;
     case 6:
       packet.snapshotAt = at;
       break;
@@ -103,6 +117,7 @@ function noteMessage(at: number, field: number, packet: Packet): void {
       packet.statisticsAt = at;
       break;
     case 50:
+    case 133:
       packet.deflatedAt = at;
       break;
     case 59:

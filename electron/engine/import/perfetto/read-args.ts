@@ -3,6 +3,7 @@ import { TraceError } from '../../model/trace-error.ts';
 import type { ArgsReader } from '../args-reader.ts';
 import type { ByteSource } from '../source/byte-source.ts';
 import { ReadAhead } from '../source/read-ahead.ts';
+import { isBadWire, Wire } from '../wire.ts';
 import type { Args } from './annotations.ts';
 import type { InternedStrings } from './interned.ts';
 import { lastWhere } from './last-where.ts';
@@ -10,7 +11,6 @@ import { enterPacket, readPacket } from './packet.ts';
 import { type DeflatedBlock, HEADER_BYTES, inflate } from './packet-stream.ts';
 import { Activities, renameArgs } from './rocm.ts';
 import { TrackEvent } from './track-event.ts';
-import { isBadWire, Wire } from './wire.ts';
 
 /** Enough for many packets, so that reading all in order seldom waits. */
 const WINDOW_BYTES = 4 << 10;

@@ -4,9 +4,10 @@ import type { TraceBuilder } from '../builder.ts';
 import type { Input } from '../format.ts';
 import { readSnapshot, SharedClocks } from './clocks.ts';
 import { Descriptors, readDescriptor } from './descriptors.ts';
-import { PacketDecoder, type Report, ZSTD_PACKETS } from './packet-decoder.ts';
+import { PacketDecoder, type Report } from './packet-decoder.ts';
 import { PacketStream } from './packet-stream.ts';
 import { argsReader } from './read-args.ts';
+import { Tasks } from './tasks.ts';
 import { Tracks } from './tracks.ts';
 
 /** How much of the time the first pass takes. */
@@ -22,9 +23,11 @@ export async function* readTrace(
   const { source } = builder;
   const descriptors = new Descriptors();
   const clocks = new SharedClocks();
+  const tasks = new Tasks(builder);
   let session = 0;
   const survey = new PacketStream(bytes, {
-    add({ startsSession, descriptorAt, snapshotAt }, wire) {
+    add({ startsSession, descriptorAt, snapshotAt, processTreeAt }, wire) {
+      if (processTreeAt) tasks.addTree(wire, processTreeAt);
       if (startsSession) session++;
       if (descriptorAt) descriptors.add(wire, descriptorAt, session);
       if (snapshotAt) clocks.add(readSnapshot(wire, snapshotAt));
@@ -39,7 +42,7 @@ export async function* readTrace(
     const excerpt = source.problems.has(kind) ? '' : [detail, place].filter(Boolean).join(', ');
     source.problems.add(kind, { byte: position, excerpt: excerpt || undefined });
   };
-  const decoder = new PacketDecoder(builder, new Tracks(builder, descriptors), clocks, report);
+  const decoder = new PacketDecoder(builder, new Tracks(builder, descriptors), tasks, clocks, report);
   const stream: PacketStream = new PacketStream(bytes, {
     add(packet, wire, position) {
       decoder.add(packet, wire, position);
@@ -53,15 +56,12 @@ export async function* readTrace(
   input.argsReader = () => argsReader(bytes, notes);
   for await (const fraction of stream.read(chunkBytes)) yield fraction && SURVEY_SHARE + fraction * (1 - SURVEY_SHARE);
 
+  yield* decoder.finish();
   if (source.problems.has('undrawn-packet')) source.counts.set('Packets', { 'not drawn': decoder.undrawn });
-  if (!source.eventCount) refuseUnlessEmptyTrace(builder, decoder);
+  if (!source.eventCount && !builder.trace.slices.length) refuseUnlessEmptyTrace(builder);
 }
 
-function refuseUnlessEmptyTrace({ problems }: TraceBuilder, { undrawn }: PacketDecoder): void {
-  if (undrawn[ZSTD_PACKETS])
-    throw new TraceError(
-      'its Perfetto packets are compressed with zstd; unpack them with "traceconv decompress_packets FILE OUT"',
-    );
+function refuseUnlessEmptyTrace({ problems }: TraceBuilder): void {
   if (problems.has('cut-off') || problems.has('gzip-cut-off'))
     throw new TraceError('the Perfetto trace ends before its first whole event');
   if (problems.has('damaged-record') || problems.has('gzip-damaged'))

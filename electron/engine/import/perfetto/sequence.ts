@@ -1,8 +1,8 @@
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
+import type { Wire } from '../wire.ts';
 import { BOOTTIME, isSequenceClock, type Reading, type SharedClocks, type Snapshot } from './clocks.ts';
 import { Interned } from './interned.ts';
 import type { Packet } from './packet.ts';
-import type { Wire } from './wire.ts';
 
 interface OwnClock extends Reading {
   /** When it read 0, on the trace's clock. */

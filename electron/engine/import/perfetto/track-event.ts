@@ -1,7 +1,9 @@
+import type { FramePlace } from '../../dialects/frames.ts';
+import { frameName } from '../../dialects/frames.ts';
+import { BYTES, type Wire } from '../wire.ts';
 import { type Args, addAnnotation, addIfNamed, lookUp } from './annotations.ts';
 import type { InternedStrings } from './interned.ts';
-import { readEntry } from './interned.ts';
-import { BYTES, type Wire } from './wire.ts';
+import { frameIn, readEntry } from './interned.ts';
 
 export enum EventType {
   Unknown = 0,
@@ -20,6 +22,12 @@ const LEGACY_PHASES: Record<string, EventType> = {
   I: EventType.Instant,
   i: EventType.Instant,
   R: EventType.Instant,
+  b: EventType.Begin,
+  S: EventType.Begin,
+  e: EventType.End,
+  F: EventType.End,
+  n: EventType.Instant,
+  T: EventType.Instant,
 };
 
 /** The lists that few events have. */
@@ -32,7 +40,29 @@ class Extras {
   readonly doubleCounterValues: number[] = [];
 }
 
+/** What only the events of Chrome's older API say. */
+export class Legacy {
+  phase = '';
+  id = '';
+  isLocal = false;
+  bindId: bigint | undefined = undefined;
+  bindsEnclosing = false;
+  /** 1 for a flow that arrives, 2 for one that leaves, and 3 for both. */
+  direction = 0;
+  pid: number | undefined = undefined;
+  tid: number | undefined = undefined;
+
+  get isFlow(): boolean {
+    return /[stf]/.test(this.phase);
+  }
+
+  get isAsync(): boolean {
+    return /[bneSTF]/.test(this.phase);
+  }
+}
+
 export class TrackEvent {
+  legacy: Legacy | undefined = undefined;
   type = EventType.Unknown;
   category = '';
   name = '';
@@ -65,6 +95,9 @@ export class TrackEvent {
       else if (field === 21) this.readLogMessage(wire, wire.enterWithin(end), interned);
       else if (field === 33) this.setArg('source', readEntry(wire, wire.enterWithin(end), true)[1]);
       else if (field === 34) this.setArg('source', lookUp(interned.sourceLocations, wire.readVarint()));
+      else if (field === 55) this.readCallstack(wire, wire.enterWithin(end));
+      else if (field === 56)
+        this.setStack((interned.callstacks.get(wire.readVarint()) ?? []).map((frame) => frameIn(interned, frame)[0]));
       else this.readExtra(wire, field, end);
     }
     return this;
@@ -99,11 +132,40 @@ export class TrackEvent {
   }
 
   private readLegacy(wire: Wire, end: number, interned: InternedStrings): void {
+    const legacy = new Legacy();
+    this.legacy = legacy;
     for (let field = wire.next(end); field; field = wire.next(end)) {
       if (field === 1) this.name = this.lookUp(interned.names, wire.readVarint());
-      else if (field === 2) this.type ||= LEGACY_PHASES[String.fromCharCode(wire.readVarint())] ?? EventType.Unknown;
+      else if (field === 2) legacy.phase = String.fromCharCode(wire.readVarint());
       else if (field === 3) this.durNs = wire.readVarint(true) * 1000;
+      else if (field === 6 || field === 10 || field === 11) legacy.id += `${wire.readUint64()} `;
+      else if (field === 7) legacy.id += wire.readString();
+      else if (field === 8) legacy.bindId = wire.readUint64();
+      else if (field === 12) legacy.bindsEnclosing = wire.readBoolean();
+      else if (field === 13) legacy.direction = wire.readVarint();
+      else if (field === 18) legacy.pid = wire.readVarint(true);
+      else if (field === 19) legacy.tid = wire.readVarint(true);
+      legacy.isLocal ||= field === 10;
     }
+    this.type ||= LEGACY_PHASES[legacy.phase] ?? EventType.Unknown;
+  }
+
+  private readCallstack(wire: Wire, end: number): void {
+    const frames = [];
+    for (let field = wire.next(end); field; field = wire.next(end)) {
+      const place: FramePlace = { func: '' };
+      for (let last = wire.enterWithin(end), part = wire.next(last); part; part = wire.next(last)) {
+        if (part === 1) place.func = wire.readString();
+        else if (part === 2) place.file = wire.readString();
+        else if (part === 3) place.line = wire.readVarint();
+      }
+      frames.push(frameName(place));
+    }
+    this.setStack(frames);
+  }
+
+  private setStack(outermostFirst: string[]): void {
+    this.setArg('call stack', outermostFirst.reverse().join('\n'));
   }
 
   private readLogMessage(wire: Wire, end: number, interned: InternedStrings): void {

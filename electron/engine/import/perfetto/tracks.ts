@@ -34,14 +34,18 @@ export class Tracks {
   private readonly known = new Map<Descriptor, TrackPlace>();
   private readonly processes = new Map<string, Process>();
   private readonly namesakes = new Map<string, number>();
+  private readonly overrides = new Map<string, TrackPlace>();
   private session = 0;
 
   constructor(
     private readonly builder: TraceBuilder,
     private readonly descriptors: Descriptors,
   ) {
-    for (const { process, name = '', session } of descriptors.processes())
-      if (process) this.process(process.pid, session).name ||= process.name || name;
+    for (const { process: { pid = '', name: own = '' } = {}, name = '', session, rank } of descriptors.processes()) {
+      const process = this.process(pid, session);
+      process.name ||= own || name;
+      process.sortIndex ??= rank;
+    }
   }
 
   startSession(session: number): void {
@@ -53,6 +57,21 @@ export class Tracks {
     return this.places.get(uuid) ?? remember(this.places, uuid, () => this.find(uuid));
   }
 
+  /** The thread that a legacy event names in place of its writer's. With only a pid, that is the process's own track. */
+  overridden({ descriptor, process: own }: TrackPlace, pid: number | undefined, tid: number | undefined): TrackPlace {
+    const process = pid === undefined ? own : this.process(String(pid), descriptor.session);
+    return remember(this.overrides, `${process.id} ${tid}`, () => {
+      const thread = tid === undefined ? undefined : { pid: process.pid, tid: String(tid), name: '' };
+      return new TrackPlace(
+        { uuid: BigInt(-1 - this.overrides.size), session: this.session, thread },
+        true,
+        process,
+        0n,
+        'Process',
+      );
+    });
+  }
+
   threadOf(place: TrackPlace): Thread {
     if (place.thread) return place.thread;
     const { descriptor, process, title } = place;
@@ -60,6 +79,7 @@ export class Tracks {
     const name = tid ? (descriptor.thread ? threadName(descriptor) : '') : this.unique('thread', process, title);
     place.thread = this.builder.thread(process.pid, tid ?? `track ${name}`);
     place.thread.name ||= name;
+    place.thread.sortIndex ??= descriptor.rank;
     return place.thread;
   }
 

@@ -9,25 +9,29 @@ import { GzipSource } from './gzip.ts';
 /** A download or a script may compress a gzipped trace again. A file can also be made to inflate to itself. */
 const MAX_GZIP_LAYERS = 4;
 
-/** Opens a file, a pipe or "-" for standard input, and inflates it for as long as its content is gzip. */
+/** Opens a file, a pipe or "-" for standard input. */
 export async function openSource(path: string): Promise<ByteSource> {
   const name = path === '-' ? '/dev/stdin' : path;
-  const source = (await stat(name)).isFile()
-    ? new FileSource(new HeldFile(resolve(name)))
-    : await (await import('./pipe.ts')).PipeSource.open(name);
+  const isFile = (await stat(name)).isFile();
+  return unpacked(
+    isFile ? new FileSource(new HeldFile(resolve(name))) : await (await import('./spilled.ts')).openPipe(name),
+  );
+}
+
+/** Unpacks a source for as long as its content is gzip or zstd. If that fails, the source is closed. */
+export async function unpacked(source: ByteSource, layers = 0): Promise<ByteSource> {
+  const magic = Buffer.alloc(4);
   try {
-    return await inflated(source);
+    await source.readerAt(0).read(magic);
+    if (!/^(1f8b|28b52ffd)/.test(magic.toString('hex'))) return source;
+    if (layers === MAX_GZIP_LAYERS)
+      throw new TraceError(`it is gzipped more than the limit of ${MAX_GZIP_LAYERS} times; unpack it with "gunzip"`);
   } catch (error) {
     await source.close();
     throw error;
   }
-}
-
-async function inflated(source: ByteSource, layers = 0): Promise<ByteSource> {
-  const magic = Buffer.alloc(2);
-  await source.readerAt(0).read(magic);
-  if (magic.readUInt16BE() !== 0x1f8b) return source;
-  if (layers === MAX_GZIP_LAYERS)
-    throw new TraceError(`it is gzipped more than the limit of ${MAX_GZIP_LAYERS} times; unpack it with "gunzip"`);
-  return inflated(new GzipSource(source), layers + 1);
+  return unpacked(
+    magic[0] === 0x1f ? new GzipSource(source) : await (await import('./zstd.ts')).unzstd(source),
+    layers + 1,
+  );
 }

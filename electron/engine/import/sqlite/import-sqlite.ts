@@ -3,6 +3,7 @@ import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { NotATrace } from '../../model/trace-error.ts';
 import type { Format } from '../format.ts';
+import { isReport } from '../nsight/report.ts';
 import type { DatabaseNotes } from './read-database.ts';
 
 const MAGIC = 'SQLite format 3\0';
@@ -30,4 +31,10 @@ export const sqlite: Format = {
   async *read(input, builder) {
     yield* (await import('./read-database.ts')).readDatabase(input, builder);
   },
+};
+
+export const nsightReport: Format = {
+  ...sqlite,
+  name: 'Nsight Systems report',
+  recognises: ({ head }) => isReport(head),
 };

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { ProblemLog } from '../../model/problems.ts';
 import { describeError, TraceError } from '../../model/trace-error.ts';
 import type { Input, InputFile } from '../format.ts';
+import { exportReport, isReport } from '../nsight/report.ts';
 import { FileSource } from '../source/file.ts';
 import { applyLog, Database } from './database.ts';
 
@@ -20,8 +21,9 @@ const sizeOf = (path: string) =>
 /** It stays open until the input is closed. */
 export async function openDatabase(input: Input, problems: ProblemLog): Promise<Database> {
   const { file } = input;
-  const { pageBytes, expectedBytes } = readHeader(file.head);
-  const isPlain = file.bytes instanceof FileSource && file.path !== '-';
+  const isExported = isReport(file.head);
+  const { pageBytes, expectedBytes } = isExported ? { pageBytes: 1, expectedBytes: 0 } : readHeader(file.head);
+  const isPlain = !isExported && file.bytes instanceof FileSource && file.path !== '-';
   const original = isPlain ? await realpath(file.path) : undefined;
   const log = original && (await sizeOf(`${original}-wal`)) ? `${original}-wal` : undefined;
   // A journal is not played back, since one can name other files for SQLite to delete.
@@ -44,7 +46,8 @@ export async function openDatabase(input: Input, problems: ProblemLog): Promise<
   try {
     folder = await mkdtemp(join(tmpdir(), 'warpline-'));
     const path = join(folder, 'copy');
-    await copyBytes(file, path, problems);
+    await copyBytes(file, isExported ? `${path}.nsys-rep` : path, problems);
+    if (isExported) await exportReport(`${path}.nsys-rep`, path);
     if (log) {
       await copyFile(log, `${path}-wal`);
       if (!applyLog(path)) problems.add('damaged-record', { byte: 0, excerpt: 'the -wal file cannot be applied' });

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Source } from '../../model/source.ts';
 import { NotATrace, TraceError } from '../../model/trace-error.ts';
+import { ascendDatabase } from '../ascend-db/ascend-db.ts';
 import { TraceBuilder } from '../builder.ts';
 import type { Input } from '../format.ts';
 import { nsight } from '../nsight/nsight.ts';
@@ -13,7 +14,7 @@ import { RowOrigins, type RowRuns } from './row-origins.ts';
 import { type KeptMaps, RowWriter } from './row-writer.ts';
 import type { EventTable, Schema } from './schema.ts';
 
-const SCHEMAS: Schema[] = [nsight, rpd, rocpd];
+const SCHEMAS: Schema[] = [nsight, rpd, rocpd, ascendDatabase];
 
 export interface DatabaseNotes {
   schema: string;
@@ -63,9 +64,11 @@ export async function* readDatabase(input: Input, builder: TraceBuilder): AsyncG
       yield Math.min(1, origins.length / total);
       await setImmediate();
     }
+    for (const _ of events.finish?.() ?? []) yield Math.min(1, origins.length / total);
     if (origins.length - first < (counts[index] ?? 0)) events.rows.table?.reportDamage(writer.rowid + 1);
   }
-  if (!source.eventCount) throw refuse(`it is a database of ${schema.name} without events to draw; ${schema.advice}`);
+  if (!source.eventCount && !builder.trace.slices.length)
+    throw refuse(`it is a database of ${schema.name} without events to draw; ${schema.advice}`);
   countUnread(source, database, schema, tables);
 }
 

@@ -3,10 +3,6 @@ import type { Database } from './database.ts';
 /** Each by tables that only it has. */
 const RELATIVES: [tables: RegExp, description: string][] = [
   [
-    /^(STRING_IDS|CANN_API|PYTORCH_API|COMPUTE_TASK_INFO)$/,
-    "a database of Ascend's profiler; export the profile as text, and open its trace_view.json or msprof_*.json",
-  ],
-  [
     /^(StringTable|CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)$/,
     'a profile of nvprof or the Visual Profiler; record with "nsys profile", and convert with "nsys export --type sqlite"',
   ],
@@ -18,5 +14,5 @@ const RELATIVES: [tables: RegExp, description: string][] = [
 /** Why a database of no known schema is not read. */
 export function describeRelative({ tableNames }: Database): string {
   const known = RELATIVES.find(([tables]) => tableNames.some((name) => tables.test(name)))?.[1];
-  return `it is ${known ?? 'an SQLite database, but not one of Nsight Systems, rocprofv3 or rocmProfileData'}`;
+  return `it is ${known ?? 'an SQLite database, but not one of Nsight Systems, rocprofv3, rocmProfileData or Ascend’s profiler'}`;
 }

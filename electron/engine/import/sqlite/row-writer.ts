@@ -1,3 +1,4 @@
+import type { Nanoseconds } from '../../../protocol/units.ts';
 import { MEMORY_EVENT } from '../../dialects/memory-events.ts';
 import { NONE } from '../../model/columns.ts';
 import { AT_ZERO, type LinkId, UNFINISHED } from '../../model/tables.ts';
@@ -35,15 +36,24 @@ export class RowWriter {
   }
 
   /** Two processes can give one id to different streams of a device, and a host thread can have its ids too. */
-  stream(device: Cell, stream: Cell, pid: Cell, title = `Stream ${stream ?? 0}`): Thread {
+  stream(device: Cell, stream: Cell, pid: Cell, title = `Stream ${stream ?? 0}`, type?: string): Thread {
     const ofProcess = remember(this.streams, pid, () => new Map());
     const ofDevice = remember(ofProcess, device, () => new Map());
     return remember(ofDevice, stream, () => {
       const isTaken = this.builder.process(String(device ?? 0)).threads.has(String(stream ?? 0));
       return isTaken
-        ? this.activities.stream(device ?? 0, `${stream ?? 0} of ${pid}`, pid ? `${title} of process ${pid}` : title)
-        : this.activities.stream(device ?? 0, stream ?? 0, title);
+        ? this.activities.stream(
+            device ?? 0,
+            `${stream ?? 0} of ${pid}`,
+            pid ? `${title} of process ${pid}` : title,
+            type,
+          )
+        : this.activities.stream(device ?? 0, stream ?? 0, title, type);
     });
+  }
+
+  timeOf(time: Cell): Nanoseconds {
+    return this.activities.timeOf(time);
   }
 
   correlation(id: Cell, scope?: unknown): LinkId {

@@ -10,6 +10,8 @@ export type Args = Record<string, ArgValue | null | undefined>;
 export interface EventTable<Column extends string = string, ArgColumn extends string = string> {
   rows: Rows<Column>;
   add(row: Row<Column>): void;
+  /** After the last row. It yields now and then. */
+  finish?(): Iterable<unknown>;
   args?: {
     rows: Rows<ArgColumn>;
     /** What `decode` looks up in large tables. */

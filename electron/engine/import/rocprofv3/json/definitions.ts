@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
+import { listOf, memberOf, textOf } from '../../json/values.ts';
+import type { Piece, TakeElement } from '../../json/walk.ts';
 import { Counters } from '../counters.ts';
 import type { Agent, Program } from '../run.ts';
 import { JsonRecord } from './record.ts';
-import { listOf, memberOf, textOf } from './values.ts';
-import type { Piece, TakeElement } from './walk.ts';
 
 const GPU_TYPE = '2';
 

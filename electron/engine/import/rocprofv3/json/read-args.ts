@@ -2,13 +2,13 @@ import { TraceError } from '../../../model/trace-error.ts';
 import { addon } from '../../addon.ts';
 import type { ArgsReader } from '../../args-reader.ts';
 import type { Input } from '../../format.ts';
+import { parseValue } from '../../json/values.ts';
+import { Walk } from '../../json/walk.ts';
 import type { ByteSource } from '../../source/byte-source.ts';
 import { ReadAhead } from '../../source/read-ahead.ts';
 import { argsOf } from '../run.ts';
 import { DEFINING_KEYS, Definitions } from './definitions.ts';
-import { JsonRecord } from './record.ts';
-import { parseValue } from './values.ts';
-import { Walk } from './walk.ts';
+import { JsonRecord, SPLIT_KEYS } from './record.ts';
 
 const FIRST_TRY_BYTES = 2 << 10;
 
@@ -28,7 +28,9 @@ export async function reopenJson(input: Input, notes: JsonNotes): Promise<void> 
     processes.push(known);
     for (const [key, position] of members) {
       if (!DEFINING_KEYS.includes(key)) continue;
-      for await (const _ of new Walk(bytes, position).visit((keys, piece) => known.take([key, ...keys], piece)));
+      for await (const _ of new Walk(bytes, SPLIT_KEYS, position).visit((keys, piece) =>
+        known.take([key, ...keys], piece),
+      ));
     }
   }
   input.argsReader = () => jsonArgs(bytes, processes, notes.unfreed);

@@ -2,13 +2,13 @@ import { PieceKind } from '../../../../protocol/native-constants.ts';
 import { TraceError } from '../../../model/trace-error.ts';
 import type { TraceBuilder } from '../../builder.ts';
 import type { Input } from '../../format.ts';
+import { type Piece, type TakeElement, Walk, type WalkProblem } from '../../json/walk.ts';
 import type { ByteSource } from '../../source/byte-source.ts';
 import { isDigits } from '../activity.ts';
 import { type Repeat, Run } from '../run.ts';
 import { COUNTED_DISPATCHES, DEFINING_KEYS, Definitions } from './definitions.ts';
 import { type JsonNotes, jsonArgs } from './read-args.ts';
 import { JsonRecord, SPLIT_KEYS } from './record.ts';
-import { type Piece, type TakeElement, Walk, type WalkProblem } from './walk.ts';
 
 /** rocprofv3 writes these before `buffer_records`. In any other order, that is read in a second pass. */
 const NEEDED_FIRST = ['metadata', 'agents', 'strings', 'kernel_symbols', 'callback_records'];
@@ -150,7 +150,7 @@ class JsonFile {
   }
 
   private walkFrom(position?: number): Walk {
-    return new Walk(this.bytes, position, this.report, this.chunkBytes);
+    return new Walk(this.bytes, SPLIT_KEYS, position, this.report, this.chunkBytes);
   }
 
   private readonly report: WalkProblem = (kind, byte, excerpt) => {

@@ -1,7 +1,7 @@
 import type { SplitKeys } from '../../addon.ts';
+import { listOf, memberOf, textOf } from '../../json/values.ts';
 import type { Activity, ActivityKind, Field } from '../activity.ts';
 import type { Definitions } from './definitions.ts';
-import { listOf, memberOf, textOf } from './values.ts';
 
 /** `shape` has every member that a call's, a kernel's or a copy's track and name depend on. */
 export const SPLIT_KEYS: SplitKeys = {

@@ -1,8 +1,7 @@
 // Goes through the pieces that the scanner cuts a file into, and holds only a chunk of the file.
-import { PieceField, PieceKind } from '../../../../protocol/native-constants.ts';
-import { addon } from '../../addon.ts';
-import type { ByteReader, ByteSource } from '../../source/byte-source.ts';
-import { SPLIT_KEYS } from './record.ts';
+import { PieceField, PieceKind } from '../../../protocol/native-constants.ts';
+import { addon, type SplitKeys } from '../addon.ts';
+import type { ByteReader, ByteSource } from '../source/byte-source.ts';
 import { parseValue } from './values.ts';
 
 const CHUNK_BYTES = 1 << 20;
@@ -35,7 +34,7 @@ export class Piece {
     return this.field(PieceField.Shape);
   }
 
-  /** Of the number with this index in `SPLIT_KEYS`. */
+  /** Of the number with this index in the keys of the split. */
   billions(index: number): number {
     return this.field(PieceField.FirstNumber + 2 * index);
   }
@@ -71,6 +70,7 @@ export class Walk {
   /** It goes through the one value at `start`, or else the whole file, which people join from several with `cat`. */
   constructor(
     source: ByteSource,
+    private readonly splitKeys: SplitKeys,
     private readonly start?: number,
     private readonly onProblem?: WalkProblem,
     private readonly chunkBytes = CHUNK_BYTES,
@@ -87,7 +87,7 @@ export class Walk {
   /** Yields after each chunk. */
   async *visit(takeMember: TakeMember): AsyncGenerator<void> {
     const { piece } = this;
-    const splitter = new addon.Splitter(SPLIT_KEYS, this.start !== undefined);
+    const splitter = new addon.Splitter(this.splitKeys, this.start !== undefined);
     for (let rest = Buffer.alloc(0); ; ) {
       // What is ahead at least doubles, so that a long value is not scanned too often.
       const room = rest.length + Math.max(rest.length, this.chunkBytes);

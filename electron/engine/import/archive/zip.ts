@@ -1,0 +1,74 @@
+import { Readable } from 'node:stream';
+import yauzl from 'yauzl';
+import { TraceError } from '../../model/trace-error.ts';
+import type { ByteSource } from '../source/byte-source.ts';
+import { FileSource } from '../source/file.ts';
+import { GzipSource } from '../source/gzip.ts';
+import { chunksOf, type Member, partOf } from './member.ts';
+
+const [STORED, DEFLATED] = [0, 8];
+const [ENCRYPTED, SIZES_FOLLOW] = [1, 8];
+const GZIP_HEADER = Buffer.from('1f8b0800000000000003', 'hex');
+
+type Entry = Pick<
+  yauzl.Entry,
+  'compressionMethod' | 'generalPurposeBitFlag' | 'crc32' | 'compressedSize' | 'uncompressedSize'
+>;
+
+/** With gzip's header and trailer around it, a deflated member gets that reader's checksum and seeking. */
+function memberOf(archive: ByteSource, name: string, from: number, entry: Entry): Member {
+  const { compressionMethod: method, compressedSize: packed, uncompressedSize: size } = entry;
+  const open = () => {
+    if (entry.generalPurposeBitFlag & ENCRYPTED || (method !== STORED && method !== DEFLATED))
+      throw new TraceError(
+        'it is encrypted, or packed by another method than deflate; unpack the archive with "unzip"',
+      );
+    if (method === STORED) return partOf(archive, from, packed);
+    const trailer = Buffer.from(Uint32Array.of(entry.crc32, size).buffer);
+    // A member may be larger than it says. The one more byte leads a reader on to the checksum.
+    return partOf(new GzipSource(partOf(archive, from, packed, GZIP_HEADER, trailer)), 0, size + 1);
+  };
+  return { name, size, open };
+}
+
+/** It throws where the archive is cut off or damaged. */
+export async function* zipMembers(archive: ByteSource): AsyncGenerator<Member> {
+  class Reader extends yauzl.RandomAccessReader {
+    override _readStreamForRange(start: number, end: number) {
+      return Readable.from(chunksOf(partOf(archive, start, end - start)), { objectMode: false });
+    }
+  }
+  let size = archive instanceof FileSource ? archive.stats.size : 0;
+  if (!size) for await (const { length } of chunksOf(archive)) size += length;
+  const zip = await yauzl
+    .fromRandomAccessReaderPromise(new Reader(), size, { decodeStrings: false, autoClose: false })
+    .catch(() => undefined);
+  if (!zip) return yield* membersBeforeCut(archive);
+  for await (const entry of zip.eachEntry()) {
+    const name = yauzl.getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
+    const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
+    if (!name.endsWith('/')) yield memberOf(archive, name, fileDataStart, entry);
+  }
+}
+
+/** A download that broke off has lost the directory at its end. Each member has a header of its own too. */
+async function* membersBeforeCut(archive: ByteSource): AsyncGenerator<Member> {
+  for (let at = 0; ; ) {
+    const [reader, header] = [archive.readerAt(at), Buffer.alloc(30)];
+    if ((await reader.read(header)) < header.length || header.toString('latin1', 0, 4) !== 'PK\x03\x04') break;
+    const entry = {
+      generalPurposeBitFlag: header.readUInt16LE(6),
+      compressionMethod: header.readUInt16LE(8),
+      crc32: header.readUInt32LE(14),
+      compressedSize: header.readUInt32LE(18),
+      uncompressedSize: header.readUInt32LE(22),
+    };
+    if (entry.generalPurposeBitFlag & SIZES_FOLLOW || entry.compressedSize === 0xffffffff) break;
+    const name = Buffer.alloc(header.readUInt16LE(26));
+    await reader.read(name);
+    const from = at + header.length + name.length + header.readUInt16LE(28);
+    if (entry.uncompressedSize) yield memberOf(archive, name.toString(), from, entry);
+    at = from + entry.compressedSize;
+  }
+  throw new Error('its directory is missing');
+}

@@ -1,0 +1,15 @@
+import type { Format } from '../format.ts';
+
+/** The Firefox Profiler's processed format, which samply writes too. */
+export const firefox: Format = {
+  name: 'Firefox Profiler JSON',
+  recognises({ head }) {
+    const text = new TextDecoder().decode(head);
+    if (!/^\s*\{\s*"(meta|libs)"\s*:/.test(text) || text.includes('"traceEvents"')) return false;
+    return /"stackwalk"|"breakpadId"|"preprocessedProfileVersion"|"markerSchema"|"subcategories"/.test(text);
+  },
+  reopen: async () => {},
+  async *read(input, builder) {
+    yield* (await import('./read-profile.ts')).readProfile(input, builder);
+  },
+};
