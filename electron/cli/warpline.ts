@@ -98,7 +98,10 @@ function morePresets(name: string, all: string[] = []): string[] {
   return [...all, name];
 }
 
-const rank = (text: string) => (text === '0' ? 0 : count(text));
+function rank(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 0 on.');
+  return Number(text);
+}
 
 function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('It must be from 0 to 65535.');

@@ -24,9 +24,12 @@ std::shared_ptr<Stack> SampledProcess::stackOf(pid_t tid, const Registers* regis
                                                std::span<const char> copy, uint64_t futex) {
   auto stack = std::make_shared<Stack>();
   Memory memory(pid);
+  if (!python_) refresh();
   // The Python frames move on while the sampler works, so they are read first.
-  if (python_) python_->read(tid, futex, memory, *stack);
-  refresh();
+  if (python_) {
+    python_->read(tid, futex, memory, *stack);
+    refresh();
+  }
   if (registers) space.unwind(*registers, copy, memory, *stack);
   if (stack->isCollecting && !collection_.tid) {
     const int64_t timeNs = readClock(CLOCK_MONOTONIC);

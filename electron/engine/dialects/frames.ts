@@ -47,7 +47,7 @@ export function passesOn(name: string): boolean {
 }
 
 const SYSTEM_BINARY =
-  /^\/(usr\/)?(s?bin|lib\w*)\/|^\/opt\/|^\/usr\/local\/cuda|\/lib\/python[\d.]+t?\/|\/libwarpline[^/]*$|^\[/;
+  /^\/(usr\/)?(s?bin|lib\w*)\/|^\/opt\/|^\/usr\/local\/cuda|\/lib\/python[\d.]+t?\/|\/libwarpline[^/]*$|\/bin\/python[\d.]*t?$|^\[/;
 const SYSTEM_SOURCE = /^\/usr\/(include|lib)\/|\/include\/c\+\+\//;
 
 /** 2 for a frame in the user's own code, 1 for a frame that may be, and 0 for a frame of a framework or the system. */

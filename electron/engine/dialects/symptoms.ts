@@ -53,3 +53,12 @@ export const isFusedStep = test(/^aten::_fused_/);
 export const isPlainFp32Product = (kernel: string): boolean =>
   /_sgemm_|^sgemm|simt_sgemm|_ffma_|_scudnn_|gemmSN|^Cijk_A[a-z]+_B[a-z]+_SB?_/.test(kernel) &&
   !/tf32|xf32|_S_MX_|tensor/i.test(kernel);
+
+/** A frame in which Python imports a module or shuts down, which it does once. */
+export const isOneOff = test(/<frozen importlib\._bootstrap>\(\d+\): _find_and_load$|(^|: )Py_Finalize(Ex)?$/);
+
+/** In such a slice, the program waits for a batch that a worker makes at its own pace. */
+export const awaitsWorker = test(/_MultiProcessingDataLoaderIter\.(__next__|_next_data)/);
+
+/** A call that asks whether device work has ended. */
+export const isPoll = test(/^((cuda|cu|hip)(Event|Stream)Query|clGetEventInfo|zeEventQueryStatus|urEventGetInfo)$/);

@@ -30,6 +30,10 @@ const KINDS: [start: string, description: string][] = [
     `.{24}09.{16}1a.{2}${hex('brain.Event:')}`,
     'an event file of TensorBoard, which has no timeline; open the .xplane.pb under plugins/profile',
   ],
+  [
+    hex('{"head":{"functionName"'),
+    'a CPU profile in the form that V8 had until 2016; load it in DevTools, and save it again',
+  ],
   [hex('PAR1\x15'), 'a Parquet file, such as a table of an export; query it with DuckDB'],
   [
     hex('PERFILE2'),

@@ -122,6 +122,11 @@ const CASES = {
     lasting([1000, 9000, 1000, 9000, 1000]),
     /#2 takes 9 ms.*save takes 8 ms more/,
   ],
+  'late-start': [
+    [step(1, 0, 1000), annotation('resize', 0, 600), ...launched('gemm', 600, 395, 1)],
+    [step(1, 0, 1000), annotation('resize', 0, 100), ...launched('gemm', 100, 895, 1)],
+    /first 605 µs of ProfilerStep#1.*600 µs of that in resize/,
+  ],
   'exposed-communication': [
     steps((ts, id) => [
       ...launched('gemm', ts + 1, 5000, id),

@@ -11,6 +11,7 @@ import { predict } from '../predict/predict.ts';
 import { allocations } from './allocations.ts';
 import { garbageCollection } from './garbage-collection.ts';
 import { graphBreaks } from './graph-breaks.ts';
+import { lateStart } from './late-start.ts';
 import { launchBound } from './launch-bound.ts';
 import { misalignedShapes } from './misaligned-shapes.ts';
 import { pageableCopies } from './pageable-copies.ts';
@@ -35,13 +36,15 @@ const RULES: Rule[] = [
   plainFp32,
   misalignedShapes,
   slowStep,
+  lateStart,
 ];
 
 /** Advice that gains less is not worth anyone's time. */
 const MIN_GAIN_PERCENT = 2;
 
-/** Of the plain findings, so many get a prediction and are told. */
+/** Of the plain findings, so many get a prediction and are told. All but the first need this share of the time. */
 const PLAIN_FINDINGS = 3;
+const MIN_SHARE_PERCENT = 0.5;
 const MAX_FINDINGS = 6;
 
 /** `model` is missing where there is no replay. The rules run only on a trace that `isWhole`. */
@@ -59,7 +62,8 @@ export async function advise(asked: Case, plain: Candidate[], model: ReplayModel
       throw error;
     }
   };
-  const worth = ({ gainPercent, timeNs }: Candidate) => gainPercent ?? (100 * timeNs) / spanNs;
+  const worth = ({ gainPercent, timeNs, isMinor }: Candidate) =>
+    isMinor ? 0 : (gainPercent ?? (100 * timeNs) / spanNs);
 
   const advised: Advice[] = [];
   for (const rule of isWhole ? RULES : []) {
@@ -87,7 +91,7 @@ export async function advise(asked: Case, plain: Candidate[], model: ReplayModel
     2 * timeOf(some.filter((slice) => isCovered(slice, NONE, 0) !== undefined)) > timeOf(some);
   let count = 0;
   for (const candidate of plain) {
-    if (count === PLAIN_FINDINGS) break;
+    if (count === PLAIN_FINDINGS || (count && 100 * candidate.timeNs < MIN_SHARE_PERCENT * spanNs)) break;
     const own = covered.length && candidate.subject !== undefined ? await candidate.evidence?.() : undefined;
     if (own && isMostlyCovered([...own.members])) continue;
     told.push(await withGain(candidate));
@@ -97,4 +101,4 @@ export async function advise(asked: Case, plain: Candidate[], model: ReplayModel
 }
 
 /** Their slices hold much else, so they take no other finding's place. */
-const BROAD_KINDS = ['launch-bound', 'slow-step', 'graph-breaks'];
+const BROAD_KINDS = ['launch-bound', 'slow-step', 'late-start', 'graph-breaks'];

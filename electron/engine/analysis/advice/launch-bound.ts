@@ -7,7 +7,7 @@ import type { Rule } from './rule.ts';
 
 /** A longer wait for the host has a cause of its own. */
 const MAX_GAP_NS = 1_000_000;
-const MIN_GAPS = 100;
+const MIN_GAPS = 40;
 const MIN_SHARE = 0.1;
 
 export const launchBound: Rule = async ({ job, trace, works }) => {

@@ -10,6 +10,7 @@ import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import type { DeviceWork } from '../devices/device-work.ts';
 import { inWindow } from '../devices/host-window.ts';
 import type { Candidate } from '../findings/finding.ts';
+import { time } from '../findings/finding.ts';
 import { Group } from '../groups.ts';
 import { slicesLabelled } from '../labelled.ts';
 import { ownFrameFinder } from '../samples/own-functions.ts';
@@ -63,3 +64,7 @@ export function inSource(trace: Trace, slice: SliceId): string {
   const line = own === NONE ? sourceLine(trace, placeOf(trace, slice)) : displayName(trace, trace.labelOf(own));
   return line ? ` in ${line}` : '';
 }
+
+/** Nothing for sampled frames, since samples cannot tell where one call ends and the next begins. */
+export const atLongest = (trace: Trace, { largest, maxNs }: Group): string =>
+  trace.labelOf(largest).role === Role.Frame ? '' : `, and ${time(maxNs)} at the longest`;

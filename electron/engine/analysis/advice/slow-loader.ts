@@ -10,7 +10,7 @@ import { scaling, scalingThese } from '../predict/edits.ts';
 import { OwnFunctions } from '../samples/own-functions.ts';
 import { visitSamples } from '../samples/sampled-stacks.ts';
 import type { Rule } from './rule.ts';
-import { groupOf, inSource, outermost } from './rule.ts';
+import { atLongest, groupOf, inSource, outermost } from './rule.ts';
 
 export const slowLoader: Rule = async (asked) => {
   const { job, trace, selection } = asked;
@@ -22,7 +22,7 @@ export const slowLoader: Rule = async (asked) => {
   const busiest = await busiestFetcher(job, trace, selection);
   return {
     kind: 'slow-loader',
-    text: `The program waits ${time(slices.totalNs)} for its DataLoader${inSource(trace, slices.largest)}, and ${time(slices.maxNs)} at the longest.${busiest ? ` Making the batches is mostly ${busiest}.` : ''}`,
+    text: `The program waits ${time(slices.totalNs)} for its DataLoader${inSource(trace, slices.largest)}${atLongest(trace, slices)}.${busiest ? ` Making the batches is mostly ${busiest}.` : ''}`,
     advice: hasWorkers
       ? 'Raise num_workers as far as there are free cores, set persistent_workers=True, or make __getitem__ cheaper.'
       : 'Set num_workers above 0, so that batches are made beside the training, or make __getitem__ cheaper.',

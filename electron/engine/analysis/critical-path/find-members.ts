@@ -2,6 +2,7 @@
 import { isApiCall, isDeviceOp, Role } from '../../../protocol/roles.ts';
 import type { SliceId, TimeRange } from '../../../protocol/units.ts';
 import { effectOf } from '../../dialects/registry.ts';
+import { isPoll } from '../../dialects/symptoms.ts';
 import { NONE } from '../../model/columns.ts';
 import { labelTable } from '../../model/derived.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -66,14 +67,14 @@ async function addThread(job: Job, members: Members, track: SliceTrack, range: P
       marks.pop();
     }
   };
-  const blocking = blockingLabels(trace);
+  const [blocking, joinsPolls] = [blockingLabels(trace), pollJoiner(members, range)];
   for (const rows of slicesIn(trace, track, range)) {
     await visitRows(job, rows.length, (at) => {
       const slice = rows[at] ?? NONE;
       const { role, isRedundant } = trace.labelOf(slice);
       if (isRedundant || !(isHostWork(role) || (collectives.size && collectives.has(slice)))) return;
       const counts = durNs.get(slice) > 0 || role === Role.Handoff || (isApiCall(role) && launches(trace, slice));
-      if (!counts) return;
+      if (!counts || joinsPolls(slice)) return;
       markUntil(timeNs.get(slice));
       const member = members.add(
         slice,
@@ -85,6 +86,32 @@ async function addThread(job: Job, members: Members, track: SliceTrack, range: P
     });
   }
   markUntil(Number.POSITIVE_INFINITY);
+}
+
+const pollLabels = labelTable(({ role, name }) => Number(isApiCall(role) && isPoll(name)));
+
+/** From so many queries in a row, each within this time of the last, a thread waits for the device. */
+const [MIN_POLLS, MAX_POLL_GAP_NS] = [5, 20_000_000];
+
+/** Makes a function that takes a thread's members in order, and turns a loop of queries into one blocking call. */
+function pollJoiner(members: Members, range: TimeRange): (slice: SliceId) => boolean {
+  const { slices } = members.trace;
+  const polls = pollLabels(members.trace);
+  let [count, last] = [0, NONE];
+  return (slice) => {
+    const goesOn = last !== NONE && slices.timeNs.get(slice) - slices.endNs(last) < MAX_POLL_GAP_NS;
+    if (goesOn && slices.parent.get(slice) === last) return count >= MIN_POLLS;
+    count = polls[slices.label.get(slice)]
+      ? goesOn && slices.parent.get(slice) === slices.parent.get(last)
+        ? count + 1
+        : 1
+      : 0;
+    last = count ? slice : NONE;
+    if (count <= MIN_POLLS || !polls[slices.label.get(members.slice.get(members.length - 1))]) return false;
+    members.endNs.set(members.length - 1, Math.min(range.endNs, slices.endNs(slice)));
+    members.blocks.set(members.length - 1, 1);
+    return true;
+  };
 }
 
 const launches = (trace: Trace, call: SliceId) =>

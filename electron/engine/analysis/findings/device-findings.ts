@@ -67,46 +67,56 @@ export async function assessDevice(job: Job, loaded: LoadedTrace, work: DeviceWo
   };
   const recordedNs = figures.spanNs - figures.unrecordedNs;
   const candidates = culprits.candidates(name, recordedNs);
-  const tell = async (
+  const tell = (
     kind: string,
     part: Part,
     state: State,
-    say: (amount: string, slice: SliceId, ns: number) => string | Promise<string>,
+    say: (amount: string, slice: SliceId, ns: number) => string,
+    own: Partial<Candidate> = {},
   ) => {
     const timeNs = figures[part];
     if (!timeNs) return;
-    const text = await say(timeAndShare(timeNs, recordedNs), longest.slices[state] ?? NONE, longest.ns[state] ?? 0);
+    const text = say(timeAndShare(timeNs, recordedNs), longest.slices[state] ?? NONE, longest.ns[state] ?? 0);
     const endNs = longestEndsNs[state] ?? 0;
     const named = {
       largest: longest.slices[state] ?? NONE,
       range: { startNs: endNs - (longest.ns[state] ?? 0), endNs },
     };
     const evidence = async () => Object.assign(await slicesOfPart(new Job(), trace, work, part), named);
-    candidates.push({ kind, timeNs, text, evidence });
+    candidates.push({ kind, timeNs, text, evidence, ...own });
   };
   const nameOf = (slice: SliceId) => nameIn(trace, trace.labelOf(slice));
   const lasts = (slice: SliceId) => `${nameOf(slice)}, lasts ${time(trace.slices.durNs.get(slice))}`;
-  await tell(
+  const wait = figures.exposedCommunicationNs
+    ? await describeWait(loaded, work.device, longest.slices[State.Communicating] ?? NONE)
+    : '';
+  tell(
     'exposed-communication',
     'exposedCommunicationNs',
     State.Communicating,
-    async (amount, slice) =>
-      `${name} communicates for ${amount} with no compute to hide it. The worst, ${lasts(slice)}${await describeWait(loaded, work.device, slice)}.`,
+    (amount, slice) =>
+      `${name} communicates for ${amount} with no compute to hide it. The worst, ${lasts(slice)}${wait}.`,
+    wait
+      ? {
+          advice: 'Open that rank’s trace too, to see why it is late. Sending less would not shorten this wait.',
+          remedy: undefined,
+        }
+      : {},
   );
-  await tell(
+  tell(
     'copies',
     'exposedCopyNs',
     State.Copying,
     (amount, slice) => `${name} only copies or fills memory for ${amount}. The worst, ${lasts(slice)}.`,
   );
-  await tell(
+  tell(
     'queued',
     'queuedNs',
     State.Queued,
     (amount, slice, ns) =>
       `${name} is idle for ${amount} after the launch of its next operation has begun. ${describeQueued(trace, slice, ns)}`,
   );
-  await tell(
+  tell(
     'unexplained-idle',
     'unexplainedIdleNs',
     State.Unexplained,

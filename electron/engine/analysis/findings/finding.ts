@@ -11,6 +11,8 @@ export interface Candidate extends Omit<Finding, 'index' | 'advice' | 'assumes'>
   advice?: string;
   /** The change whose gain is predicted, and the clause that says what that change is. */
   remedy?: { assumes: string; edit(model: ReplayModel): Edit | Promise<Edit> };
+  /** Whether it goes last, however much time it has. */
+  isMinor?: boolean;
   /** Of candidates with one kind and subject, on several devices, only the largest is told. */
   subject?: string;
   /** Its slices are only worked out if someone asks for them. */

@@ -2,6 +2,7 @@
 import type { Selection } from '../../../protocol/analysis.ts';
 import { Role } from '../../../protocol/roles.ts';
 import { fetchesBatch, startsWorker } from '../../dialects/frames.ts';
+import { isOneOff } from '../../dialects/symptoms.ts';
 import { NONE } from '../../model/columns.ts';
 import { labelTable } from '../../model/derived.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -10,6 +11,7 @@ import type { Job } from '../../query/job.ts';
 import { nameIds } from '../../query/names.ts';
 import { alongStack } from '../devices/along-stack.ts';
 import { innermostAt } from '../devices/attribution.ts';
+import { Group } from '../groups.ts';
 import { MIN_SAMPLES } from '../samples/gap-samples.ts';
 import { type OwnFunction, OwnFunctions, ownFrameFinder } from '../samples/own-functions.ts';
 import { hasSamples, runningLabels, visitSamples } from '../samples/sampled-stacks.ts';
@@ -21,10 +23,17 @@ enum Under {
   Nothing = 0,
   Worker = 1,
   Fetch = 2,
+  OneOff = 3,
 }
 
 const underLabels = labelTable(({ role, name }) =>
-  role !== Role.Frame ? Under.Nothing : fetchesBatch(name) ? Under.Fetch : Number(startsWorker(name)),
+  role !== Role.Frame
+    ? Under.Nothing
+    : isOneOff(name)
+      ? Under.OneOff
+      : fetchesBatch(name)
+        ? Under.Fetch
+        : Number(startsWorker(name)),
 );
 
 /**
@@ -36,12 +45,14 @@ export async function assessSamples(job: Job, trace: Trace, window: Selection): 
   const [work, waits, unowned] = [new OwnFunctions(trace), new OwnFunctions(trace), new OwnFunctions(trace)];
   const [isRunning, under, { label, timeNs }] = [runningLabels(trace), underLabels(trace), trace.slices];
   const underOf = alongStack(trace, (outer, slice) => Math.max(outer, under[label.get(slice)] ?? 0));
+  const once = new Group();
   let workNs = 0;
   await visitSamples(job, trace, window, (sample, ns) => {
     const { tracks, tid, process } = trace.trackOf(sample).owner as Thread;
     const isWork = isRunning[label.get(sample)] || underOf(sample) === Under.Fetch;
     if (isWork) workNs += ns;
     if (tracks.thread && innermostAt(trace, tracks.thread, timeNs.get(sample)) !== NONE) return;
+    if (underOf(sample) === Under.OneOff) return isWork && once.add(sample, ns);
     const isOwn = work.ownFrameOf(sample) !== NONE;
     if (isWork) (isOwn ? work : unowned).add(sample, ns);
     else if (isOwn && tid === process.ownPid && underOf(sample) === Under.Nothing) waits.add(sample, ns);
@@ -58,7 +69,16 @@ export async function assessSamples(job: Job, trace: Trace, window: Selection): 
     text,
     evidence: () => frames,
   });
+  const startUp: Candidate = {
+    kind: 'start-up',
+    timeNs: once.totalNs,
+    isMinor: true,
+    text: `Python’s imports and shutdown take ${timeAndShare(once.totalNs, workNs)} of all threads’ sampled work.`,
+    advice: 'They run once. record --delay leaves the start out.',
+    evidence: () => once,
+  };
   return [
+    ...(10 * once.totalNs > workNs ? [startUp] : []),
     ...working.map((one) =>
       candidateOf(
         'sampled-work',

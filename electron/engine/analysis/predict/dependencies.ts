@@ -3,6 +3,7 @@
 import { Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { isHostCollective } from '../../dialects/communication.ts';
+import { awaitsWorker } from '../../dialects/symptoms.ts';
 import { remember } from '../../import/remember.ts';
 import { NONE } from '../../model/columns.ts';
 import { labelTable } from '../../model/derived.ts';
@@ -12,6 +13,7 @@ import type { SliceTrack, Thread } from '../../model/tracks.ts';
 import { mirrorsOf } from '../../query/mirrors.ts';
 import { Edge, type EdgeListener, type Graph, isEnd, memberOf, type Node } from '../critical-path/graph.ts';
 import type { Member } from '../critical-path/members.ts';
+import { alongStack } from '../devices/along-stack.ts';
 import { collectiveWaitsIn, hostCollectivesOf } from '../host/host-collectives.ts';
 import type { ThreadWalk } from '../host/walk-thread.ts';
 import { threadWalker } from '../host/walk-thread.ts';
@@ -21,6 +23,13 @@ const LAUNCH_NS = 10_000;
 
 /** Between two operations that are queued on one stream. */
 const QUEUED_GAP_NS = 1500;
+
+/** A batch that is ready is handed over sooner. */
+const MIN_WORKER_WAIT_NS = 1_000_000;
+
+const MAX_SAMPLE_GAP_NS = 20_000_000;
+
+const workerWaitLabels = labelTable(({ name }) => Number(awaitsWorker(name)));
 
 export enum Link {
   /** The node that it goes on from on its thread, or its own start. Its first pieces lie between the two. */
@@ -43,6 +52,8 @@ export class Dependencies implements EdgeListener {
   readonly links = { from: new RowList(), kind: new RowList(), lagNs: [] as number[] };
   /** `mark` is what else describes the time: a sample, or what the team's lead thread is in. Either may be NONE. */
   readonly pieces = { slice: new RowList(), mark: new RowList(), ns: [] as number[] };
+  /** The pieces that wait for a DataLoader's worker, and their ends. A faster program does not make those ends earlier. */
+  readonly paced = { pieces: new RowList(), endsNs: [] as number[] };
   /** The starts of each collective's parts. */
   readonly meetings: Node[][] = [];
 
@@ -50,12 +61,17 @@ export class Dependencies implements EdgeListener {
   private readonly offers: { from: Node; edge: Edge; owner: Member }[] = [];
   private meeting: Node[] | undefined;
   private readonly walk: ThreadWalk;
+  private readonly inWorkerWait: (slice: SliceId) => number;
 
   constructor(
     private readonly trace: Trace,
     private readonly startNs: Nanoseconds,
   ) {
     this.walk = threadWalker(trace);
+    const waits = workerWaitLabels(trace);
+    this.inWorkerWait = waits.includes(1)
+      ? alongStack(trace, (outer, slice) => Math.max(outer, waits[trace.slices.label.get(slice)] ?? 0))
+      : () => 0;
   }
 
   offered(from: Node, edge: Edge, owner: Member): void {
@@ -143,10 +159,26 @@ export class Dependencies implements EdgeListener {
     const steps = mirrorsOf(trace).steps.get(track.process)?.order.sorted;
     const lead = steps?.length ? trace.trackOf(steps.at(0)) : track;
     const marks = samples ?? (lead === track ? undefined : lead);
+    const add = (slice: SliceId, mark: SliceId, startNs: Nanoseconds, endNs: Nanoseconds) => {
+      if (endNs - startNs > MIN_WORKER_WAIT_NS && Math.max(this.inWorkerWait(slice), this.inWorkerWait(mark)) === 1) {
+        this.paced.pieces.push(this.pieces.ns.length);
+        this.paced.endsNs.push(endNs);
+      }
+      this.addPiece(slice, mark, endNs - startNs);
+    };
     this.walk(track, fromNs, toNs, (slice, startNs, endNs) => {
-      if (marks)
-        this.walk(marks, startNs, endNs, (mark, markNs, untilNs) => this.addPiece(slice, mark, untilNs - markNs));
-      else this.addPiece(slice, NONE, endNs - startNs);
+      if (!marks) return add(slice, NONE, startNs, endNs);
+      // A sample from before a stretch says nothing of it, so the stretch's first sample holds from its start.
+      const next = samples?.order.sorted.at(samples.order.firstFrom(startNs)) ?? NONE;
+      const firstNs =
+        next !== NONE &&
+        trace.slices.timeNs.get(next) - startNs < MAX_SAMPLE_GAP_NS &&
+        trace.slices.timeNs.get(next) < endNs
+          ? trace.slices.timeNs.get(next)
+          : startNs;
+      this.walk(marks, firstNs, endNs, (mark, markNs, untilNs) =>
+        add(slice, mark, markNs === firstNs ? startNs : markNs, untilNs),
+      );
     });
   }
 

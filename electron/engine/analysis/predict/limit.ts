@@ -77,7 +77,9 @@ function timeByAccount(
       sums[account] = (sums[account] ?? 0) + ns;
       lagNs -= ns;
     }
-    const account = kinds[node] === Link.Launch ? LAUNCH : GAP;
+    // On a thread, only the wait for a worker can last longer than its pieces.
+    const isOwn = kinds[node] === Link.Own && (first ?? 0) < (pieceEnds[at] ?? 0);
+    const account = isOwn ? (byPiece[first ?? 0] ?? GAP) : kinds[node] === Link.Launch ? LAUNCH : GAP;
     if (lagNs > 0) sums[account] = (sums[account] ?? 0) + lagNs;
     node = cause;
   }

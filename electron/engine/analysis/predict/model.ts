@@ -97,7 +97,9 @@ export async function buildModel(
   }
   const known = spans.filter(({ start, ops }) => start !== undefined || ops.length);
   if (!known.length)
-    throw new Unanswerable('There is nothing to replay: no step, op, call or device work. --step-by can name a step.');
+    throw new Unanswerable(
+      'There is nothing to replay: no step, op, call or device work. Samples alone do not show what waits for what. If the program has annotations, --step-by can name its step.',
+    );
   return { loaded, graph, dependencies, window, spans: known, ranks, isPart };
 }
 
@@ -157,7 +159,10 @@ export function timeSpans(spans: Span[], timeOf: (node: Node) => Nanoseconds): T
       Math.max(ownNs, earlierNs, span.held === undefined ? ownNs : timeOf(startOf(span.held))),
       span.end === undefined ? lastOp : later(lastOp, span.end),
     ];
-    return { span, startNs, endNs: Math.max(startNs, timeOf(last)), last };
+    // A host that had run ahead while the device was held would take its own time in any other step.
+    const hostNs =
+      span.held !== undefined && span.end !== undefined && timeOf(span.end) <= startNs ? timeOf(span.end) - ownNs : 0;
+    return { span, startNs, endNs: Math.max(startNs + hostNs, timeOf(last)), last };
   });
 }
 

@@ -171,3 +171,27 @@ test('Python stacks and missing ranks are named as assumptions', async () => {
   const { assumptions } = await ask(await open({ distributedInfo: { rank: 0, world_size: 8 }, traceEvents }));
   expect(assumptions.join(' ')).toMatch(/contention.*every Python call.*Not all 8 ranks/);
 });
+
+test('a program that waits for its loader’s worker gains nothing from faster work', async () => {
+  const waiting = (at) => [
+    step(at, 50_000 * at, 50_000),
+    annotation('enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__', 50_000 * at, 5000),
+    op('aten::mm', 50_000 * at + 5000, 45_000),
+  ];
+  const trace = await open(Array.from({ length: 50 }, (_, at) => waiting(at)).flat());
+  expect([await stepUs(trace, named('aten::mm', 0.5)), await stepUs(trace, named('role:annotation', 0))]).toEqual([
+    49_550, 45_000,
+  ]);
+});
+
+test('a loop of queries waits for the device', async () => {
+  const polling = (at) => [
+    step(at, 10_000 * at, 10_000),
+    launch(10_000 * at, at + 1),
+    kernel('gemm', 10_000 * at + 5, 9850, at + 1),
+    ...Array.from({ length: 99 }, (_, poll) =>
+      call('cudaEventQuery', 10_000 * at + 100 * (poll + 1), 2, 1000 + 100 * at + poll),
+    ),
+  ];
+  expect(await stepUs(await open([0, 1, 2].flatMap(polling)), named('gemm', 0.5))).toBe(5075);
+});

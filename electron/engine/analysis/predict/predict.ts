@@ -3,6 +3,7 @@ import { Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { countOf, formatCount } from '../../../protocol/units.ts';
 import { WORLD_SIZE } from '../../dialects/dialect.ts';
+import { hasLoaderWorkers } from '../../dialects/symptoms.ts';
 import { remember } from '../../import/remember.ts';
 import { itemAt } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -86,21 +87,32 @@ export const STACK_OVERHEAD =
 
 function assumptionsOf({ loaded: { trace }, ranks, isPart, spans }: ReplayModel, steps: number): string[] {
   const { deviceOps, linkedDeviceOps } = summarize(trace).totals;
-  const worldSize = Number(trace.sourcesInOrder[0]?.setUp.get(WORLD_SIZE)) || 1;
+  const worldSize = Number(trace.sourcesInOrder[0]?.setUp.get(WORLD_SIZE));
   const notes: [unknown, string][] = [
-    [true, 'A replay does not see contention for cores, memory or links, and keeps each delay that nothing explains.'],
+    [
+      true,
+      'A replay does not see contention for cores, memory or links, and keeps each delay that nothing explains, such as a wait for another thread.',
+    ],
     [
       isPart,
       `The trace is large, so only ${steps ? countOf(steps, 'step') : 'a part'} from its middle ${steps > 1 ? 'were' : 'was'} replayed.`,
     ],
     [spans.some(({ held }) => held !== undefined), 'The wait for work from before the capture is left out.'],
+    [
+      trace.labels.some(({ name }) => hasLoaderWorkers(name)),
+      'A batch that was waited for comes no sooner. Otherwise the DataLoader’s workers are taken to keep up.',
+    ],
+    [
+      !worldSize && trace.labels.some(({ role }) => role === Role.Communication),
+      'Waiting for a rank that is not open counts as transfer.',
+    ],
     [hasPythonStacks(trace), STACK_OVERHEAD],
     [
       ranks?.doubt ?? ranks?.skew,
       'The ranks’ clocks disagree, so each rank is replayed alone, with its waits as they were.',
     ],
     [
-      worldSize > (ranks?.ranks.length ?? 1),
+      worldSize > Math.max(1, ranks?.ranks.length ?? 1),
       `Not all ${formatCount(worldSize)} ranks are open. Waiting for the others counts as transfer, and they are taken to keep up.`,
     ],
     [

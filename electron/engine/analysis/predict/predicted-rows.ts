@@ -1,13 +1,15 @@
 // One step as it was and as it would be, for drawing.
 
 import type { PredictedRow } from '../../../protocol/prediction.ts';
+import type { Role } from '../../../protocol/roles.ts';
 import { remember } from '../../import/remember.ts';
-import { itemAt } from '../../model/columns.ts';
+import { itemAt, NONE } from '../../model/columns.ts';
 import type { SliceTrack } from '../../model/tracks.ts';
 import { trackName } from '../../query/layout.ts';
 import { inRank } from '../../query/ranks.ts';
-import { endOf, startOf } from '../critical-path/graph.ts';
+import { endOf, type Node, startOf } from '../critical-path/graph.ts';
 import type { Member } from '../critical-path/members.ts';
+import { innermostAt } from '../devices/attribution.ts';
 import { titleOfStep } from '../devices/steps.ts';
 import type { ReplayModel, TimedSpan } from './model.ts';
 import { timeSpans } from './model.ts';
@@ -45,6 +47,25 @@ export function predictedRows(
     }
   }
   for (const op of span.ops) remember(byTrack, members.track(op), () => []).push(op);
+  // An annotation has no nodes, so it is drawn as the long gaps that it covers.
+  const annotatedGaps = (track: SliceTrack, own: Member[]) => {
+    const isLead = span.step !== undefined && trace.trackOf(span.step) === track;
+    return (isLead ? [span.start ?? 0, ...own.map(endOf)] : []).flatMap((from, at) => {
+      const to = at < own.length ? startOf(itemAt(own, at)) : (span.end ?? from);
+      const isLong = 100 * (graph.timeNs(to) - graph.timeNs(from)) > before.endNs - before.startNs;
+      const inner = isLong ? innermostAt(trace, track, (graph.timeNs(from) + graph.timeNs(to)) / 2) : NONE;
+      return inner === NONE || inner === span.step ? [] : barOf(trace.labelOf(inner).role, from, to);
+    });
+  };
+  const barOf = (role: Role, start: Node, end: Node): PredictedRow['bars'][number] => ({
+    role,
+    ns: [
+      graph.timeNs(start) - wasNs,
+      graph.timeNs(end) - wasNs,
+      itemAt(timesNs, start) - isNs,
+      itemAt(timesNs, end) - isNs,
+    ],
+  });
   const busiest = [...byTrack.keys()]
     .sort((a, b) => (byTrack.get(b)?.length ?? 0) - (byTrack.get(a)?.length ?? 0))
     .slice(0, MAX_ROWS);
@@ -58,16 +79,9 @@ export function predictedRows(
           itemAt(own, Math.min(own.length, at + stride) - 1),
           trace.labelOf(members.slice.get(first)),
         ];
-        const [start, end] = [startOf(first), endOf(last)];
-        const ns: PredictedRow['bars'][number]['ns'] = [
-          graph.timeNs(start) - wasNs,
-          graph.timeNs(end) - wasNs,
-          itemAt(timesNs, start) - isNs,
-          itemAt(timesNs, end) - isNs,
-        ];
-        return { role: label.role, ns };
+        return barOf(label.role, startOf(first), endOf(last));
       });
-      return { name: trackName(trace, track), bars };
+      return { name: trackName(trace, track), bars: [...bars, ...annotatedGaps(track, own)] };
     });
   return {
     title: span.step === undefined ? 'The span' : inRank(trace, span.process, titleOfStep(trace, span.step)),

@@ -24,7 +24,7 @@ export interface Replayed {
 }
 
 export function replay(dependencies: Dependencies, { factors, stopsWaiting, isNotAwaited }: Alteration): Replayed {
-  const { links, pieces, meetings } = dependencies;
+  const { links, pieces, paced, meetings } = dependencies;
   const [nodes, linkEnds, earlyEnds, pieceEnds, froms, linkKinds] = [
     dependencies.nodes.view(),
     dependencies.linkEnds.view(),
@@ -33,7 +33,7 @@ export function replay(dependencies: Dependencies, { factors, stopsWaiting, isNo
     links.from.view(),
     links.kind.view(),
   ];
-  const { length } = nodes;
+  const [{ length }, pacedPieces] = [nodes, paced.pieces.view()];
   const [timesNs, causes, kinds] = [new Float64Array(length), new Int32Array(length), new Uint8Array(length)];
   const lastArrivals = new Map<number, Node>();
   const lastOf = (starts: Node[]) =>
@@ -43,7 +43,7 @@ export function replay(dependencies: Dependencies, { factors, stopsWaiting, isNo
       NONE,
     );
   const lastArrivalAt = (meeting: number) => remember(lastArrivals, meeting, () => lastOf(itemAt(meetings, meeting)));
-  for (let at = 0, link = 0, piece = 0; at < length; at++) {
+  for (let at = 0, link = 0, piece = 0, wait = 0; at < length; at++) {
     const node = nodes[at] ?? 0;
     let earlyNs = 0;
     for (const end = earlyEnds[at] ?? 0; piece < end; piece++)
@@ -61,8 +61,11 @@ export function replay(dependencies: Dependencies, { factors, stopsWaiting, isNo
       causes[node] = from;
       kinds[node] = kind;
     }
-    for (const end = pieceEnds[at] ?? 0; piece < end; piece++)
-      readyNs += (pieces.ns[piece] ?? 0) * (factors[piece] ?? 1);
+    for (const end = pieceEnds[at] ?? 0; piece < end; piece++) {
+      while ((pacedPieces[wait] ?? piece) < piece) wait++;
+      if (pacedPieces[wait] === piece && factors[piece] === 1) readyNs = Math.max(readyNs, paced.endsNs[wait] ?? 0);
+      else readyNs += (pieces.ns[piece] ?? 0) * (factors[piece] ?? 1);
+    }
     timesNs[node] = readyNs;
   }
   return { timesNs, causes, kinds };

@@ -1,6 +1,7 @@
 // From what a user names to an edit.
 
 import type { Evidence } from '../../../protocol/insights.ts';
+import { KERNEL_CATEGORIES } from '../../../protocol/kernel-categories.ts';
 import type { Change, Preset, Target } from '../../../protocol/prediction.ts';
 import { isSampled, Role, SQL_ROLES } from '../../../protocol/roles.ts';
 import type { SliceId } from '../../../protocol/units.ts';
@@ -10,6 +11,7 @@ import { isLoaderWait } from '../../dialects/symptoms.ts';
 import { NONE } from '../../model/columns.ts';
 import type { Label, Trace } from '../../model/trace.ts';
 import { Unanswerable } from '../../model/trace-error.ts';
+import type { Process } from '../../model/tracks.ts';
 import type { Job } from '../../query/job.ts';
 import { kernelCategoryOf } from '../../query/kernel-categories.ts';
 import { displayName, groupName } from '../../query/names.ts';
@@ -44,6 +46,9 @@ export async function editsOf(
       throw new Unanswerable(`There is no rank ${rank}.`);
     const key = JSON.stringify([target, rank]);
     const edit = known?.get(key) ?? { ...(await editOf(job, model, target, timeBehind)), rank };
+    const isMended = ({ run }: Process) => edit.mendedRuns?.has(run);
+    if (rank !== undefined && model.loaded.trace.processes.some((one) => isMended(one) && originOf(one).rank !== rank))
+      throw new Unanswerable(`Rank ${rank} is not the straggler, or not the only one.`);
     kept.set(key, edit);
     edits.push(target.kind === 'preset' ? edit : { ...edit, times: factor, dropsWaits: isRemoval });
   }
@@ -94,6 +99,10 @@ function named(trace: Trace, what: string, factor: number): FactorOf {
       where((label) => moduleClassOf(label.name) === name),
       factor,
       true,
+    );
+  if (kind === 'category' && !KERNEL_CATEGORIES.some((one) => one.toLowerCase() === name.toLowerCase()))
+    throw new Unanswerable(
+      `There is no category "${name}". The categories are ${KERNEL_CATEGORIES.slice(1).join(', ')}.`,
     );
   if (kind === 'category')
     return scaling(

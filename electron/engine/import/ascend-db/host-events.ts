@@ -71,7 +71,16 @@ function callTable(profile: Profile): EventTable {
     rows: database.rows('CANN_API', ['startNs', 'endNs', 'type', 'globalTid', 'connectionId', 'name']),
     add({ startNs: start, endNs: end, type, globalTid, connectionId, name }) {
       const title = `${LEVELS.get(type) ?? 'AscendCL'}@${profile.name(name)}`;
-      writer.slice(profile.thread(globalTid), API_CATEGORY, title, { start, end }, profile.connection(connectionId));
+      writer.slice(
+        profile.thread(globalTid, 'CANN'),
+        API_CATEGORY,
+        title,
+        { start, end },
+        profile.connection(connectionId),
+      );
+    },
+    *finish() {
+      yield writer.builder.classifyByProcess();
     },
     args: { rows: database.rows('CANN_API', ['connectionId']), decode: (row) => ({ correlation: row.connectionId }) },
   });

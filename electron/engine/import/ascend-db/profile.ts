@@ -14,7 +14,7 @@ export class Profile {
   /** For the tables that have no column for it. */
   readonly device: Cell;
   private readonly models = new Map<Cell, string>();
-  private readonly threads = new Map<Cell, Thread>();
+  private readonly threads = { Python: new Map<Cell, Thread>(), CANN: new Map<Cell, Thread>() };
 
   constructor(
     readonly database: Database,
@@ -31,11 +31,16 @@ export class Profile {
     return this.writer.required(this.strings(id)) ?? `String ${id}`;
   }
 
-  /** The pid is in the upper 32 bits. */
-  thread(globalTid: Cell): Thread {
-    return remember(this.threads, globalTid, () => {
+  /** The pid is in the upper 32 bits. As in the profiler's timeline, CANN's calls are a process of their own. */
+  thread(globalTid: Cell, layer: 'Python' | 'CANN' = 'Python'): Thread {
+    return remember(this.threads[layer], globalTid, () => {
       const id = /^\d+$/.test(String(globalTid)) ? BigInt(String(globalTid)) : 0n;
-      return this.writer.builder.thread(String(id >> 32n), String(id & 0xffffffffn));
+      const thread = this.writer.builder.thread(
+        `${layer === 'CANN' ? 'CANN ' : ''}${id >> 32n}`,
+        String(id & 0xffffffffn),
+      );
+      thread.process.name = layer;
+      return thread;
     });
   }
 

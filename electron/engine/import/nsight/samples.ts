@@ -12,6 +12,9 @@ import type { Session } from './session.ts';
 /** Values of ENUM_SAMPLING_THREAD_STATE. A thread that is switched out while running has been preempted. */
 const [UNKNOWN, RUNNING, TERMINATED] = [0, 1, 5];
 
+/** These stand where the unwinding has stopped. */
+const NOTE = /^\[(Broken backtraces|Max depth)\]$/;
+
 export function sampleTable(session: Session): EventTable {
   const { database, writer, strings } = session;
   const collector = new SampleCollector(writer.builder);
@@ -26,7 +29,7 @@ export function sampleTable(session: Session): EventTable {
       // The other rows are backtraces that a switch has triggered, and stand for no time.
       if (!cpuCycles) return;
       const frames = [...chains.all(id)]
-        .filter(({ specialEntry }) => !specialEntry)
+        .filter(({ specialEntry, symbol }) => !specialEntry && !NOTE.test(strings(symbol) ?? ''))
         .sort((a, b) => Number(b.stackDepth) - Number(a.stackDepth));
       const stack = tree.find(frames.map(({ symbol, module }) => `${symbol} ${module}`));
       collector.add(session.thread(globalTid), {

@@ -84,7 +84,12 @@ class Script {
     // A part of a string would keep all of its chunk in memory.
     const own = Buffer.from(line).toString();
     const [, symbol = '', binary = ''] = FRAME.exec(own) ?? [];
-    const name = symbol === '[unknown]' ? `(${basename(binary)})` : isMangled(symbol) ? demangle(symbol) : symbol;
+    const name =
+      symbol === '[unknown]'
+        ? `(${basename(binary).replace(/^\[(.*)\]$/, '$1')})`
+        : isMangled(symbol)
+          ? demangle(symbol)
+          : symbol;
     const frame = remember(this.byName, `${name} ${binary}`, (): Frame => [name, binary]);
     if (this.byLine.size === MAX_KNOWN_LINES) this.byLine.clear();
     this.byLine.set(own, frame);
