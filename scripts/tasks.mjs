@@ -14,7 +14,7 @@ import { ask, filesIn, HAS_DISPLAY, IS_CHECKOUT, ROOT, run, TaskError } from './
 import { buildNvtxPrograms, buildSanitized, buildSyclProgram, buildTestPrograms } from './test-programs.mjs';
 
 /** @type {import('./setup/system-packages.mjs').Purpose[]} */
-const TESTING = ['window', 'opencl', 'browser', 'desktop'];
+const TESTING = ['window', 'opencl', 'browser', 'desktop', 'archives'];
 if (!HAS_DISPLAY) TESTING.push('virtualDisplay');
 
 /** Where `npm run` was typed, which is what the user's paths are relative to. */
@@ -107,7 +107,7 @@ const TASKS = {
     await endToEnd(args);
   },
   async 'test:runtimes'(args) {
-    await build([...TESTING, 'levelZero']);
+    await build([...TESTING, 'levelZero', 'perf']);
     installToolchains();
     buildSanitized();
     buildNvtxPrograms();

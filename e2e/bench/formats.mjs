@@ -7,8 +7,11 @@ import { report } from './report.mjs';
 const EVENTS = 1_000_000;
 const RUNS = 3;
 
-/** The formats of GPU profilers, which must keep up with Chrome JSON. */
-const KEEPS_UP = /Nsight|rocpd|rocprofv3/;
+/** The formats that must keep up with Chrome JSON. */
+const KEEPS_UP = /Nsight|rocpd|rocprofv3|XPlane|ONNX|Ascend database|ftrace|Firefox|speedscope|V8|perf script| in /;
+
+/** @type {(run: { stdout: string }) => number} */
+const countOf = ({ stdout }) => JSON.parse(stdout).events + JSON.parse(stdout).stackSamples;
 
 /**
  * Each module of formats/ exports these as `WRITERS`, by the format's name. One fills an empty folder with at least so
@@ -35,8 +38,8 @@ export async function benchFormats(scratch, only = '') {
         await write(folder, events);
         const { info, usual } = inTurn(RUNS, { info: () => measureInfo(folder), usual: () => measureInfo(usualPath) });
         rmSync(folder, { recursive: true });
-        if (JSON.parse(info.stdout).events < events) throw new Error(`${name} lost events: ${info.stdout}`);
-        const perEvent = (/** @type {typeof info} */ run) => run.seconds / JSON.parse(run.stdout).events;
+        if (countOf(info) < events) throw new Error(`${name} lost events: ${info.stdout}`);
+        const perEvent = (/** @type {typeof info} */ run) => run.seconds / countOf(run);
         return { ...info, againstUsual: perEvent(info) / perEvent(usual) };
       };
       const [quarter, whole] = [await measureAt(EVENTS / 4), await measureAt(EVENTS)];

@@ -87,6 +87,15 @@ describe.skipIf(!canSample || !canCount)('the sampler', () => {
     );
   });
 
+  test('reads the Python frames of a job that hangs before its first sample', async () => {
+    const hung = spawn('/usr/bin/python3', ['-uc', 'import time\ndef stuck():\n print()\n time.sleep(60)\nstuck()']);
+    onTestFinished(() => hung.kill());
+    await once(hung.stdout, 'data');
+    const path = tempPath('.warp');
+    await run(...WARPLINE, 'record', '-o', path, '--pid', String(hung.pid), '--duration', '300ms');
+    expect((await functionsOf(await openPath(path)))('stuck').waitingNs).toBeGreaterThan(1e8);
+  });
+
   test('without perf_event_open says so, beforehand too, and still reads Python', async () => {
     const [forbidden, path] = [[programPath('sampled'), 'without-perf', ...WARPLINE], tempPath('.warp')];
     const { sampling } = JSON.parse((await run(...forbidden, 'doctor', '--json')).stdout);

@@ -30,6 +30,7 @@ const NEEDS = {
     clpeak: () => isOnPath('clpeak'),
     'clblast-utils': () => isOnPath('clblast_tuner_xaxpy'),
   },
+  archives: { zstd: () => isOnPath('zstd') },
   perf: { 'linux-perf': () => isOnPath('perf') },
   levelZero: { 'libze-dev': () => existsSync('/usr/include/level_zero/ze_ddi.h') },
   window: {

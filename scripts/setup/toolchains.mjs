@@ -28,6 +28,9 @@ const TOOLCHAINS = {
   'python-3.13': ['python=3.13'],
   'python-3.14': ['python=3.14'],
   samplers: ['py-spy', 'samply'],
+  producers: ['python=3.12', 'jax=0.10', 'jaxlib=*=cpu*', 'onnxruntime', 'onnx'],
+  // It holds an nsys, which needs none of its dependencies.
+  nsys: ['--no-deps', 'nsight-compute=2026.1'],
   // Only the runtimes and headers of these.
   'dpcpp-2025.1': ['intel-sycl-rt=2025.1.0', 'opencl-headers=2024.10.24'],
   'dpcpp-2025.2': ['intel-sycl-rt=2025.2.0'],

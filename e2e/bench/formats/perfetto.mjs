@@ -28,7 +28,7 @@ function addVarint(bytes, value) {
 }
 
 /** @param {Message} message @returns {number[]} */
-function encode(message) {
+export function encode(message) {
   /** @type {number[]} */
   const bytes = [];
   for (const [field, values] of Object.entries(message)) {
@@ -99,6 +99,16 @@ const writer = (pack) => (folder, events) => {
 
 /** @type {import('../formats.mjs').Writers} */
 export const WRITERS = {
+  'Perfetto ftrace'(folder, events) {
+    for (let first = 0; first < events; first += 1000) {
+      const prints = Array.from({ length: 1000 }, (_, at) => ({
+        1: 5e12 + 100 * (first + at),
+        2: 7,
+        3: { 2: at % 2 ? 'E|7\n' : `B|7|draw ${at % 50}\n` },
+      }));
+      appendFileSync(join(folder, 'system.pftrace'), traceOf([{ 1: { 1: 0, 2: prints } }]));
+    }
+  },
   'Perfetto protobuf': writer((packets) => packets),
   'Perfetto protobuf, deflated': writer((packets) => [deflated(packets)]),
 };

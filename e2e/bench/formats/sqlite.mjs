@@ -43,6 +43,23 @@ export function nsightSql(/** @type {number} */ launches) {
     ${repeat('CUPTI_ACTIVITY_KIND_KERNEL', launches, `i * 100 + 40, i * 100 + 90, i % 2, 7, (i + 1) / 2, ${process}, 2 + i % 50, 8, 1, 1, 0, 512`)}`;
 }
 
+/** An op, its call and its task, for each launch. */
+export function ascendSql(/** @type {number} */ launches) {
+  const [time, thread] = ['1736410576000000000 + i * 100', '(100 << 32) + 7'];
+  return `${create({
+    STRING_IDS: `${ID}, value`,
+    PYTORCH_API: 'startNs, endNs, globalTid, name, type',
+    CANN_API: 'startNs, endNs, type, globalTid, connectionId, name',
+    TASK: 'startNs, endNs, deviceId, connectionId, globalTaskId, taskType, streamId',
+    COMPUTE_TASK_INFO: 'name, globalTaskId INTEGER PRIMARY KEY',
+  })}
+    INSERT INTO STRING_IDS VALUES (0, 'aten::mm'), (1, 'launch'), (2, 'KERNEL_AICORE'), (3, 'MatMulV2');
+    ${repeat('PYTORCH_API', launches, `CAST(${time} AS TEXT), CAST(${time} + 90 AS TEXT), ${thread}, 0, 50001`)}
+    ${repeat('CANN_API', launches, `${time} + 10, ${time} + 30, 10000, ${thread}, i - 1, 1`)}
+    ${repeat('TASK', launches, `${time} + 40, ${time} + 90, 0, i - 1, i, 2, 5`)}
+    ${repeat('COMPUTE_TASK_INFO', launches, '3, i')}`;
+}
+
 export const rpdTables = (/** @type {2 | 3} */ version) =>
   create(
     {
@@ -110,6 +127,7 @@ export function rocpdSql(/** @type {number} */ launches, suffix = '_01ab') {
 
 /** @type {import('../formats.mjs').Writers} */
 export const WRITERS = {
+  'Ascend database': (folder, events) => writeDatabase(join(folder, 'profile.db'), ascendSql(Math.ceil(events / 3))),
   'Nsight Systems SQLite': (folder, events) =>
     writeDatabase(join(folder, 'a.sqlite'), nsightSql(Math.ceil(events / 3))),
   'rocpd SQLite': (folder, events) => writeDatabase(join(folder, '1_results.db'), rocpdSql(Math.ceil(events / 2))),

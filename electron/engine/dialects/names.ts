@@ -83,7 +83,7 @@ const SYSTEM_SLEEP =
 export const isSleep = (name: string): boolean => PYTHON_SLEEP.test(name) || SYSTEM_SLEEP.test(name);
 
 /** Whether a process's label names a device, as PyTorch, Ascend and recordings do. */
-export const isDeviceLabel = (label: string): boolean => /^(GPU|XPU|NPU|DPU|Device) \d+$/.test(label);
+export const isDeviceLabel = (label: string): boolean => /^(GPU|TPU|XPU|NPU|DPU|Device) \d+$/.test(label);
 
 /**
  * Whether a pid's host threads are no program's. A pid that is a word holds a profiler's notes, such as PyTorch's

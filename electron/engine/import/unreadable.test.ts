@@ -1,26 +1,24 @@
 import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { writeFolder } from '../testing/formats.ts';
 import { open, openPath, X } from '../testing/traces.ts';
 
 const bytes = (text) => Buffer.from(`${text}\0\0\0\0`, 'latin1');
 const REPORT = bytes('NVIDIA Tegra Profiler Report 2025@3@1@90-253135822126v0.');
-const TAR = bytes(`${'trace.json'.padEnd(257, '\0')}ustar  \0`);
+
+// No nsys is to be found.
+beforeEach(() => vi.stubEnv('PATH', '/nowhere') && vi.unstubAllEnvs);
 
 test.each([
+  [/TensorBoard/, bytes(`${'\x18'.padEnd(12, '\0')}\t12345678\x1a\rbrain.Event:2`)],
+  [/7z x/, bytes('7z\xbc\xaf\x27\x1c')],
   [/Nsight Systems.*nsys export --type sqlite/, REPORT],
   [/Nsight Compute/, bytes('NVR\0\x02')],
-  [/xplane.*trace\.json\.gz/, bytes('\n\xd1\x8f\x01\x12\x0e/host:metadata')],
-  [/xplane/, bytes('\n\x11\x08\x01\x12\x0d/device:GPU:0')],
   [/pprof/, gzipSync(bytes('H\x80\x80\x01\n\x04\x08\x01\x10\x02'))],
   [/Tracy/, bytes('tr\xfdP\x01')],
   [/Tracy/, bytes('tlZ\x04')],
   [/Parquet/, bytes('PAR1\x15')],
   [/Linux perf/, bytes('PERFILE2')],
-  [/zip archive.*unzip/, bytes('PK\x03\x04')],
-  [/tar archive/, TAR],
-  [/tar archive/, gzipSync(TAR)],
-  [/zstd -d/, bytes('\x28\xb5\x2f\xfd')],
   [/xz -d/, bytes('\xfd7zXZ\0')],
   [/bzip2 -d/, bytes('BZh91AY&SY')],
   [/lz4 -d/, bytes('\x04\x22\x4d\x18')],

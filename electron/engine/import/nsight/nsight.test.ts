@@ -47,7 +47,7 @@ test('every kind of device work is named and linked', async () => {
     CREATE TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION (${WORK}, eventId);
     INSERT INTO CUPTI_ACTIVITY_KIND_SYNCHRONIZATION VALUES
       (40, 41, 0, 7, 6, ${id(9)}, 1), (42, 43, 0, 4294967295, 7, ${id(9)}, 4294967295);
-    CREATE TABLE SCHED_EVENTS AS SELECT 1 AS start`);
+    CREATE TABLE OPENGL_API AS SELECT 1 AS start`);
   expect(trace.names).toEqual([
     'CUDA graph 3',
     'Context Sync',
@@ -59,7 +59,7 @@ test('every kind of device work is named and linked', async () => {
   ]);
   expect([deviceTotals(trace), trace.problems]).toEqual([[4, 15, 3], {}]);
   expect(argsOf(await trace.slice('Memcpy HtoD (Pinned -> Device)')).bytes).toBe('64');
-  expect([...trace.loaded.trace.sources[0].counts.values()]).toEqual([{ SCHED_EVENTS: { rows: 1 } }]);
+  expect([...trace.loaded.trace.sources[0].counts.values()]).toEqual([{ OPENGL_API: { rows: 1 } }]);
 });
 
 test('NVTX ranges, marks and names', async () => {
@@ -155,4 +155,31 @@ test('allocations give a peak for each device, and the call that made each', asy
     { name: 'GPU 0', peakBytes: 700, endBytes: 0, atPeak: [{ bytes: 700, op: 'cudaMalloc', lifetimeNs: 25 }] },
     { name: 'CPU', peakBytes: 50, endBytes: 50 },
   ]);
+});
+
+test('samples, switches, metrics, names of streams and the events behind syncs are read', async () => {
+  const [thread, process] = [id(101, 7), '((1 << 48) + (101 << 24))'];
+  const table = (name, columns, rows) => `CREATE TABLE ${name} (${columns}); INSERT INTO ${name} VALUES ${rows};`;
+  const trace =
+    await openSql(`${nsightSql(1)} INSERT INTO StringIds VALUES (90, 'main'), (91, 'decode'), (92, '/app'), (93, '[Broken backtraces]');
+    ${table('COMPOSITE_EVENTS', 'id, start, globalTid, cpuCycles', `(1, 1000, ${thread}, 1), (2, 1500, ${thread}, 0), (3, 2000, ${thread}, 1)`)}
+    ${table('SAMPLING_CALLCHAINS', 'id, symbol, module, stackDepth', '(1, 91, 92, 0), (1, 90, 92, 1), (1, 93, 93, 2), (2, 90, 92, 0), (3, 90, 92, 0)')}
+    ${table('SCHED_EVENTS', 'start, isSchedIn, globalTid, threadState', `(900, 1, ${thread}, 0), (2100, 0, ${thread}, 0), (2500, 1, ${thread}, 0)`)}
+    ${table('TARGET_INFO_GPU_METRICS', 'typeId, metricId, metricName', "(257, 3, 'SMs Active')")}
+    ${table('GPU_METRICS', 'timestamp, typeId, metricId, value', '(100, 257, 3, 80)')}
+    ${table('TARGET_INFO_NVTX_CUDA_STREAM', 'processId, streamId, name', "(101, 7, 'compute')")}
+    ${table('CUPTI_ACTIVITY_KIND_CUDA_EVENT', 'globalPid, streamId, correlationId, eventSyncId', `(5, 1, 1, 66), (${process}, 7, 44, 66)`)}
+    ${table('CUPTI_ACTIVITY_KIND_SYNCHRONIZATION', `${WORK}, eventId, eventSyncId`, `(200, 210, 1, 8, 45, ${process}, 3, 66)`)}`);
+  const { rows } = await listed(trace, 'functions');
+  expect(rows.map((row) => [row.name, row.cpuNs])).toEqual([
+    ['main', 2000],
+    ['decode', 1000],
+  ]);
+  expect(places(trace).join()).toMatch(/(?=.*Stream 7 \(compute\))(?=.*Metrics of GPU 1 \(.*\) SMs Active)/);
+  expect(argsOf(await trace.slice('Stream Wait Event'))).toMatchObject({
+    wait_on_stream: '7',
+    wait_on_cuda_event_record_corr_id: '44',
+  });
+  expect((await trace.slice('Off the CPU')).slice.durNs).toBe(400);
+  await expectRoundTrip(trace);
 });

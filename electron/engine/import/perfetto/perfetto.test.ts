@@ -203,13 +203,24 @@ test('joined files keep their equal pids and uuids apart', async () => {
 
 test('packets that are not drawn are counted by kind', async () => {
   const trace = await open(
-    traceOf([{ 1: { 1: 0, 2: Buffer.alloc(20_000) } }, { 1: { 1: 1 } }, { 66: {} }, { 45: {} }]),
+    traceOf([
+      {
+        1: {
+          1: 0,
+          2: [
+            { 1: 5, 11: { 1: 'x'.repeat(20_000) } },
+            { 1: 6, 13: {} },
+          ],
+        },
+      },
+      { 37: {} },
+      { 45: {} },
+    ]),
   );
-  expect(trace.problems).toEqual({ 'undrawn-packet': 3 });
+  expect(trace.problems).toEqual({ 'undrawn-packet': 2 });
   expect(trace.loaded.trace.sources[0].counts.get('Packets')).toEqual({
-    'not drawn': { ftrace: 2, 'perf samples': 1 },
+    'not drawn': { 'other ftrace events': 2, 'heap profile': 1 },
   });
-  await expect(open(traceOf([{ 133: 'x' }]))).rejects.toThrow(/zstd.*traceconv/);
 });
 
 test('lost packets are reported, and differences after them are not taken for times', async () => {

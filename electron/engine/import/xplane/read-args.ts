@@ -3,7 +3,7 @@ import type { ArgValue } from '../args-reader.ts';
 import type { Input } from '../format.ts';
 import { ReadAhead } from '../source/read-ahead.ts';
 import { POSITIONS_PER_BYTE } from '../split-positions.ts';
-import { Wire } from '../wire.ts';
+import { isBadWire, Wire } from '../wire.ts';
 import { type Plane, readEvent, readPlanes } from './planes.ts';
 
 /** The parts of "kernel_details" and "memcpy_details", by PyTorch's names. */
@@ -24,9 +24,14 @@ export async function giveArgs(input: Input, known?: Plane[]): Promise<void> {
       const plane = planes.find(({ range }) => byte < range.to);
       if (!plane) return new Map();
       const wire = new Wire(await file.read(byte, enterEvent(new Wire(await file.read(byte, 20)))));
-      const event = readEvent(wire, enterEvent(wire));
-      const { name = '', stats = [] } = plane.kinds.get(event.kind) ?? {};
-      return renamed(name, plane.named([...stats, ...event.stats]));
+      try {
+        const event = readEvent(wire, enterEvent(wire));
+        const { name = '', stats = [] } = plane.kinds.get(event.kind) ?? {};
+        return renamed(name, plane.named([...stats, ...event.stats]));
+      } catch (error) {
+        if (!isBadWire(error)) throw error;
+        return new Map([['damaged', `The args cannot be read: ${(error as Error).message}`]]);
+      }
     };
   };
 }
