@@ -1,10 +1,10 @@
 // FLOPs, modules and memory on 20 M events of real traces, and a memory snapshot of 1 GB.
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeSnapshot } from './formats/snapshot.mjs';
 import { drawn, launchApp } from './launch.mjs';
 import { measureCommand } from './measure.mjs';
 import { report } from './report.mjs';
+import { writeSnapshot } from './snapshot.mjs';
 import { tile } from './tile.mjs';
 
 const VIEWS = {

@@ -25,7 +25,7 @@ test.for(['jax', 'onnx'])('%s', async (producer) => {
   const folder = writeFolder({});
   const { events, stepsNs } = JSON.parse(runner(folder)(PYTHON, resolve('e2e/programs/python/producers.py'), producer));
   const trace = await openPath(folder);
-  expect([trace.totals.events, (await trace.queries.steps()).map(({ durNs }) => durNs), trace.problems]).toEqual([
+  expect([trace.totals.events, (await trace.queries.steps()).map(({ spanNs }) => spanNs), trace.problems]).toEqual([
     events,
     stepsNs,
     {},

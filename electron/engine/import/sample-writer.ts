@@ -98,7 +98,8 @@ export class SampleWriter {
     const startNs = Math.max(sample.startNs, last ? last.startNs + 1 : sample.startNs);
     if (last && follows(last, startNs)) this.draw(chart, last, startNs);
     else this.end(thread);
-    chart.last = { ...sample, startNs, weightNs: Math.max(1, sample.weightNs) };
+    const { stack, state, position } = sample;
+    chart.last = { startNs, weightNs: Math.max(1, sample.weightNs), stack, state, position };
   }
 
   /** For a thread that gets no more samples for now. */
@@ -152,10 +153,15 @@ export class SampleWriter {
   }
 }
 
+/** Of more gaps, an even spread gives the median. */
+const MAX_GAPS = 10_001;
+
 /** The usual time between samples that have no weights: the median of the gaps, or a millisecond if there is none. */
 export function usualGap(timesNs: ArrayLike<Nanoseconds>): Nanoseconds {
-  const gaps = Float64Array.from(timesNs, (timeNs, at) => timeNs - (timesNs[at - 1] ?? timeNs)).filter(
-    (gap) => gap > 0,
-  );
+  const stride = Math.ceil(timesNs.length / MAX_GAPS);
+  const gaps = Float64Array.from(
+    { length: timesNs.length / (stride || 1) },
+    (_, at) => (timesNs[at * stride + 1] ?? 0) - (timesNs[at * stride] ?? 0),
+  ).filter((gap, at) => gap > 0 && at * stride + 1 < timesNs.length);
   return gaps.sort()[gaps.length >> 1] ?? 1e6;
 }

@@ -5,10 +5,14 @@ import { POSITIONS_PER_BYTE } from '../split-positions.ts';
 /** Chrome JSON in which streams, ops and their links are only in args. */
 export const onnxRuntime: Format = {
   name: 'ONNX Runtime',
-  recognises: ({ head }) =>
-    /^\s*\[\s*\{\s*"cat"\s*:\s*"(Session|Node|Kernel)"[^{]*"name"\s*:\s*"(model_(load|run)|session_init|SequentialExecutor|[^"]*_(kernel_time|fence_before)")/.test(
-      new TextDecoder().decode(head),
-    ),
+  recognises({ head }) {
+    const text = new TextDecoder().decode(head);
+    return (
+      /^\s*\[/.test(text) &&
+      /"cat"\s*:\s*"(Session|Node)"/.test(text) &&
+      /"(model_run|session_initialization|[^"]*_kernel_time)"/.test(text)
+    );
+  },
   async reopen(input) {
     input.argsReader = () => {
       const read = chromeArgs(input.file.bytes);

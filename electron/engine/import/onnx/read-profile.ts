@@ -1,12 +1,15 @@
 import { STEP_CATEGORY } from '../../dialects/marked-steps.ts';
 import { NONE } from '../../model/columns.ts';
 import { UNFINISHED } from '../../model/tables.ts';
+import type { Label } from '../../model/trace.ts';
 import { TraceError } from '../../model/trace-error.ts';
+import type { Thread } from '../../model/tracks.ts';
 import { ActivityWriter } from '../activity-writer.ts';
 import type { TraceBuilder } from '../builder.ts';
 import { type Block, NoteKind, pairIn } from '../chrome/rows.ts';
 import { scanBlocks } from '../chrome/scan-blocks.ts';
 import type { Input } from '../format.ts';
+import { remember } from '../remember.ts';
 import { POSITIONS_PER_BYTE } from '../split-positions.ts';
 
 const NODE = /_kernel_time$/;
@@ -16,10 +19,21 @@ const [OP, STREAM, PARENT] = ['op_name', 'stream', 'parent_name'].map(
   (key) => new RegExp(`"${key}"\\s*:\\s*"([^"]*)"`),
 );
 
+/** What all events with one category and name have in common. */
+interface Kind {
+  name: string;
+  label: Label;
+  is: 'kernel' | 'node' | 'run' | 'other';
+  /** For a node: its op, and the id of its latest run. A run's kernels follow it in the file. */
+  op?: Label;
+  runId: number;
+}
+
 class Profile {
   private readonly streams: ActivityWriter;
-  /** The id of each node's latest run. A run's kernels follow it in the file. */
-  private readonly nodeRuns = new Map<string | undefined, number>();
+  private readonly kinds: Kind[] = [];
+  private readonly nodes = new Map<string | undefined, Kind>();
+  private readonly threads = new Map<string | number, Thread>();
   private steps = 0;
 
   constructor(private readonly builder: TraceBuilder) {
@@ -27,48 +41,73 @@ class Profile {
   }
 
   add(block: Block, row: number): void {
-    const { builder, streams } = this;
-    const { seconds, nanoseconds, durNs, thread: threads } = block.columns;
-    const [category, name] = pairIn(block.lexicons.labels, block.label(row));
-    const arg = (pattern?: RegExp) =>
-      pattern?.exec(block.window.bytes.toString('utf8', block.begin(row), block.end(row)))?.[1];
-    const thread =
-      category === 'Kernel'
-        ? streams.stream(0, arg(STREAM) ?? 0)
-        : builder.thread(...pairIn(block.lexicons.threads, threads[row] ?? 0));
-    const add = (as: string, title: string, offset = 0, id = NONE) => {
-      const label = builder.sliceLabel(as, title);
-      const position = POSITIONS_PER_BYTE * (block.position + block.begin(row)) + offset;
-      builder.addSlice(
-        builder.trackFor(thread, label),
-        label,
-        1e9 * (seconds[row] ?? 0) + (nanoseconds[row] ?? 0),
-        durNs[row] ?? UNFINISHED,
-        position,
-        NONE,
-        id,
-      );
-    };
+    const { builder } = this;
+    const kind = this.kinds[block.label(row)] ?? this.addKind(block, row);
     const id = ++builder.source.eventCount;
-    if (category === 'Kernel') {
-      add(
-        /^(Memcpy|Copy(Host|Device))/.test(name)
-          ? 'gpu_memcpy'
-          : /^(Memset|FillBuffer)/.test(name)
-            ? 'gpu_memset'
-            : 'kernel',
-        name,
-        0,
-        this.nodeRuns.get(arg(PARENT)),
-      );
-    } else if (category === 'Node' && NODE.test(name)) {
-      this.nodeRuns.set(name, id);
-      add('user_annotation', name.replace(NODE, ''));
-      add('cpu_op', arg(OP) ?? name, 8, id);
-    } else if (name === 'model_run') add(STEP_CATEGORY, `${name}#${this.steps++}`);
-    else add(category === 'Session' ? 'user_annotation' : category, name);
+    if (kind.is === 'kernel') {
+      const text = textOf(block, row);
+      const stream = STREAM?.exec(text)?.[1] ?? '0';
+      const thread = remember(this.threads, stream, () => this.streams.stream(0, stream));
+      this.addSlice(block, row, thread, kind.label, 0, this.nodes.get(PARENT?.exec(text)?.[1])?.runId ?? NONE);
+      return;
+    }
+    const number = block.columns.thread[row] ?? 0;
+    const thread = remember(this.threads, number, () => builder.thread(...pairIn(block.lexicons.threads, number)));
+    const label = kind.is === 'run' ? builder.newSliceLabel(STEP_CATEGORY, `${kind.name}#${this.steps++}`) : kind.label;
+    this.addSlice(block, row, thread, label, 0, NONE);
+    kind.runId = id;
+    if (kind.op) this.addSlice(block, row, thread, kind.op, 8, id);
+  }
+
+  private addKind(block: Block, row: number): Kind {
+    const { builder } = this;
+    const [category, name] = pairIn(block.lexicons.labels, block.label(row));
+    const is =
+      category === 'Kernel'
+        ? 'kernel'
+        : category === 'Node' && NODE.test(name)
+          ? 'node'
+          : name === 'model_run'
+            ? 'run'
+            : 'other';
+    const work = /^(Memcpy|Copy(Host|Device))/.test(name)
+      ? 'gpu_memcpy'
+      : /^(Memset|FillBuffer)/.test(name)
+        ? 'gpu_memset'
+        : 'kernel';
+    const own = is === 'kernel' ? work : is === 'node' || category === 'Session' ? 'user_annotation' : category;
+    const op = is === 'node' ? builder.sliceLabel('cpu_op', OP?.exec(textOf(block, row))?.[1] ?? name) : undefined;
+    const kind: Kind = {
+      name,
+      is,
+      label: builder.sliceLabel(own, op ? name.replace(NODE, '') : name),
+      op,
+      runId: NONE,
+    };
+    if (op) this.nodes.set(name, kind);
+    this.kinds[block.label(row)] = kind;
+    return kind;
+  }
+
+  private addSlice(block: Block, row: number, thread: Thread, label: Label, offset: number, id: number): void {
+    const { seconds, nanoseconds, durNs } = block.columns;
+    const [startNs, position] = [
+      1e9 * (seconds[row] ?? 0) + (nanoseconds[row] ?? 0),
+      POSITIONS_PER_BYTE * (block.position + block.begin(row)) + offset,
+    ];
+    this.builder.addSlice(
+      this.builder.trackFor(thread, label),
+      label,
+      startNs,
+      durNs[row] ?? UNFINISHED,
+      position,
+      NONE,
+      id,
+    );
   }
 }
+
+const textOf = (block: Block, row: number) => block.window.bytes.toString('utf8', block.begin(row), block.end(row));
 
 export async function* readProfile(
   { file }: Input,

@@ -33,6 +33,7 @@ class Script {
   /** Innermost first. */
   private frames: Frame[] = [];
   private open: { thread: Thread; startNs: number; weightNs: number; position: number } | undefined;
+  private thread: Thread | undefined;
   /** Samples of a second event would count the same time again. */
   private event: string | undefined;
 
@@ -43,8 +44,9 @@ class Script {
   }
 
   add(line: string, position: number): void {
-    const known = this.byLine.get(line);
-    const header = known || line.startsWith('\t') || !line ? null : SAMPLE_LINE.exec(line);
+    const isFrame = line.startsWith('\t');
+    const known = isFrame ? this.byLine.get(line) : undefined;
+    const header = isFrame || !line ? null : SAMPLE_LINE.exec(line);
     if (header) this.begin(header, position);
     else if (known ?? FRAME.test(line)) this.frames.push(known ?? this.frameOf(line));
     // With -F +srcline, a line of source follows each frame.
@@ -60,19 +62,27 @@ class Script {
     this.frames = [];
   }
 
-  private begin(
-    [, command = '', pid = '0', tid = '', seconds, fraction = '', period, event = '', rest = '']: string[],
-    position: number,
-  ): void {
+  private begin(header: string[], position: number): void {
     const { builder } = this;
+    const {
+      1: command = '',
+      2: pid = '0',
+      3: tid = '',
+      4: seconds,
+      5: fraction = '',
+      6: period,
+      7: event = '',
+      8: rest = '',
+    } = header;
     this.end();
-    const thread = builder.thread(pid, tid);
-    thread.name = command;
-    const startNs = this.times.timeAt(Number(seconds), Number(fraction.padEnd(9, '0')));
-    if (!TRACEPOINT.test(event)) this.event ??= event;
+    if (this.thread?.tid !== tid || this.thread.process.pid !== pid) this.thread = builder.thread(pid, tid);
+    const { thread } = this;
+    if (thread.name !== command) thread.name = Buffer.from(command).toString();
+    const startNs = this.times.timeAt(Number(seconds), Number(fraction) * 10 ** (9 - fraction.length));
+    if (this.event === undefined && !TRACEPOINT.test(event)) this.event = event;
     if (event === this.event) {
       this.open = { thread, startNs, weightNs: CLOCK.test(event) ? Number(period ?? 0) : 0, position };
-      if (FRAME.test(rest)) this.frames.push(this.byLine.get(rest) ?? this.frameOf(rest));
+      if (rest && FRAME.test(rest)) this.frames.push(this.byLine.get(rest) ?? this.frameOf(rest));
       return;
     }
     const label = builder.instantLabel('perf', event);

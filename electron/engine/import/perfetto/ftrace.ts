@@ -3,7 +3,7 @@ import type { Nanoseconds } from '../../../protocol/units.ts';
 import { NONE } from '../../model/columns.ts';
 import { ArgSetId, UNFINISHED } from '../../model/tables.ts';
 import type { Label } from '../../model/trace.ts';
-import type { Channel, Process, SliceTrack } from '../../model/tracks.ts';
+import type { Channel, Process, SliceTrack, Thread } from '../../model/tracks.ts';
 import { ActivityWriter } from '../activity-writer.ts';
 import type { TraceBuilder } from '../builder.ts';
 import type { Wire } from '../wire.ts';
@@ -97,23 +97,23 @@ export class Ftrace {
 
   /** Such as "B|1234|draw" and "E|1234", "C|1234|frames|60", or "S|1234|load|7" for the start of an async slice. */
   private print(text: string, tid: number): void {
-    const { builder, tasks, timeNs, position } = this;
+    const { builder, tasks } = this;
     const [, phase, digits, rest = ''] = /^([A-Z])(?:\|(\d+)(?:\|(.*?))?)?\n*\0*$/s.exec(text) ?? [];
     const pid = digits === undefined ? undefined : Number(digits);
     const thread = tasks.thread(tid, pid);
-    const process = pid === undefined ? thread.process : tasks.process(pid);
+    builder.source.eventCount++;
+    if (phase === 'B') {
+      const label = builder.sliceLabel(CATEGORY, rest);
+      this.begin(builder.trackFor(thread, label), label, builder.channel(thread), 0);
+    } else if (phase === 'E') this.end(builder.channel(thread), thread.process, 0);
+    else this.printOther(phase, rest, text, thread, pid === undefined ? thread.process : tasks.process(pid));
+  }
+
+  private printOther(phase: string | undefined, rest: string, text: string, thread: Thread, process: Process): void {
+    const { builder, timeNs, position } = this;
     const [first = '', second = ''] = rest.split('|');
     const [untilLast, last] = [rest.slice(0, rest.lastIndexOf('|')), rest.slice(rest.lastIndexOf('|') + 1)];
-    builder.source.eventCount++;
-    if (phase === 'B')
-      this.begin(
-        builder.trackFor(thread, builder.sliceLabel(CATEGORY, rest)),
-        builder.sliceLabel(CATEGORY, rest),
-        builder.channel(thread),
-        0,
-      );
-    else if (phase === 'E') this.end(builder.channel(thread), process, 0);
-    else if (phase === 'C' && Number.isFinite(Number.parseFloat(second)))
+    if (phase === 'C' && Number.isFinite(Number.parseFloat(second)))
       builder.addSample(builder.counterTrack(process, first), timeNs, Number.parseFloat(second), position);
     else if (phase === 'C') this.report('bad-counter-value', position);
     else if (phase && 'SFGH'.includes(phase)) {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pickle, writeSnapshot } from '../../../../e2e/bench/formats/snapshot.mjs';
+import { pickle, writeSnapshot } from '../../../../e2e/bench/snapshot.mjs';
 import { TraceError } from '../../model/trace-error.ts';
 import { check } from '../../testing/arbitrary.ts';
 import { expectRoundTrip, expectSurvivesDamage } from '../../testing/formats.ts';

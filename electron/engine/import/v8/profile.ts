@@ -34,11 +34,12 @@ export class V8Profile {
       const name = func === '(root)' ? '' : frameName({ func, file: textOf(memberOf(frame, 'url')), line });
       return frame ? { name, binary: 'javascript', caller: this.callers.get(id) } : undefined;
     });
+    const idle = new Set([...this.frames.keys()].filter((id) => functionOf(id) === '(idle)'));
     let timeUs = this.startUs;
     for (const { samples, deltasUs } of this.thread ? this.chunks : []) {
       for (let at = 0; at < Math.min(samples.length, deltasUs.length); at++) {
         timeUs += Number(deltasUs[at]) || 0;
-        const state = functionOf(samples[at]) === '(idle)' ? STATES.asleep : STATES.running;
+        const state = idle.has(samples[at]) ? STATES.asleep : STATES.running;
         const startNs = times.timeAt(Math.floor(timeUs / 1e6), Math.round(1000 * (timeUs % 1e6)) || Number(!timeUs));
         collector.add(this.thread as Thread, { startNs, weightNs: 0, stack: stackOf(samples[at]), state, position });
       }
