@@ -50,13 +50,14 @@ async function checkPublicTraces() {
   const shared = join(ROOT, '../shared');
   const checker = join(shared, 'tools/check-traces.py');
   if (!existsSync(checker)) return console.log('Skipped: there are no public traces in ../shared to check.');
-  for (const args of [
-    [checker, 'node dist/cli.cjs', join(shared, 'traces'), join(shared, 'cases')],
-    [join(shared, 'checks/run.py'), 'node dist/cli.cjs', ...CHECK_GROUPS],
-  ]) {
+  const check = async (/** @type {string[]} */ ...args) => {
     const [status] = await once(spawn('python3', args, { cwd: ROOT, stdio: 'inherit' }), 'exit');
     if (status !== 0) throw new TaskError(`${basename(args[0] ?? '')} failed.`);
-  }
+  };
+  await Promise.all([
+    check(checker, 'node dist/cli.cjs', join(shared, 'traces'), join(shared, 'cases')),
+    check(join(shared, 'checks/run.py'), 'node dist/cli.cjs', ...CHECK_GROUPS),
+  ]);
 }
 
 /** @param {string[]} args */
@@ -97,7 +98,7 @@ const TASKS = {
       if (process.platform === 'linux') buildSanitized();
       (await import('./fuzz.mjs')).fuzz();
     };
-    // The check and the fuzzer keep only one core busy each.
+    // Each of these keeps only one core busy.
     await Promise.all([checkPublicTraces(), sanitize()]);
     vitest([]);
     await endToEnd([]);

@@ -83,7 +83,8 @@ describe.skipIf(!BUILDS.length)('warpline record', () => {
     ]);
     run('record', '-o', 'c.warp', '--delay', '300ms', '--duration', '0.2s', ANNOTATED, 'ticks', '700');
     const { startNs, endNs, instants } = info('c.warp');
-    expect([instants > 0, BigInt(endNs) - BigInt(startNs) < 200e6]).toEqual([true, true]);
+    // The last sample stands for 5 ms more.
+    expect([instants > 0, BigInt(endNs) - BigInt(startNs) < 210e6]).toEqual([true, true]);
   });
 
   test.each([

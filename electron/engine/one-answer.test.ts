@@ -68,12 +68,16 @@ const FIXTURES = readdirSync('electron', { recursive: true })
 
 const INPUTS = [...FIXTURES, ...entriesOf('assets'), ...entriesOf(join(PUBLIC, '../cases')), ...PUBLIC_INPUTS];
 
+/** A larger trace takes half a minute. */
+const MAX_QUICK_EVENTS = 100_000;
+
 describe('each fixture and public trace that opens', () => {
   test.for(INPUTS)('%s', async (path, { skip }) => {
     const fresh = await openPath(path).catch((error) => {
       if (!(error instanceof TraceError)) throw error;
       skip(error.message);
     });
+    if (fresh.totals.events > MAX_QUICK_EVENTS && import.meta.env.MODE !== 'runtimes') skip('test:runtimes takes it');
     await expectOneAnswer(path, fresh, { batchEvents: 3000, chunkBytes: 1 << 16 }, answersOf);
     const exported = tempPath('.json');
     await exportTrace(fresh.loaded, exported);

@@ -6,7 +6,7 @@ import { nameIn, time } from '../findings/finding.ts';
 import { FoldedTime } from '../host/folded-time.ts';
 import { groupOf, type Rule } from './rule.ts';
 
-const MIN_SHARE = 0.25;
+const MIN_SHARE = 1 / 3;
 
 /** A device's span starts with its first operation, so no other finding sees the time of the first step before that. */
 export const lateStart: Rule = async ({ job, trace, selection, works }) => {

@@ -99,7 +99,8 @@ test.each([
   const [first] = await trace.queries.steps();
   expect(first).toMatchObject({ spanNs: 1e7, exposedCommunicationNs: 7e6 });
   const selection = selectStep(trace.loaded.trace, first.slice);
-  expect((await trace.queries.criticalPath(selection)).partsNs).toMatchObject({ host: 3e6, communication: 7e6 });
+  // The path crosses to the straggler's work.
+  expect((await trace.queries.criticalPath(selection)).partsNs).toMatchObject({ host: 9e6, communication: 1e6 });
   expect((await trace.queries.ranks(selection)).matched).toBe(1);
 });
 

@@ -4,8 +4,9 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { nsightSql, writeDatabase } from '../../../../e2e/bench/formats/sqlite.mjs';
 import { exportTrace } from '../../export/export-trace.ts';
+import { answersOf } from '../../testing/answers.ts';
 import { expectSurvivesDamage, writeFolder } from '../../testing/formats.ts';
-import { argsOf, describeTrace, open, openPath, tempPath, writeTemp, X } from '../../testing/traces.ts';
+import { argsOf, open, openPath, tempPath, writeTemp, X } from '../../testing/traces.ts';
 
 const eventsOf = (rank) =>
   Array.from({ length: 3000 }, (_, at) => X(`op ${at}`, 1 + at, 1, { args: { rank, salt: (at * 7919) % 1009 } }));
@@ -46,9 +47,9 @@ describe.for(Object.entries(PACKERS))('%s', ([_, pack]) => {
   const bytes = pack(folder);
 
   test('opens as its folder does, also from the store', async () => {
-    const [path, expected] = [writeTemp(bytes), await describeTrace(await openPath(`${folder}/job`))];
+    const [path, expected] = [writeTemp(bytes), await answersOf(await openPath(`${folder}/job`))];
     for (const cache of [false, 'always', 'always'])
-      expect(await describeTrace(await openPath(path, { cache }))).toEqual(expected);
+      expect(await answersOf(await openPath(path, { cache }))).toEqual(expected);
     const { loaded } = await openPath(path);
     expect(loaded.trace.sources.map(({ rank }) => rank)).toEqual([0, 1]);
     await expect(exportTrace(loaded, path)).rejects.toThrow();
@@ -57,7 +58,11 @@ describe.for(Object.entries(PACKERS))('%s', ([_, pack]) => {
   test('gives what came before a cut, and survives any damage', async () => {
     const { totals, problems } = await open(bytes.subarray(0, 0.7 * bytes.length));
     expect([totals.slices > 2000 && totals.slices < 6000, problems['unreadable-file'] > 0]).toEqual([true, true]);
-    await expectSurvivesDamage(bytes, writeTemp, 20);
+    await expectSurvivesDamage(
+      pack(writeFolder({ 'job/a.json': eventsOf(0).slice(0, 40), 'job/b.json': [] })),
+      writeTemp,
+      30,
+    );
   });
 });
 

@@ -5,7 +5,7 @@ import { hostTables } from './host-events.ts';
 import { Profile } from './profile.ts';
 
 export const ascendDatabase: Schema = {
-  name: 'Ascend database',
+  name: 'Ascend’s profiler',
   recognises: ({ names }) =>
     names.has('STRING_IDS') && ['TASK', 'CANN_API', 'PYTORCH_API'].some((name) => names.has(name)),
   eventTables(database, writer) {

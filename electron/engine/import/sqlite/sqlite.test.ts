@@ -143,7 +143,7 @@ test('a view is never run, even one that the catalogue calls a table', async () 
 });
 
 test.each([
-  [['STRING_IDS', 'TASK'], "Ascend's profiler"],
+  [['STRING_IDS', 'TASK'], 'Ascend’s profiler'],
   [['StringTable', 'CUPTI_ACTIVITY_KIND_RUNTIME'], 'nvprof'],
   [['KERN', 'OPS'], 'rocprof v1'],
   [['StringIds', 'TARGET_INFO_GPU'], 'Nsight Systems without events'],
