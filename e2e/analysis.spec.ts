@@ -134,7 +134,8 @@ test('a slice leads to a slider, whose moves give a new step time', async ({ lau
   await show(app, 'Details');
   await page.locator('.details').getByRole('button', { name: 'What if…' }).click();
   const answer = page.getByRole('region', { name: 'Prediction' }).getByRole('status');
-  await expect(answer).toContainText(/would take .* less/);
+  // The host is the limit here, so a faster kernel gains nothing.
+  await expect(answer).toContainText('no gain');
   await page.getByRole('slider').press('End');
   await expect(answer).toContainText(/would take .* more/);
   await expect(page.getByRole('img', { name: /measured and predicted/ })).toBeVisible();

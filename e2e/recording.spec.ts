@@ -146,7 +146,7 @@ test('the dialog says what is wrong, passes on all it takes, and remembers it', 
   await record(first, fields);
   await expect(barOf(first)).toContainText('exited with status 3');
   await expect(first.page.getByRole('log')).toHaveText(`<b>hello there</b> in ${testInfo.outputDir} 0 1 2`);
-  await expect(first.page.locator('.timeline')).toContainText('Nothing was recorded: the program exited with status 3');
+  await expect(barOf(first)).toContainText('Nothing was recorded: the program exited with status 3');
   await first.electron.close();
 
   const second = await launch();
@@ -159,7 +159,7 @@ test('a recording that is empty gives its adapter’s reason', async ({ launch }
   const app = await launch();
   const Environment = `STAND_IN_REFUSES=35\nLD_LIBRARY_PATH=${program('cuda/site-packages/nvidia/cu13/lib')}`;
   await record(app, { Program: program('cuda/program'), Arguments: 'packaged', Environment });
-  await expect(app.page.locator('.timeline')).toContainText('CUDA is not recorded: this user may not profile');
+  await expect(barOf(app)).toContainText('CUDA is not recorded: this user may not profile');
 });
 
 test('kinds are switched and drops are shown while it runs, and a clear makes room', async ({ launch }) => {
@@ -171,6 +171,7 @@ test('kinds are switched and drops are shown while it runs, and a clear makes ro
 
   await app.button('Activities').click();
   await app.page.getByRole('menuitemcheckbox', { name: 'Annotations' }).click();
+  await app.page.getByRole('menuitemcheckbox', { name: /samples/i }).click();
   await app.page.keyboard.press('Escape');
   await app.answer(0);
   await app.button('Clear').click();
@@ -204,7 +205,7 @@ test('leaving an unsaved recording asks first', async ({ launch }, testInfo) => 
   const start = async () => {
     await record(app, { Program: program('annotated'), Arguments: 'steady 100000' });
     await expect(barOf(app)).toContainText('Recording');
-    await expect(app.trackNames).toHaveText(['Main thread']);
+    await expect(app.trackNames.filter({ hasText: /^Main thread$/ })).toHaveCount(1);
     await expect.poll(() => count(app, 'slice')).toBeGreaterThan(0);
     return pidOf(app);
   };

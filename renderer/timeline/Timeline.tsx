@@ -62,7 +62,7 @@ export function Timeline({ session }: { session: TraceSession }) {
     if (isFinal) shell.changeSettings({ headerPx: widthPx });
   };
   const sizes = { '--header': `${headerPx}px`, '--minimap': `${MINIMAP_PX}px`, '--ruler': `${RULER_PX}px` };
-  const emptiness = useEmptiness(session);
+  const emptiness = describeEmptiness(session);
   const message = failure || (rest.all.length || pinned.all.length ? '' : emptiness);
   return (
     <section
@@ -98,11 +98,8 @@ export function Timeline({ session }: { session: TraceSession }) {
   );
 }
 
-function useEmptiness({ overview }: TraceSession): string {
-  const whyEmpty = useShell((state) => state.recording?.whyEmpty);
+function describeEmptiness({ overview }: TraceSession): string {
   if (overview.groups.length) return 'No tracks are shown.';
-  const loss = overview.problems.find(({ kind }) => kind === 'reported-loss')?.first?.excerpt;
-  if (whyEmpty) return loss ?? `Nothing was recorded: ${whyEmpty}.`;
   return overview.isLive ? 'Waiting for events…' : 'This trace has no slices, instants or counters with a time.';
 }
 

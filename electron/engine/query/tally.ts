@@ -162,11 +162,13 @@ class Tallier {
 function isUsualOverlap(trace: Trace, { isRedundant, lanes }: SliceTrack, slice: SliceId): boolean {
   const { slices } = trace;
   const parent = slices.parent.get(slice);
-  const between = lanes.slice(parent === NONE ? 0 : slices.lane.get(parent) + 1, slices.lane.get(slice));
   const blocker = ({ slices: rows }: Lane) => rows.at(rows.firstAfter(slices.timeNs, slices.timeNs.get(slice)) - 1);
   const { role } = trace.labelOf(slice);
   const isUsual = (other: SliceId) => isRedundant?.(other) || mayCross(role, trace.labelOf(other).role);
-  return isRedundant?.(slice) || between.every((lane) => isUsual(blocker(lane)));
+  if (isRedundant?.(slice)) return true;
+  for (let lane = parent === NONE ? 0 : slices.lane.get(parent) + 1; lane < slices.lane.get(slice); lane++)
+    if (!isUsual(blocker(itemAt(lanes, lane)))) return false;
+  return true;
 }
 
 /** A step is an annotation, and some versions file annotations as ops. */

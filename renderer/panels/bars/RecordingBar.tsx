@@ -28,6 +28,7 @@ export function RecordingBar({ session }: { session: TraceSession }) {
   const recording = useShell((state) => state.recording);
   if (!recording) return null;
   const { status } = recording;
+  const loss = session.overview.problems.find(({ kind }) => kind === 'reported-loss')?.first?.excerpt;
   return (
     <section className="recording-bar" aria-label="Recording" data-phase={status?.phase}>
       {status && status.phase !== 'ended' ? (
@@ -38,7 +39,7 @@ export function RecordingBar({ session }: { session: TraceSession }) {
           events={session.overview.totals.events}
         />
       ) : (
-        <Ended recording={recording} />
+        <Ended recording={recording} loss={loss} />
       )}
     </section>
   );
@@ -80,11 +81,15 @@ function Running({ status, title, events }: { status: RecordingStatus; title: st
 
 function Ended({
   recording: { program, status, isSaved, whyEmpty, output, stillRunning },
+  loss,
 }: {
   recording: RecordingState;
+  /** What an adapter or the sampler says that it could not record. */
+  loss?: string;
 }) {
   const exit = status?.wasStopped ? undefined : status?.exit;
   const needsExplaining = Boolean(output && (whyEmpty || exit?.code));
+  const missing = loss ?? (whyEmpty && `Nothing was recorded: ${whyEmpty}.`);
   useEffect(() => void (needsExplaining && showTab('output')), [needsExplaining]);
   return (
     <>
@@ -95,6 +100,11 @@ function Ended({
         </span>
         {status && <span className="muted number">after {(status.elapsedNs / 1e9).toFixed(1)} s</span>}
       </p>
+      {missing && (
+        <span className="ellipsis failure" title={missing}>
+          {missing}
+        </span>
+      )}
       {Boolean(stillRunning) && <span className="ellipsis muted">({describeStragglers(stillRunning ?? 0)})</span>}
       <p className="recording-figures muted number">
         {status && <Drops status={status} />}
