@@ -43,21 +43,24 @@ function vitest(args) {
 }
 
 /** The groups of questions with known answers that the command line must pass. */
-const CHECK_GROUPS = ['answers', 'recorder', 'efficiency', 'sampling', 'predict', 'formats'];
+const CHECK_GROUPS = ['answers', 'efficiency', 'predict', 'formats'];
+
+/** These groups record real programs, whose threads would wait for a core if anything else ran. */
+const RECORDING_CHECK_GROUPS = ['recorder', 'sampling'];
 
 /** Public traces, an independent reader of them, and questions with known answers. They are not in the project. */
-async function checkPublicTraces() {
-  const shared = join(ROOT, '../shared');
-  const checker = join(shared, 'tools/check-traces.py');
-  if (!existsSync(checker)) return console.log('Skipped: there are no public traces in ../shared to check.');
-  const check = async (/** @type {string[]} */ ...args) => {
-    const [status] = await once(spawn('python3', args, { cwd: ROOT, stdio: 'inherit' }), 'exit');
-    if (status !== 0) throw new TaskError(`${basename(args[0] ?? '')} failed.`);
-  };
-  await Promise.all([
-    check(checker, 'node dist/cli.cjs', join(shared, 'traces'), join(shared, 'cases')),
-    check(join(shared, 'checks/run.py'), 'node dist/cli.cjs', ...CHECK_GROUPS),
-  ]);
+const SHARED = join(ROOT, '../shared');
+
+/**
+ * @param {string} script
+ * @param {string[]} args
+ */
+async function runSharedCheck(script, args) {
+  const path = join(SHARED, script);
+  if (!existsSync(path)) return console.log(`Skipped: there is no ../shared/${script}.`);
+  const check = spawn('python3', [path, 'node dist/cli.cjs', ...args], { cwd: ROOT, stdio: 'inherit' });
+  const [status] = await once(check, 'exit');
+  if (status !== 0) throw new TaskError(`${basename(script)} failed.`);
 }
 
 /** @param {string[]} args */
@@ -99,7 +102,12 @@ const TASKS = {
       (await import('./fuzz.mjs')).fuzz();
     };
     // Each of these keeps only one core busy.
-    await Promise.all([checkPublicTraces(), sanitize()]);
+    await Promise.all([
+      runSharedCheck('tools/check-traces.py', [join(SHARED, 'traces'), join(SHARED, 'cases')]),
+      runSharedCheck('checks/run.py', CHECK_GROUPS),
+      sanitize(),
+    ]);
+    await runSharedCheck('checks/run.py', RECORDING_CHECK_GROUPS);
     vitest([]);
     await endToEnd([]);
   },
