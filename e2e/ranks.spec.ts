@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { expect, test } from './app.ts';
+import { writeJob } from './bench/cluster-job.mjs';
 
 const rank = (skew) => [
   { ph: 'X', cat: 'cpu_op', name: 'forward', pid: 1, tid: 1, ts: 100 + skew, dur: 100 },
@@ -73,4 +75,25 @@ test('the window starts aligned if it is told to', async ({ launch, writeTrace }
   const flags = [`--alignment=${JSON.stringify({ method: 'collectives', offsets: {} })}`];
   const { page } = await launch(testInfo.outputPath('job'), { flags });
   await expect(page.locator('.status-bar > span').first()).toHaveText('200 µs');
+});
+
+test('a stored job opens on its map, and a click puts an outlier beside a typical rank', async ({
+  launch,
+}, testInfo) => {
+  const [job, store] = [testInfo.outputPath('job'), testInfo.outputPath('store')];
+  writeJob(job, { tensor: 4, data: 8, slowRank: 21 });
+  execFileSync(process.execPath, ['dist/cli.cjs', 'index', job, '--store', store]);
+  const app = await launch(job, { flags: [`--store=${store}`] });
+  const { page } = app;
+  await app.opened('job');
+  await page
+    .getByRole('list', { name: 'Outliers' })
+    .getByRole('button', { name: /Slow rank.*Rank 21 computes/ })
+    .click();
+  await expect(page.locator('.group-header')).toHaveCount(4);
+  await expect(page.getByLabel('Filter tracks')).toHaveValue(/^Rank 21 ·, Rank \d+ ·$/);
+  await page.getByLabel('Figure').selectOption('Waiting for ranks');
+  await app.button('Heat map of ranks against steps').click({ position: { x: 2, y: 2 } });
+  await expect(page.locator('.rank-heat output')).toContainText(/^Rank 0, step 1: 7\.\d ms$/);
+  await expect(page.getByLabel('Filter tracks')).toHaveValue(/^Rank 0 ·, /);
 });

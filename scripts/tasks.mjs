@@ -2,7 +2,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { fetchElectron } from './install/fetch-electron.mjs';
 import { finishInstall } from './install/finish.mjs';
 import { prepare } from './install/prepare.mjs';
@@ -116,13 +116,18 @@ const TASKS = {
     await endToEnd(args);
   },
   async 'test:runtimes'(args) {
-    await build([...TESTING, 'levelZero', 'perf']);
+    await build([...TESTING, 'levelZero', 'perf', 'slurm']);
     installToolchains();
     buildSanitized();
     buildNvtxPrograms();
     buildSyclProgram();
     vitest(['--mode=runtimes', ...args]);
     if (!args.length) run('playwright', ['test', '--config=e2e', '--project=runtimes']);
+  },
+  async 'test:spark'(args) {
+    await build([]);
+    const paths = args.length ? args.map((path) => resolve(userFolder, path)) : [join(ROOT, 'assets/sample.json.gz')];
+    await (await import('./compare-spark.mjs')).compareSpark(paths);
   },
   async bench(args) {
     await build(TESTING);

@@ -3,6 +3,7 @@ import { cpus, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { benchAnalyses } from './analyses.mjs';
+import { benchCluster } from './cluster.mjs';
 import { benchFormats } from './formats.mjs';
 import { benchJob } from './job.mjs';
 import { benchLarge, benchLoad, benchSmall } from './load.mjs';
@@ -40,6 +41,7 @@ const PARTS = {
   sql: () => benchSql(medium(), scratch),
   serve: () => benchServe(medium(), scratch),
   huge: () => benchHuge(small(), scratch),
+  cluster: () => benchCluster(scratch),
   job: () => benchJob(scratch),
 };
 

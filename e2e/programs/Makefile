@@ -6,7 +6,7 @@ FLAGS := -O1 -g1 -pthread -I../../native/recorder/include -Wall -Wextra -Wpedant
   $(SANITIZE:%=-fsanitize=% -fno-sanitize-recover=all) $(CXXFLAGS)
 HEADERS := ../../native/recorder/include/warpline.h scenarios.h
 
-all: $(addprefix $(OUT)/programs/,annotated hostile opencl profiled $(if $(SANITIZE),,plain-c static loader pair speed stand-in-layer.so sampled first.so second.so stripped.so))
+all: $(addprefix $(OUT)/programs/,annotated hostile opencl profiled $(if $(SANITIZE),,plain-c static job loader pair speed stand-in-layer.so sampled first.so second.so stripped.so))
 
 # Each runtime's folder adds its own.
 include $(wildcard */programs.mk)

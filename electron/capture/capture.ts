@@ -1,5 +1,6 @@
 import { closeSync, openSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { placeInJob } from '../engine/import/launcher.ts';
 import { describeGrowthError } from '../engine/import/warp/format.ts';
 import { Switch } from '../protocol/native-constants.ts';
 import {
@@ -15,6 +16,7 @@ import { profilingEnvironment } from './counters.ts';
 import { findLibraries, recordingEnvironment } from './environment.ts';
 import { countProcesses, environmentBytes, groupOf, openFilesAtStart, passedEnvironment } from './inheritance.ts';
 import { type Program, runningProgram, startProgram } from './program.ts';
+import { hostName } from './recording-name.ts';
 import { Sampler } from './sampler.ts';
 import { openSpool, type Spool, type SpoolState } from './spool.ts';
 
@@ -210,6 +212,7 @@ function createSpool(options: RecordOptions, { path, heldPath = path, outputFile
     startsPaused ? Switch.Paused : 0,
   );
   const untilNs = Math.min(Number.MAX_SAFE_INTEGER, delayNs + durationNs);
+  const place = placeInJob();
   try {
     return openSpool(heldPath, {
       limitBytes,
@@ -218,6 +221,9 @@ function createSpool(options: RecordOptions, { path, heldPath = path, outputFile
       switches,
       flushesLines,
       isAttached: options.pid !== undefined,
+      rankFromOne: place ? place.rank + 1 : 0,
+      worldSize: place?.worldSize ?? 0,
+      host: place ? hostName() : '',
     });
   } catch (error) {
     rmSync(path, { force: true });

@@ -38,6 +38,10 @@ interface SpoolOptions {
   switches: number;
   flushesLines: boolean;
   isAttached: boolean;
+  /** These are 0 or empty outside a launcher. */
+  rankFromOne: number;
+  worldSize: number;
+  host: string;
 }
 
 /** It is loaded only when something is recorded. */

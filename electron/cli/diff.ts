@@ -22,9 +22,8 @@ import { printSections, sentences, textTable } from './text-table.ts';
 
 interface Options
   extends Partial<Record<'steps' | 'beforeSteps' | 'afterSteps', StepChoice>>,
-    Pick<LoadFlags, 'capture' | 'stepBy' | 'peaks'> {
+    Pick<LoadFlags, 'cache' | 'store' | 'capture' | 'stepBy' | 'peaks'> {
   json?: boolean;
-  cache?: boolean;
   failAbove?: number;
   regressionStatus?: number;
   top?: number;
@@ -34,12 +33,12 @@ const TEXT_ROWS = 10;
 const TEXT_CHILDREN = 3;
 
 export async function diff(beforePath: string, afterPath: string, options: Options): Promise<void> {
-  const { json, failAbove, top, cache, capture, stepBy, peaks } = options;
+  const { json, failAbove, top, cache, store, capture, stepBy, peaks } = options;
   // One after the other, so that only one trace is in memory.
   const read = (path: string, steps = options.steps) =>
     withTrace(
       [path],
-      { cache, capture, stepBy, peaks, takesNoRange: true },
+      { cache, store, capture, stepBy, peaks, takesNoRange: true },
       async (loaded) => (await new Insights(loaded).profile(new Job(), steps)).profile,
     );
   const [before, after] = [await read(beforePath, options.beforeSteps), await read(afterPath, options.afterSteps)];

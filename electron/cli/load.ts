@@ -1,9 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { STORE_MARK } from '../engine/import/find-inputs.ts';
 import { DamagedStore, TooLargeToAnalyse, TraceError } from '../engine/model/trace-error.ts';
 import { openTrace } from '../engine/open-trace.ts';
 import { summarizeView } from '../engine/query/summary.ts';
 import type { LoadedTrace } from '../engine/store/loaded-trace.ts';
+import type { CacheChoice } from '../protocol/engine-control.ts';
 import type { AlignmentRequest } from '../protocol/sources.ts';
 import type { TypedRange } from '../protocol/units.ts';
 import type { Hints, Peaks } from '../protocol/work.ts';
@@ -15,6 +17,7 @@ export interface LoadFlags extends TypedRange {
   align?: AlignmentRequest['method'];
   offset?: AlignmentRequest['offsets'];
   cache?: boolean;
+  store?: string;
   capture?: string;
   stepBy?: string;
   peaks?: Peaks;
@@ -48,11 +51,18 @@ export const hintsOf = ({ capture, stepBy, peaks }: LoadFlags): Hints => ({
   peaks: peaks && { [ANY_MODEL]: peaks },
 });
 
+export function cacheOf({ cache = false, store }: LoadFlags): CacheChoice {
+  if (store === undefined) return cache;
+  if (!existsSync(join(store, STORE_MARK)))
+    throw new TraceError(`${store} is not a store; \`warpline index --store\` makes a store`);
+  return { store: resolve(store) };
+}
+
 function load(paths: string[], flags: LoadFlags): Promise<LoadedTrace> {
-  const { align: method = 'clock', offset: offsets = {}, cache, skipsArgs, from, to } = flags;
+  const { align: method = 'auto', offset: offsets = {}, skipsArgs, from, to } = flags;
   const options = {
     alignment: { method, offsets },
-    cache,
+    cache: cacheOf(flags),
     skipsArgs,
     hints: hintsOf(flags),
     range: hasRange(flags) ? { from, to } : undefined,

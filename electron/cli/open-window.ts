@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { electronFlags, findElectron } from '../../scripts/setup/electron-path.mjs';
 import { isAppLink, readAppLink } from '../protocol/app-link.ts';
 import { pathOfOperand } from '../session/operands.ts';
-import { assertSharable, hintsOf, type LoadFlags } from './load.ts';
+import { assertSharable, cacheOf, hintsOf, type LoadFlags } from './load.ts';
 
 /** Without a desktop session, Chromium logs errors about D-Bus and Vulkan that mean nothing. */
 const ONLY_FATAL_LOGS = '--log-level=3';
@@ -27,7 +27,7 @@ function findOrFetchElectron(): string {
 
 export async function openWindow(
   paths: string[],
-  { from, to, cache, align: method, offset: offsets = {}, ...rest }: LoadFlags,
+  { from, to, align: method, offset: offsets = {}, ...rest }: LoadFlags,
 ): Promise<void> {
   const link = paths.find(isAppLink);
   if (link && paths.length > 1) throw new Error('a link names its own files, so give the link alone');
@@ -42,7 +42,8 @@ export async function openWindow(
   const flags = Object.entries({ from, to }).flatMap(([name, ns]) => (ns === undefined ? [] : `--${name}=${ns}ns`));
   flags.push(`--alignment=${JSON.stringify({ method, offsets })}`);
   flags.push(`--hints=${JSON.stringify(hintsOf(rest))}`);
-  if (!cache) flags.push('--no-cache');
+  const cache = cacheOf(rest);
+  if (cache !== true) flags.push(cache ? `--store=${cache.store}` : '--no-cache');
   const app = spawn(
     electron,
     [

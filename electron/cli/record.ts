@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { Capture } from '../capture/capture.ts';
 import { inheritedDescriptors, lastArguments } from '../capture/inheritance.ts';
-import { recordingName } from '../capture/recording-name.ts';
+import { expandName, recordingName } from '../capture/recording-name.ts';
 import { openSource } from '../engine/import/source/open-source.ts';
 import { readLosses } from '../engine/import/warp/losses.ts';
 import { type Activity, DEFAULT_MAX_KERNELS, describeExit, describeStragglers } from '../protocol/recording.ts';
@@ -49,7 +49,7 @@ export async function record([word = '', ...args]: string[], options: Options): 
   } = options;
   if (process.platform !== 'linux') throw new Error(`cannot record ${program}: recording works on Linux only`);
   const descriptors = inheritedDescriptors();
-  const files = new RecordingFiles(options.output ?? recordingName(program));
+  const files = new RecordingFiles(options.output ? expandName(options.output) : recordingName(program));
   const { path, heldPath } = files;
   const source = await blaming(path, openSource(heldPath));
   source.expectGrowth?.();

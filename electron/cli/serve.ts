@@ -4,18 +4,18 @@ import { attempt } from '../capture/attempt.ts';
 import { ServedSession } from '../server/served-session.ts';
 import { HOST, listen } from '../server/server.ts';
 import { blaming } from './failure.ts';
-import { assertSharable, hasRange, hintsOf, type LoadFlags } from './load.ts';
+import { assertSharable, cacheOf, hasRange, hintsOf, type LoadFlags } from './load.ts';
 import { printable } from './terminal.ts';
 
 export async function serve(paths: string[], flags: LoadFlags & { port: number; compare?: string }): Promise<void> {
   assertSharable(flags.compare ? [...paths, flags.compare] : paths, 'the server');
-  const { from, to, align: method = 'clock', offset: offsets = {} } = flags;
+  const { from, to, align: method = 'auto', offset: offsets = {} } = flags;
   let onProgress = () => {};
   const served = new ServedSession(
     paths.map((path) => resolve(path)),
     {
       comparedPath: flags.compare && resolve(flags.compare),
-      usesCache: flags.cache !== false,
+      cache: cacheOf(flags),
       range: hasRange(flags) ? { from, to } : undefined,
       alignment: { method, offsets },
       hints: hintsOf(flags),

@@ -1,158 +1,74 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeError } from '../engine/model/trace-error.ts';
-import { parseSteps, STEPS_HELP, type StepChoice } from '../protocol/comparison.ts';
 import { PRESETS } from '../protocol/prediction.ts';
+import { MAP_FLAGS } from '../protocol/rank-map.ts';
 import {
-  ACTIVITIES,
-  type Activity,
   ALL_ACTIVITIES,
   DEFAULT_ACTIVITIES,
   DEFAULT_LIMIT,
   DEFAULT_MAX_KERNELS,
-  LIMIT_HELP,
   parseLimit,
-  splitNames,
 } from '../protocol/recording.ts';
-import { DEFAULT_SAMPLE_RATE, parseRate, RATE_HELP } from '../protocol/samples.ts';
-import { ALIGN_METHODS, parseOffset } from '../protocol/sources.ts';
-import { parseDuration, TIME_HELP } from '../protocol/units.ts';
-import type { Peaks } from '../protocol/work.ts';
-import { PEAKS_HELP, parsePeaks } from '../protocol/work.ts';
+import { DEFAULT_SAMPLE_RATE } from '../protocol/samples.ts';
+import { ALIGN_METHODS } from '../protocol/sources.ts';
 import { refuseDebugger } from '../session/no-debugger.ts';
 import { exitNow } from './exit-now.ts';
 import { fail } from './failure.ts';
+import {
+  activities,
+  count,
+  duration,
+  limit,
+  moreActivities,
+  moreNames,
+  moreOffsets,
+  morePresets,
+  moreScales,
+  peaks,
+  percent,
+  port,
+  rank,
+  rate,
+  recordingPath,
+  share,
+  status,
+  steps,
+  time,
+} from './option-values.ts';
 
 const WRONG_USAGE = 2;
 const TRACES = 'trace files, or folders of them, which open as one timeline';
 
-function time(text: string): bigint {
-  const ns = parseDuration(text);
-  if (ns === undefined) throw new InvalidArgumentError(`It must be ${TIME_HELP}.`);
-  return ns;
-}
+const STEP_BY = [
+  '--step-by <name>',
+  'take this annotation as the step; an N in the name stands for any number',
+] as const;
 
-function duration(text: string): bigint {
-  if (!time(text)) throw new InvalidArgumentError('It must be longer than 0.');
-  return time(text);
-}
-
-function recordingPath(path: string): string {
-  if (!/\.warp$/i.test(path)) throw new InvalidArgumentError('The name must end in .warp.');
-  // Node has put this character in place of each such byte, so the file would get another name.
-  if (path.includes('\ufffd'))
-    throw new InvalidArgumentError(
-      'The path must be UTF-8. For a folder whose name is not, run Warpline in that folder.',
+const withCache = (command: Command) =>
+  command
+    .option('--no-cache', 'neither use nor fill the cache of large traces')
+    .addOption(
+      new Option('--store <folder>', 'use the store that `index` made, in place of the cache').conflicts('cache'),
     );
-  return path;
-}
-
-function limit(text: string): number {
-  const bytes = parseLimit(text);
-  if (bytes === undefined) throw new InvalidArgumentError(`It must be ${LIMIT_HELP}.`);
-  return bytes;
-}
-
-function activities(text: string): Activity[] {
-  return text.split(',').flatMap((word) => {
-    const name = word.trim();
-    if (name === 'all' || name === 'none') return name === 'all' ? ALL_ACTIVITIES : [];
-    if (Object.hasOwn(ACTIVITIES, name)) return name as Activity;
-    throw new InvalidArgumentError(`"${name}" is none of ${ALL_ACTIVITIES.join(', ')}, all and none.`);
-  });
-}
-
-function moreNames(text: string, earlier: string[] = []): string[] {
-  if (!splitNames(text).length) throw new InvalidArgumentError('It must be names with commas between.');
-  return [...earlier, ...splitNames(text)];
-}
-
-function moreOffsets(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [, name, offset = ''] = /^(.+)=(.*)$/.exec(text) ?? [];
-  const ns = parseOffset(offset);
-  if (!name || ns === undefined) throw new InvalidArgumentError(`It must be a rank or a file, "=", and ${TIME_HELP}.`);
-  return { ...earlier, [name]: ns };
-}
-
-function count(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1 to 999999999.');
-  return Number(text);
-}
-
-function rate(text: string): number {
-  const parsed = parseRate(text);
-  if (!parsed) throw new InvalidArgumentError(`It must be ${RATE_HELP}.`);
-  return parsed;
-}
-
-function moreScales(text: string, all: [string, number][] = []): [string, number][] {
-  const [, what, factor] = /^(.+)=(\d{1,6}\.?\d*|\.\d+)$/s.exec(text) ?? [];
-  if (!what) throw new InvalidArgumentError('It must be a name, = and a factor, such as gemm=0.5.');
-  return [...all, [what, Number(factor)]];
-}
-
-function morePresets(name: string, all: string[] = []): string[] {
-  if (!Object.hasOwn(PRESETS, name))
-    throw new InvalidArgumentError(`It must be one of ${Object.keys(PRESETS).join(', ')}.`);
-  return [...all, name];
-}
-
-function rank(text: string): number {
-  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 0 on.');
-  return Number(text);
-}
-
-function port(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('It must be from 0 to 65535.');
-  return Number(text);
-}
-
-function percent(text: string): number {
-  if (!/^(\d+\.?\d*|\.\d+)%?$/.test(text)) throw new InvalidArgumentError('It must be a number, such as 5 or 2.5.');
-  return Number.parseFloat(text);
-}
-
-/** 1 and 2 are taken, and shells give their own meanings to those above 125. */
-function status(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) < 3 || Number(text) > 125)
-    throw new InvalidArgumentError('It must be from 3 to 125.');
-  return Number(text);
-}
-
-function steps(text: string): StepChoice {
-  const choice = parseSteps(text);
-  if (!choice) throw new InvalidArgumentError(`It must be ${STEPS_HELP}.`);
-  return choice;
-}
-
-function peaks(text: string): Peaks {
-  const parsed = parsePeaks(text);
-  if (!parsed) throw new InvalidArgumentError(`It must be ${PEAKS_HELP}.`);
-  return parsed;
-}
-
-const moreActivities = (text: string, earlier: Activity[] = []) => [...earlier, ...activities(text)];
-
-const NO_CACHE = ['--no-cache', 'neither use nor fill the cache of large traces'] as const;
 
 const withHints = (command: Command) =>
   command
     .option('--capture <path>', 'the trace, or folder of traces, in which its graphs were captured')
-    .option('--step-by <name>', 'take this annotation as the step; an N in the name stands for any number')
+    .option(...STEP_BY)
     .option('--peaks <figures>', "the device's peaks in TFLOP/s and GB/s, such as bf16=989,gb/s=3350", peaks);
 
 const withLoading = (command: Command) =>
-  withHints(command)
+  withCache(withHints(command))
     .addOption(
       new Option('--align <method>', 'how to line up several traces')
         .choices(Object.keys(ALIGN_METHODS))
-        .default('clock'),
+        .default('auto'),
     )
     .option('--offset <rank=time>', "add this to one rank's or one file's times, such as 1=-250us", moreOffsets)
     .option('--from <time>', 'leave out what ends before this time from the start of the trace, such as 1.5s', time)
     .option('--to <time>', 'leave out what starts after this time', time)
-    .option(...NO_CACHE)
     .hook('preAction', (_, action) => {
       const { from, to } = action.opts();
       if (from > to) action.error('error: --from is later than --to');
@@ -196,7 +112,7 @@ traceCommand('export')
         );
       return (await import('./export.ts')).exportCommand(paths, options);
     }
-    if (options.align !== 'clock')
+    if (options.align !== 'clock' && options.align !== 'auto')
       command.error('error: --parquet reads one input at a time and cannot --align them; give each an --offset');
     return (await import('./export-parquet.ts')).exportParquet(paths, options);
   });
@@ -216,6 +132,23 @@ traceCommand('report')
   .option('--html <file>', 'write one self-contained page, and print no text')
   .option('--json', 'print JSON')
   .action(async (paths, options) => (await import('./report.ts')).report(paths, options));
+
+traceCommand('ranks')
+  .description('say which ranks of a job are slow and why, from their summaries alone')
+  .addOption(new Option('--map <figure>', 'what the heat map shows').choices(Object.keys(MAP_FLAGS)).default('work'))
+  .option('--top <count>', 'rows of each table of the text (default: 10)', count)
+  .option('--json', 'print JSON')
+  .action(async (paths, options) => (await import('./ranks.ts')).ranks(paths, options));
+
+program
+  .command('index')
+  .description('build this task’s share of a job’s traces into a store; run it under srun or mpiexec')
+  .argument('<path...>', TRACES)
+  .requiredOption('--store <folder>', 'a folder that all tasks can write to')
+  .option('--part <I/N>', 'build share I of N, from 0 (default: as the launcher says, or all)', share)
+  .option(...STEP_BY)
+  .option('--json', 'print JSON')
+  .action(async (paths, options) => (await import('./index.ts')).index(paths, options));
 
 traceCommand('predict')
   .description('replay the trace with a change, and say what that would gain')
@@ -239,11 +172,10 @@ traceCommand('serve')
   .addOption(new Option('--port <number>', 'the port on 127.0.0.1').argParser(port).default(0, 'any free one'))
   .action(async (paths, options) => (await import('./serve.ts')).serve(paths, options));
 
-withHints(program.command('diff'))
+withCache(withHints(program.command('diff')))
   .description('compare two traces by step, phase, op and input shape')
   .argument('<before>', 'a trace file or folder')
   .argument('<after>', 'another')
-  .option(...NO_CACHE)
   .option('--fail-above <percent>', 'exit with 1 if step time or device time grew by more than this', percent)
   .option('--regression-status <number>', 'exit with this, and not 1, if it grew that much', status)
   .option('--steps <numbers>', 'compare only these steps, such as 3-7 or 2,4,9-', steps)
@@ -263,7 +195,11 @@ program
   .usage('[options] -- <command...>')
   .argument('[command...]', 'the program and its arguments')
   .passThroughOptions()
-  .option('-o, --output <file>', 'a .warp file (default: named after the program and the time)', recordingPath)
+  .option(
+    '-o, --output <file>',
+    'a .warp file, whose name can hold {rank} and {host} (default: the program and the time)',
+    recordingPath,
+  )
   .addOption(
     new Option('--activities <kinds>', `what to record, of ${ALL_ACTIVITIES.join(', ')}`)
       .argParser(activities)
@@ -341,7 +277,7 @@ program
   })
   .then(async () => {
     const [, , command = ''] = process.argv;
-    if (!['info', 'export', 'sql', 'report', 'predict', 'diff', 'record'].includes(command)) return;
+    if (!['info', 'export', 'sql', 'report', 'ranks', 'index', 'predict', 'diff', 'record'].includes(command)) return;
     // An addon that does not load has been told of already.
     await exitNow(command === 'record' ? [] : [process.stdout, process.stderr]).catch(() => {});
   });

@@ -1,5 +1,5 @@
 import { access } from 'node:fs/promises';
-import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
+import { type AlignmentRequest, DEFAULT_ALIGNMENT } from '../protocol/sources.ts';
 import type { TypedRange } from '../protocol/units.ts';
 import type { Hints } from '../protocol/work.ts';
 import { stepsNamed } from './analysis/devices/choose-steps.ts';
@@ -23,7 +23,7 @@ export interface OpenOptions extends ReadOptions {
 /** Loads files and folders as one trace, and puts its sources on one clock. */
 export async function openTrace(
   paths: string[],
-  { alignment = BY_CLOCK, range, hints = {}, ...options }: OpenOptions = {},
+  { alignment = DEFAULT_ALIGNMENT, range, hints = {}, ...options }: OpenOptions = {},
 ): Promise<LoadedTrace> {
   const loaded = await loadTrace(paths, options);
   const { trace } = loaded;

@@ -24,6 +24,8 @@ const asset = (name: string) => join(app.getAppPath().replace(/app\.asar$/, 'app
 
 const SAMPLE = asset('sample.json.gz');
 
+const STORE = app.commandLine.getSwitchValue('store');
+
 /** What a window needs of the rest of the app. */
 interface Host {
   userData: UserData;
@@ -35,7 +37,7 @@ interface Host {
 /** A window, its session, and the calls between it and its renderer. */
 export class TraceWindow {
   readonly session = new Session({
-    usesCache: !process.argv.includes('--no-cache'),
+    cache: STORE ? { store: STORE } : !process.argv.includes('--no-cache'),
     fork: forkUtility,
     onChange: () => this.publish(),
     reloadsByItself: () => this.host.userData.settings.autoReload,

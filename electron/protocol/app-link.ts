@@ -8,7 +8,7 @@ export const isAppLink = (text: string): boolean => text.startsWith(PREFIX);
 export function writeAppLink(paths: string[], { method, offsets }: AlignmentRequest): string {
   const query = new URLSearchParams([
     ...paths.map((path) => ['path', path]),
-    ...(method === 'clock' ? [] : [['align', method]]),
+    ...(method === 'auto' ? [] : [['align', method]]),
     ...Object.entries(offsets).map(([name, ns]) => ['offset', `${name}=${ns}`]),
   ]);
   return `${PREFIX}?${String(query).replaceAll('%2F', '/')}`;
@@ -25,7 +25,7 @@ export function readAppLink(link: string): { paths: string[]; alignment: Alignme
   return {
     paths: query.getAll('path'),
     alignment: {
-      method: Object.hasOwn(ALIGN_METHODS, method) ? (method as AlignmentRequest['method']) : 'clock',
+      method: Object.hasOwn(ALIGN_METHODS, method) ? (method as AlignmentRequest['method']) : 'auto',
       offsets: Object.fromEntries(offsets),
     },
     fragment,

@@ -19,11 +19,14 @@ export interface Relayed {
 
 export const isRelayed = (message: unknown): message is Relayed => Object.hasOwn(message as object, 'connection');
 
+/** Whether large traces go through the cache, or else the absolute path of a store that takes the cache's place. */
+export type CacheChoice = boolean | { store: string };
+
 export interface LoadRequest {
   alignment: AlignmentRequest;
   range?: TypedRange;
   hints?: Hints;
-  cache: boolean;
+  cache: CacheChoice;
   /** If the load turns out to be long. */
   wantsPreview?: boolean;
 }

@@ -18,6 +18,7 @@ import type { Comparison, Profile, StepChoice } from './comparison.ts';
 import type { Assessment, Evidence, Part, PathSummary, RankSummary, Step } from './insights.ts';
 import type { KernelCategory } from './kernel-categories.ts';
 import type { Change, PredictedView } from './prediction.ts';
+import type { RankMap } from './rank-map.ts';
 import type { ProgramExit } from './recording.ts';
 import type { Role } from './roles.ts';
 import type { SkippedFile, SourceInfo } from './sources.ts';
@@ -87,6 +88,7 @@ export interface EngineQueries {
   criticalPath(selection: Selection): Promise<PathSummary | undefined>;
   predict(selection: Selection, changes: Change[]): Promise<PredictedView | undefined>;
   ranks(selection: Selection): Promise<RankSummary | undefined>;
+  rankMap(selection: Selection): Promise<RankMap | undefined>;
   compare(other: Profile, otherIs: 'before' | 'after', steps?: StepChoice): Promise<Comparison | undefined>;
   /** Makes the slices behind a figure the matches, in place of a search. */
   highlight(evidence: Evidence): Promise<Highlight | undefined>;

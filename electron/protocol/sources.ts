@@ -1,5 +1,14 @@
 import { countOf, formatDuration, parseDuration } from './units.ts';
 
+/** How much faster the trace's clock runs than a source's. Waits in collectives are corrected by this, and the timeline is not. */
+export interface Drift {
+  ppm: number;
+  /** The source's own time at which its offset is exact. */
+  pivotNs: number;
+  /** The largest error of the offset alone, at the source's first or last collective. */
+  worstNs: number;
+}
+
 /** How a source's times were put on the trace's clock. */
 export interface Alignment {
   /**
@@ -13,12 +22,18 @@ export interface Alignment {
   matched?: number;
   /** Half of their ends are within this of each other. */
   spreadNs?: number;
+  drift?: Drift;
 }
 
-export function describeMethod({ method, matched, spreadNs }: Alignment): string {
+export function describeMethod({ method, matched, spreadNs, drift }: Alignment): string {
   if (method === 'typed') return 'a typed offset';
-  if (method === 'collectives')
-    return `the ends of ${countOf(matched ?? 0, 'collective')}${spreadNs ? `, ±${formatDuration(spreadNs, 1)}` : ''}`;
+  if (method === 'collectives') {
+    const spread = spreadNs ? `, ±${formatDuration(spreadNs, 1)}` : '';
+    const drifts = drift
+      ? `; a drift of ${drift.ppm} ppm is taken out of waits, and leaves the timeline up to ${formatDuration(drift.worstNs, 1)} off`
+      : '';
+    return `the ends of ${countOf(matched ?? 0, 'collective')}${spread}${drifts}`;
+  }
   const base = method === 'start' ? 'its start' : 'its own clock';
   return matched === 0 ? `${base}; no collectives end together` : base;
 }
@@ -44,7 +59,13 @@ export function parseOffset(text: string): string | undefined {
 export const describeAlignment = (alignment: Alignment): string =>
   `${alignment.offsetNs === '0' ? 'placed' : `moved ${formatOffset(alignment.offsetNs)}`} by ${describeMethod(alignment)}`;
 
-export const ALIGN_METHODS = { clock: 'Own clocks', collectives: 'Ends of collectives', start: 'Starts' };
+/** `auto` aligns recordings from several hosts by their collectives, and leaves all other sources on their own clocks. */
+export const ALIGN_METHODS = {
+  auto: 'Automatic',
+  clock: 'Own clocks',
+  collectives: 'Ends of collectives',
+  start: 'Starts',
+};
 
 export interface AlignmentRequest {
   method: keyof typeof ALIGN_METHODS;
@@ -54,7 +75,7 @@ export interface AlignmentRequest {
   isRepeat?: boolean;
 }
 
-export const BY_CLOCK: AlignmentRequest = { method: 'clock', offsets: {} };
+export const DEFAULT_ALIGNMENT: AlignmentRequest = { method: 'auto', offsets: {} };
 
 export interface SourceInfo {
   name: string;

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import type { WebSocket } from 'ws';
 import type { StepChoice } from '../protocol/comparison.ts';
+import type { CacheChoice } from '../protocol/engine-control.ts';
 import { FORGOTTEN } from '../protocol/link.ts';
 import type { ExportRequest, Notice, ServedActions, WindowState } from '../protocol/shell.ts';
 import { exportPart, outputName } from '../session/output-name.ts';
@@ -37,10 +38,10 @@ export class ServedSession {
 
   constructor(
     private readonly paths: string[],
-    private readonly options: Opening & { usesCache: boolean; comparedPath?: string; onChange(): void },
+    private readonly options: Opening & { cache: CacheChoice; comparedPath?: string; onChange(): void },
   ) {
     this.session = new Session({
-      usesCache: options.usesCache,
+      cache: options.cache,
       fork: forkNode,
       onChange: () => this.publish(),
       reloadsByItself: () => this.userData.settings.autoReload,

@@ -4,8 +4,9 @@ import { rename, rm, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { writeAppLink } from '../protocol/app-link.ts';
 import type { Profile, StepChoice } from '../protocol/comparison.ts';
+import type { CacheChoice } from '../protocol/engine-control.ts';
 import type { ExportRequest, Notice, OpenTrace, Task } from '../protocol/shell.ts';
-import { type AlignmentRequest, BY_CLOCK } from '../protocol/sources.ts';
+import { type AlignmentRequest, DEFAULT_ALIGNMENT } from '../protocol/sources.ts';
 import { formatBytes, type TypedRange } from '../protocol/units.ts';
 import type { Hints } from '../protocol/work.ts';
 import { type Child, EngineProcess } from './engine-process.ts';
@@ -16,7 +17,7 @@ import type { Recording } from './recording.ts';
 const RESTART_INTERVAL_MS = 60_000;
 
 export interface SessionHost<Own extends Child> {
-  usesCache: boolean;
+  cache: CacheChoice;
   fork(): Own;
   onChange(): void;
   reloadsByItself(): boolean;
@@ -58,7 +59,10 @@ export class Session<Own extends Child = Child> {
   constructor(private readonly host: SessionHost<Own>) {}
 
   /** Resolves to whether the trace is now open. If it is, an earlier recording is discarded. */
-  async open(paths: string[], { recording, alignment = BY_CLOCK, range, ...opening }: Opening = {}): Promise<boolean> {
+  async open(
+    paths: string[],
+    { recording, alignment = DEFAULT_ALIGNMENT, range, ...opening }: Opening = {},
+  ): Promise<boolean> {
     const hints = { ...opening.hints, peaks: { ...this.host.peaks(), ...opening.hints?.peaks } };
     const [path = '', name] = [paths[0], nameOf(paths)];
     const engine = await this.startLoading('open', name);
@@ -81,7 +85,7 @@ export class Session<Own extends Child = Child> {
       const clearedNs = recording?.state.status?.clearedNs;
       const loading = recording?.isRunning
         ? engine.control.follow(path)
-        : engine.control.load(paths, { alignment, range, hints, cache: this.host.usesCache, wantsPreview });
+        : engine.control.load(paths, { alignment, range, hints, cache: this.host.cache, wantsPreview });
       const [given, loaded] = await Promise.all([statFiles(paths), loading]);
       const { fingerprint, files = [] } = loaded ?? {};
       // As they were before the load, where that is known.
@@ -123,7 +127,7 @@ export class Session<Own extends Child = Child> {
     const engine = await this.startLoading('compare', name);
     try {
       const hints = { stepBy: this.trace?.hints?.stepBy };
-      await engine.control.load(paths, { alignment: BY_CLOCK, hints, cache: this.host.usesCache });
+      await engine.control.load(paths, { alignment: DEFAULT_ALIGNMENT, hints, cache: this.host.cache });
       const profile = await engine.control.profile(steps);
       this.stopLoading(engine);
       return { name, profile };

@@ -36,6 +36,10 @@ class SpoolObject : public Napi::ObjectWrap<SpoolObject> {
     header.untilNs = integer(options["untilNs"]);
     header.flushesLines = options.Get("flushesLines").ToBoolean();
     header.isAttached = options.Get("isAttached").ToBoolean();
+    header.rankFromOne = integer(options["rankFromOne"]);
+    header.worldSize = integer(options["worldSize"]);
+    const std::string host = options.Get("host").As<Napi::String>();
+    host.copy(header.host, sizeof header.host, host.size() - std::min(host.size(), sizeof header.host));
     header.switches = integer(options["switches"]);
     keeper_.emplace(spool_);
   }

@@ -42,6 +42,9 @@ struct Header {
   int64_t untilNs;
   uint64_t clockBase;
   uint64_t clockScale;
+  // One more than the rank that a launcher gave the program, or 0.
+  uint32_t rankFromOne;
+  uint32_t worldSize;
 
   alignas(64) std::atomic<uint64_t> dropped;
   std::atomic<uint64_t> endOffset;
@@ -62,8 +65,11 @@ struct Header {
   // The process that may read the program's memory, or 0.
   uint32_t samplerPid;
   std::atomic<uint32_t> sampleBlocks;
+  // Under a launcher, the end of the host's name, padded with zeros.
+  char host[32];
 };
 static_assert(sizeof(Header) == 256 && offsetof(Header, switches) == 64 && offsetof(Header, dropped) == 128);
+static_assert(offsetof(Header, rankFromOne) == 104 && offsetof(Header, host) == 224);
 
 enum class BlockKind : uint32_t { Definitions = 1, Events = 2, Cleared = 3, Samples = 4 };
 

@@ -11,6 +11,7 @@ import { startHighlight, useSearch } from './search.ts';
 import { selectRange, selectSlice, selectStep, stepSelection, useSelection } from './selection.ts';
 import { serverUrl } from './server-link.ts';
 import { shell, showError } from './shell.ts';
+import type { TraceSession } from './trace.ts';
 import { currentEngine, onSessionChange, opensOnMemory, opensOnOverview } from './trace.ts';
 import { raise, revealLane, useTracks } from './tracks.ts';
 import { fitRange, rangeOf, useView } from './view.ts';
@@ -53,11 +54,21 @@ export const useAnalysis = create<Analysis>(() => ({ view: 'overview', grouping:
 /** A report of progress that no other follows was the last. */
 const PROGRESS_LASTS_MS = 600;
 
+/** The overview reads every rank, and the map only their summaries. */
+const MIN_SOURCES_FOR_MAP = 32;
+
+function firstViewOf(session: TraceSession): AnalysisView {
+  const { sources, analyses } = session.overview;
+  const hasMap = analyses.some(({ name, applies }) => name === 'rankSteps' && applies);
+  if (hasMap && sources.length >= MIN_SOURCES_FOR_MAP) return 'rankSteps';
+  return opensOnMemory(session) ? 'memory' : 'overview';
+}
+
 onSessionChange((session, before) => {
   useAnalysis.setState({ areCountersShown: false });
   if (session && !session.overview.isLive) session.engine.showMemoryTracks().catch(() => {});
   if (!session || session.isPreview || (session.path === before?.path && !before.isPreview)) return;
-  useAnalysis.setState({ view: opensOnMemory(session) ? 'memory' : 'overview', grouping: 'kernels', steps: undefined });
+  useAnalysis.setState({ view: firstViewOf(session), grouping: 'kernels', steps: undefined });
   if (opensOnOverview(session)) showTab('analysis');
 });
 

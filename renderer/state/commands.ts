@@ -163,6 +163,7 @@ const ACTIONS: Partial<Record<CommandId, () => void>> = {
   'show-bandwidth': () => showAnalysis('bandwidth'),
   'show-launches': () => showAnalysis('launches'),
   'show-critical-path': () => showAnalysis('critical-path'),
+  'show-rank-map': () => showAnalysis('rankSteps'),
   'show-ranks': () => showAnalysis('ranks'),
   'show-counters': () => showAnalysis('counters'),
   compare: () => (IS_SERVED ? showAnalysis('compare') : chooseOther('files')),

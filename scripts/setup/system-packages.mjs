@@ -32,6 +32,12 @@ const NEEDS = {
   },
   archives: { zstd: () => isOnPath('zstd') },
   perf: { 'linux-perf': () => isOnPath('perf') },
+  slurm: {
+    slurmctld: () => existsSync('/usr/sbin/slurmctld'),
+    slurmd: () => existsSync('/usr/sbin/slurmd'),
+    'slurm-client': () => isOnPath('srun'),
+    munge: () => isOnPath('munge'),
+  },
   levelZero: { 'libze-dev': () => existsSync('/usr/include/level_zero/ze_ddi.h') },
   window: {
     'libgtk-3-0': () => hasLibrary('libgtk-3.so.0'),

@@ -31,6 +31,8 @@ const TOOLCHAINS = {
   producers: ['python=3.12', 'jax=0.10', 'jaxlib=*=cpu*', 'onnxruntime', 'onnx'],
   // It holds an nsys, which needs none of its dependencies.
   nsys: ['--no-deps', 'nsight-compute=2026.1'],
+  // Only `npm run test:spark` installs this.
+  spark: ['python=3.12', 'pyspark=4.1', 'openjdk=21'],
   // Only the runtimes and headers of these.
   'dpcpp-2025.1': ['intel-sycl-rt=2025.1.0', 'opencl-headers=2024.10.24'],
   'dpcpp-2025.2': ['intel-sycl-rt=2025.2.0'],
@@ -40,7 +42,7 @@ const TOOLCHAINS = {
 export const toolchain = (name) => join(CACHE, 'toolchains', name);
 
 /** @param {string[]} names */
-export function installToolchains(names = Object.keys(TOOLCHAINS)) {
+export function installToolchains(names = Object.keys(TOOLCHAINS).filter((name) => name !== 'spark')) {
   for (const [name, packages] of Object.entries(TOOLCHAINS).filter(([one]) => names.includes(one))) {
     const prefix = toolchain(/** @type {keyof typeof TOOLCHAINS} */ (name));
     const stamp = join(prefix, `.installed ${packages.join(' ')}`);

@@ -1,5 +1,7 @@
 // An analysis is declared once. `report`, the window's table with its CSV, and the SQL table follow from the declaration.
+
 import type { AnalysisInfo, Selection } from '../../protocol/analysis.ts';
+import { derived } from '../model/derived.ts';
 import type { Trace } from '../model/trace.ts';
 import type { Job } from '../query/job.ts';
 import type { LoadedTrace } from '../store/loaded-trace.ts';
@@ -7,6 +9,16 @@ import type { Columns, Row } from './groups.ts';
 
 /** Work whose result several analyses, or an analysis and a view, have in common. */
 export type SharedWork<Value> = (job: Job, loaded: LoadedTrace, selection: Selection) => Promise<Value>;
+
+/** Keeps the last result for a trace, where other shared work builds on it. */
+export function keepingLast<Value>(work: SharedWork<Value>): SharedWork<Value> {
+  const last = derived((): { question?: string; value?: Value } => ({}));
+  return async (job, loaded, selection) => {
+    const [kept, question] = [last(loaded.trace), JSON.stringify([selection, loaded.hints.stepBy])];
+    if (kept.question !== question) Object.assign(kept, { value: await work(job, loaded, selection), question });
+    return kept.value as Value;
+  };
+}
 
 /** What an analysis is asked about. */
 export interface Question {

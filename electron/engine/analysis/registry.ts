@@ -12,6 +12,7 @@ import { outOfMemory } from './memory/allocator-state.ts';
 import { memoryAtPeak, memoryBySteps, memoryPeaks } from './memory/memory-use.ts';
 import { bandwidth } from './ranks/bandwidth.ts';
 import { collectives, timeByRank } from './ranks/collective-listing.ts';
+import { rankGroups, rankOutliers, rankSteps } from './ranks/map/map-listings.ts';
 import { functions } from './samples/functions.ts';
 import { counterStatistics } from './statistics/counters.ts';
 import { statistics } from './statistics/statistics.ts';
@@ -23,6 +24,9 @@ import { inference, stepsInWindow } from './work/step-listing.ts';
 export const ANALYSES = [
   findings,
   warnings,
+  rankOutliers,
+  rankGroups,
+  rankSteps,
   deviceBreakdowns,
   busiestThreads,
   stepsInWindow,

@@ -6,6 +6,7 @@ import { listSteps } from '../analysis/devices/list-steps.ts';
 import { adjacentStep } from '../analysis/devices/steps.ts';
 import { assess } from '../analysis/findings/assess.ts';
 import { collectives } from '../analysis/ranks/collective-listing.ts';
+import { rankMap } from '../analysis/ranks/map/rank-map.ts';
 import { rankWaits } from '../analysis/ranks/rank-waits.ts';
 import { workDetails } from '../analysis/work/work-details.ts';
 import { NONE } from '../model/columns.ts';
@@ -44,6 +45,7 @@ export function analysisAnswers(page: Page) {
       }),
     ranks: (selection) =>
       page.latest('ranks', async (job) => (await insights.shared(job, rankWaits, selection)).summary),
+    rankMap: (selection) => page.latest('rank map', (job) => insights.shared(job, rankMap, selection)),
     compare: (other, otherIs, steps) =>
       page.latest('compare', async (job) => {
         const { profile } = await insights.profile(job, steps);

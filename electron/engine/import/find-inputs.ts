@@ -1,5 +1,6 @@
 // From the paths that a user gave to what is read: files by their content, folders by their files.
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { realpathSync, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isCaptureFolder } from '../dialects/inference.ts';
 import { itemAt } from '../model/columns.ts';
@@ -18,6 +19,9 @@ const HEAD_BYTES = 16 << 10;
 
 /** Someone who chose a home folder by mistake is told at once. */
 const MAX_ENTRIES = 4 * MAX_SOURCES;
+
+/** An empty file that tells a store from a folder of traces, inside which a store may be. */
+export const STORE_MARK = 'warpline-store';
 
 export interface Refusal {
   path: string;
@@ -101,8 +105,8 @@ async function listEntries(paths: string[]): Promise<{ files: string[]; inputs: 
   const waiting = [...paths];
   for (const [index, path] of waiting.entries()) {
     try {
-      const stats = path === '-' ? undefined : await stat(path);
-      const real = stats?.isFile() || stats?.isDirectory() ? await realpath(path) : undefined;
+      const stats = path === '-' ? undefined : statSync(path);
+      const real = stats?.isFile() || stats?.isDirectory() ? realpathSync.native(path) : undefined;
       // Opening a pipe or a device that only happens to be in a folder could wait for ever.
       if (real ? seen.has(real) : index >= paths.length) continue;
       if (real) seen.add(real);
@@ -113,6 +117,7 @@ async function listEntries(paths: string[]): Promise<{ files: string[]; inputs: 
       const names = (await readdir(path)).filter((name) => !name.startsWith('.'));
       const format = FORMATS.find(({ recognisesFolder }) => recognisesFolder?.(path, names));
       if (format) found.inputs.push(new Input(format, path, []));
+      else if (names.includes(STORE_MARK)) throw new NotATrace('it is a store; give the traces, and this as --store');
       else if (index >= paths.length && isCaptureFolder(basename(path)))
         throw new NotATrace('it holds the captures of graphs, which are read for their ops');
       else for (const name of names) waiting.push(join(path, name));

@@ -27,10 +27,27 @@ export async function loadTrace(paths: string[], options: ReadOptions = {}): Pro
 export const loadInput = (input: Input, options: ReadOptions): Promise<LoadedTrace> =>
   loadFound({ paths: [input.path], inputs: [input], refusals: [] }, options);
 
-async function loadFound({ paths, inputs, refusals }: Found, options: ReadOptions): Promise<LoadedTrace> {
+/** Loads one input of many as a trace of its own, with the name and rank that it has among all. */
+export type NamedLoader = (input: Input, options: ReadOptions) => Promise<LoadedTrace>;
+
+export function namedLoader(all: Omit<Found, 'paths'>): NamedLoader {
+  const naming = namingOf(all);
+  return (input, options) => loadFound({ paths: [input.path], inputs: [input], refusals: [] }, options, naming);
+}
+
+function namingOf({ inputs, refusals }: Omit<Found, 'paths'>) {
   const nameOf = shortNames([...inputs, ...refusals].map(({ path }) => path));
+  const isAlone = inputs.length === 1;
   // A folder that several files share tells none of their ranks.
-  const rankOf = (path: string) => rankIn(inputs.length > 1 ? nameOf(path) : resolve(path));
+  return { nameOf, rankOf: (path: string) => rankIn(isAlone ? resolve(path) : nameOf(path)) };
+}
+
+async function loadFound(
+  found: Found,
+  options: ReadOptions,
+  { nameOf, rankOf } = namingOf(found),
+): Promise<LoadedTrace> {
+  const { paths, inputs, refusals } = found;
   const named = inputs.map((input) => ({ input, name: nameOf(input.path), rank: rankOf(input.path) }));
   let reader: SourceReader | undefined;
   try {

@@ -1,6 +1,8 @@
 // From inputs to one trace: each source comes from the cache or is built, and the segments are put together.
+
 import { existsSync } from 'node:fs';
 import type { Progress } from '../../protocol/engine.ts';
+import type { CacheChoice } from '../../protocol/engine-control.ts';
 import type { Refusal } from '../import/find-inputs.ts';
 import type { Input } from '../import/format.ts';
 import { Originals } from '../import/originals.ts';
@@ -30,7 +32,7 @@ export interface ReadOptions extends BatchOptions {
   /** Stops reading once it has about this many. */
   maxEvents?: number;
   /** `always` takes a trace of any size. */
-  cache?: boolean | 'always';
+  cache?: CacheChoice | 'always';
   /** For a caller that reads few args. Sets of args, which take a fifth of a load, are then made only for the cache. */
   skipsArgs?: boolean;
   /** The bundle of electron/builder/. With it, sources that go into the cache may be built in other threads. */
@@ -42,6 +44,18 @@ export interface NamedInput {
   name: string;
   /** What its name tells. */
   rank?: number;
+}
+
+const takesAnySize = ({ cache }: ReadOptions) => cache === 'always' || typeof cache === 'object';
+
+async function openCache(named: NamedInput[], { cache }: ReadOptions): Promise<Cache | undefined> {
+  if (typeof cache === 'object') return new (await import('../store/job-store.ts')).JobStore(cache.store);
+  const bytes = named.reduce(
+    (sum, { input }) => sum + (input.format.recognisesFolder ? MIN_CACHED_BYTES : input.size),
+    0,
+  );
+  const usesCache = cache === 'always' || (cache && bytes >= MIN_CACHED_BYTES);
+  return usesCache && cacheLimit() ? new (await import('../store/cache.ts')).Cache() : undefined;
 }
 
 export class SourceReader {
@@ -67,21 +81,12 @@ export class SourceReader {
       options.onProgress,
     );
     const isWorthCaching = () =>
-      options.cache === 'always' || this.isPartlyCached || this.progress.expectedEvents >= MIN_CACHED_EVENTS;
+      takesAnySize(options) || this.isPartlyCached || this.progress.expectedEvents >= MIN_CACHED_EVENTS;
     this.shelving = new Shelving(cache, isWorthCaching);
   }
 
   static async create(named: NamedInput[], options: ReadOptions): Promise<SourceReader> {
-    const bytes = named.reduce(
-      (sum, { input }) => sum + (input.format.recognisesFolder ? MIN_CACHED_BYTES : input.size),
-      0,
-    );
-    const usesCache = options.cache === 'always' || (options.cache && bytes >= MIN_CACHED_BYTES);
-    return new SourceReader(
-      named,
-      options,
-      usesCache && cacheLimit() ? new (await import('../store/cache.ts')).Cache() : undefined,
-    );
+    return new SourceReader(named, options, await openCache(named, options));
   }
 
   /** One source that is not cached stays a draft. */

@@ -53,6 +53,10 @@ export class Shelving implements Supplements {
     private readonly isWorthCaching: () => boolean,
   ) {}
 
+  get hasKeptAll(): boolean {
+    return this.entries.size > 0 && !this.cache?.isFull;
+  }
+
   slotFor(entry?: CacheEntry): Slot {
     return new Slot(entry, (slot) => this.beginEntry(slot) ?? this.temporaryFile());
   }

@@ -56,6 +56,8 @@ export class Source {
   /** The number of each scope within which flow ids mean something, by its name. */
   readonly flowScopes = new Map<string, number>();
   programExit: ProgramExit | undefined = undefined;
+  /** The machine that it was recorded on, if a launcher started it. */
+  host: string | undefined = undefined;
   hasFailed = false;
   /** Whether it joins several ranks, whose ids can be the same. */
   hasManyRuns = false;

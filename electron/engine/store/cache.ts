@@ -1,6 +1,6 @@
 // The cache is a folder of segments, one for each source. It only ever saves time, so whatever goes wrong is a miss.
 import { createHash, randomUUID } from 'node:crypto';
-import { linkSync, mkdirSync, openSync, renameSync, rmSync, type Stats, utimesSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, openSync, renameSync, rmSync, type Stats, utimesSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import type { Input } from '../import/format.ts';
@@ -28,39 +28,35 @@ export interface PartialEntry {
   path: string;
 }
 
-const hashOf = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 32);
+export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
 
 /** Whether two files of the cache are of one path, but of different states of that path. */
-function isOtherState(path: string, other: string): boolean {
+export function isOtherState(path: string, other: string): boolean {
   const [[stem, key], [otherStem, otherKey]] = [basename(path).split('.'), basename(other).split('.')];
   return stem === otherStem && key !== otherKey;
 }
 
 /** The cache as one load sees it. */
 export class Cache {
-  private readonly folder = cacheFolder();
+  protected readonly fileMode: number = 0o600;
   /** Those of this load, which must not make room for each other. */
-  private readonly inUse = new Set<string>();
+  protected readonly inUse = new Set<string>();
   private files: CachedFile[] | undefined;
   /** A load never takes more than half of what was free on the disk. */
   private reservedBytes: number | undefined;
   /** Set once an entry has found no room. */
   isFull = false;
 
+  constructor(protected readonly folder = cacheFolder()) {}
+
   /** Nothing for a pipe. `rank` is what the input's name tells. */
   async entryFor(input: Input, rank: number | undefined): Promise<CacheEntry | undefined> {
     if (input.path === '-' || input.files.some(({ bytes }) => !bytes.stats)) return undefined;
-    const describe = (path: string, stats?: Stats) => [
-      resolve(path),
-      stats?.size,
-      stats?.mtimeMs,
-      stats?.ctimeMs,
-      stats?.ino,
-    ];
+    const describe = (path: string, stats?: Stats) => this.describe(resolve(path), stats);
     const files = input.files.map(({ path, bytes }) => describe(path, bytes.stats));
     for (const path of await input.companions()) files.push(describe(path, await stat(path).catch(() => undefined)));
     const key = JSON.stringify([BUILD, input.format.name, rank, files]);
-    const path = join(this.folder, `${hashOf(resolve(input.path))}.${hashOf(key)}.segment`);
+    const path = `${this.stemOf(resolve(input.path))}.${hashOf(key)}.segment`;
     this.inUse.add(path);
     return { key, path };
   }
@@ -73,20 +69,16 @@ export class Cache {
 
   read<Content = Manifest>({ path, key }: CacheEntry): Segment<Content> | undefined {
     const segment = openSegment<Content>(path, key);
-    try {
-      if (segment) utimesSync(path, new Date(), new Date());
-    } catch {
-      // A cache that cannot be written is still of use.
-    }
+    if (segment) this.markUsed(path);
     return segment;
   }
 
   begin(entry: CacheEntry): PartialEntry {
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    this.prepare(entry);
     this.reservedBytes ??= freeBytes(this.folder) / 2;
     const path = entry.path.replace(/segment$/, `${randomUUID()}.partial`);
     this.inUse.add(path);
-    return { file: new ShelfFile(openSync(path, 'wx+', 0o600), this.folder, this.reservedBytes), path };
+    return { file: new ShelfFile(openSync(path, 'wx+', this.fileMode), this.folder, this.reservedBytes), path };
   }
 
   /** Gives a whole segment its name, unless another process has been quicker. False if it cannot be kept. */
@@ -99,14 +91,36 @@ export class Cache {
       const { code } = error as NodeJS.ErrnoException;
       // Some file systems have no links.
       if (code === 'EPERM' || code === 'ENOTSUP') renameSync(path, entry.path);
-      else if (code !== 'EEXIST') return false;
+      else if (!existsSync(entry.path)) return false;
     }
     this.files?.unshift({ path: entry.path, bytes: file.bytes, usedAtMs: Date.now() });
     return true;
   }
 
+  /** What tells one state of a source's file from another. */
+  protected describe(path: string, stats?: Stats): unknown[] {
+    return [path, stats?.size, stats?.mtimeMs, stats?.ctimeMs, stats?.ino];
+  }
+
+  /** The start of the paths of all entries of a source. */
+  protected stemOf(path: string): string {
+    return join(this.folder, hashOf(path));
+  }
+
+  protected markUsed(path: string): void {
+    try {
+      utimesSync(path, new Date(), new Date());
+    } catch {
+      // A cache that cannot be written is still of use.
+    }
+  }
+
+  protected prepare(_: CacheEntry): void {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+  }
+
   /** Drops what is outdated, and then the entries that were used longest ago. */
-  private makeRoom(entry: CacheEntry, bytes: number): boolean {
+  protected makeRoom(entry: CacheEntry, bytes: number): boolean {
     const files =
       this.files ?? listCache(this.folder).filter(({ path }) => !path.endsWith('.partial') || !this.inUse.has(path));
     const isOwn = ({ path }: CachedFile) => this.inUse.has(path);

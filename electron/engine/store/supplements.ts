@@ -7,6 +7,8 @@ import type { Segment } from './manifest.ts';
  * source in the cache, the supplement is a file beside the segment, so that no later load works it out again.
  */
 export interface Supplements {
+  /** Whether each source and each supplement so far has gone into the cache or the store. */
+  readonly hasKeptAll: boolean;
   /** Nothing if it is not stored. The caller closes its shelf. */
   read<Content>(source: Source, name: string): Segment<Content> | undefined;
   /** `build` may put pages on the shelf, and gives plain data. The caller closes the result's shelf. */

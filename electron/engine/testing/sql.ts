@@ -3,7 +3,10 @@ import { call, event, kernel, op, X } from './traces.ts';
 
 export const MANUAL = readFileSync('docs/sql.md', 'utf8');
 
-export const [TOTALS, ACROSS_RANKS, PARQUET_VIEW] = [...MANUAL.matchAll(/```sql\n(.*?)```/gs)].map(([, sql]) => sql);
+const QUERIES = [...MANUAL.matchAll(/```sql\n(.*?)```/gs)].map(([, sql]) => sql);
+
+export const [TOTALS] = QUERIES;
+export const [ACROSS_RANKS, PARQUET_VIEW] = QUERIES.slice(-2);
 
 /** Odd and above 2^53, so that a double would round every time. */
 export const BASE_NS = 1_700_000_000_000_000_001n;

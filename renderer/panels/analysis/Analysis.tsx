@@ -13,6 +13,7 @@ import { Counters, Launches, Listing } from './Listings.tsx';
 import { MemoryUse } from './MemoryUse.tsx';
 import { Modules } from './Modules.tsx';
 import { Overview } from './Overview.tsx';
+import { RankMapView } from './RankMapView.tsx';
 import { Ranks } from './Ranks.tsx';
 import { Roofline } from './Roofline.tsx';
 import { Steps } from './Steps.tsx';
@@ -33,6 +34,9 @@ const SHOWN = [
   'threads',
   'idleBlame',
   'ranks',
+  'rankOutliers',
+  'rankGroups',
+  'rankSteps',
   'statistics',
   'roofline',
   'modules',
@@ -70,6 +74,7 @@ const viewsOf = (analyses: AnalysisInfo[]): Record<string, View> => ({
   launches: { title: 'Launches', Content: Launches },
   'critical-path': { title: 'Critical path', Content: CriticalPath },
   counters: { title: 'Counters', Content: Counters },
+  rankSteps: { title: 'Rank map', Content: RankMapView },
   ranks: { title: 'Ranks', Content: Ranks },
   bandwidth: { title: 'Bandwidth', Content: Bandwidth },
   compare: { title: 'Compare', Content: Compare },

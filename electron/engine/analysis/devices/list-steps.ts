@@ -18,7 +18,7 @@ import { inWindow } from './host-window.ts';
 import { finishedSteps, inferenceOf, NO_TIME, selectStep, stepsByProcess, titleOfStep } from './steps.ts';
 
 /** A step without a device is its time on the host, with its waits for collectives as communication. */
-function hostFigures(trace: Trace, step: SliceId): Breakdown {
+export function hostFigures(trace: Trace, step: SliceId): Breakdown {
   const waits = collectiveWaitsIn(trace, trace.trackOf(step), selectStep(trace, step));
   const waitNs = waits.reduce((sum, { startNs, endNs }) => sum + endNs - startNs, 0);
   return { ...NO_TIME, spanNs: trace.slices.durNs.get(step), communicationNs: waitNs, exposedCommunicationNs: waitNs };

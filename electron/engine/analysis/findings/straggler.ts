@@ -1,18 +1,32 @@
 import type { Selection } from '../../../protocol/analysis.ts';
 import { listRanks } from '../../../protocol/insights.ts';
+import { type Cause, describeOutlier, type Outlier } from '../../../protocol/rank-map.ts';
 import { formatCount } from '../../../protocol/units.ts';
 import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { largestExcess } from '../advice/largest-excess.ts';
+import { groupOf } from '../advice/rule.ts';
 import { devicesOfRun } from '../devices/devices.ts';
 import { Group } from '../groups.ts';
 import { leadThreadsOf } from '../host/lead-threads.ts';
+import { rankMap } from '../ranks/map/rank-map.ts';
 import { mayHaveRanks, partiesOf } from '../ranks/parties.ts';
 import { rankWaits } from '../ranks/rank-waits.ts';
 import { type Candidate, time } from './finding.ts';
 
 /** With a smaller share of the wait, the finding says how much is the straggler's own. */
 const MIN_OWN_SHARE = 0.9;
+
+const MAX_OUTLIERS = 3;
+
+const ADVICE: Record<Cause, string> = {
+  'slow-rank': 'Check that the rank gets as much data as the others, and then its clocks, temperature and neighbours.',
+  'more-work': 'Give that rank as much work as the others.',
+  'late-loader': 'Look at that rank’s storage, its share of the data, and the free cores for its workers.',
+  'slow-host': 'Look at what else runs on that rank’s cores, and at what only that rank does, such as logging.',
+  'slow-copies': 'Check that rank’s PCIe link, and that its memory is on the device’s NUMA node.',
+  'slow-link': 'Test the link, as with nccl-tests, unless these groups cross more of the network by design.',
+};
 
 /** The straggler, or why none can be named. */
 export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Selection) {
@@ -25,6 +39,20 @@ export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Sele
   const names = new Set(stragglers);
   const own = ranks.filter(({ name }) => names.has(name));
   const [first] = own;
+  const { outliers, ranks: mapRanks } = await rankMap(job, loaded, selection);
+  // A lone straggler's own finding tells its cause.
+  const isTold = ({ places: [place = 0, other] }: Outlier) =>
+    own.length === 1 && other === undefined && `${first?.name} · `.startsWith(`${mapRanks[place]?.name} · `);
+  const causes = outliers.filter(({ ranksHeldUp }) => ranksHeldUp > 0);
+  for (const outlier of causes.slice(0, MAX_OUTLIERS).filter((one) => !isTold(one)))
+    candidates.push({
+      kind: 'outlier-rank',
+      subject: outlier.name,
+      text: describeOutlier(outlier),
+      advice: ADVICE[outlier.cause],
+      timeNs: outlier.excessNs,
+      evidence: () => groupOf(loaded.trace, [outlier.slice]),
+    });
   if (!first) return { candidates, warnings };
 
   const late = new Group();
@@ -51,7 +79,12 @@ export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Sele
     leadNs < MIN_OWN_SHARE * late.totalNs
       ? ` Other ranks are late too, so only ${time(leadNs)} of that is for ${them} alone.`
       : '';
-  const text = `${opening}, and others wait up to ${time(late.totalNs)} for ${them} in all.${alone}${await describeCause(job, loaded, selection, names, leadNs)}`;
+  const [root] = causes;
+  const cause =
+    root && own.length > 1
+      ? ` Of the ranks that stand out, ${root.name} holds up the others most.`
+      : await describeCause(job, loaded, selection, names, leadNs);
+  const text = `${opening}, and others wait up to ${time(late.totalNs)} for ${them} in all.${alone}${cause}`;
   candidates.push({ kind: 'straggler', timeNs: late.totalNs, text, evidence: () => late });
   return { candidates, warnings };
 }

@@ -7,7 +7,7 @@ import { TraceError } from '../../model/trace-error.ts';
 import { Job } from '../../query/job.ts';
 import { ownBounds } from '../../query/outline.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
-import { findSkew, type Skew } from './clock-skew.ts';
+import { ClockFitter } from './clock-fitter.ts';
 import { collectivesBySource } from './parties.ts';
 
 /** About 26 days. Two such distances and a trace's own length still add up exactly. */
@@ -28,7 +28,9 @@ export async function alignSources(loaded: LoadedTrace, request: AlignmentReques
   const shiftFor = (source: Source, offsetNs: bigint): Nanoseconds =>
     Number(source.originNs + offsetNs - reference.originNs);
 
-  const collectives = request.method === 'collectives' ? await collectivesBySource(new Job(), loaded) : undefined;
+  const hosts = new Set(sources.flatMap(({ host }) => host ?? []));
+  const isByCollectives = request.method === 'collectives' || (request.method === 'auto' && hosts.size > 1);
+  const fitter = isByCollectives ? new ClockFitter(await collectivesBySource(new Job(), loaded)) : undefined;
   const shifts = new Map<Source, Nanoseconds>();
   const alignments = new Map<Source, Alignment>();
   for (const source of sources) {
@@ -39,21 +41,13 @@ export async function alignSources(loaded: LoadedTrace, request: AlignmentReques
       throw new TraceError(`that offset puts ${source.name} over 26 days from the first file`);
     if (isFar || (request.method === 'start' && source !== reference && !typed.has(source)))
       [method, offsetNs] = ['start', -distanceOf(source, 0n)];
-    let skew: Skew | undefined;
-    let matched: number | undefined;
-    if (collectives && source !== reference && method !== 'typed') {
-      const moved = (one: Source, shiftNs: Nanoseconds) => ({
-        collectives: collectives.get(one) ?? [],
-        moveNs: shiftNs - one.shiftNs,
-      });
-      const own = moved(source, shiftFor(source, offsetNs));
-      // In a pipeline, a rank shares its collectives with its neighbours only.
-      for (const [earlier, shiftNs] of shifts) skew ??= findSkew(moved(earlier, shiftNs), own);
-      matched = skew?.matched ?? 0;
-      if (skew) [method, offsetNs] = ['collectives', offsetNs + BigInt(skew.offsetNs)];
-    }
-    shifts.set(source, shiftFor(source, offsetNs));
-    alignments.set(source, { method, offsetNs: String(offsetNs), matched, spreadNs: skew?.spreadNs });
+    const isFitted = fitter && source !== reference && method !== 'typed';
+    const fit = isFitted ? fitter.fit(source, shiftFor(source, offsetNs), offsetNs) : undefined;
+    const alignment = fit ?? { method, offsetNs: String(offsetNs), matched: isFitted ? 0 : undefined };
+    const shiftNs = shiftFor(source, BigInt(alignment.offsetNs));
+    fitter?.place(source, shiftNs, alignment);
+    shifts.set(source, shiftNs);
+    alignments.set(source, alignment);
   }
   trace.reference = reference;
   for (const [source, alignment] of alignments) source.alignment = alignment;

@@ -1,4 +1,5 @@
 import type { Nanoseconds } from '../../../protocol/units.ts';
+import { median } from '../median.ts';
 import { type Collective, matchCollectives, mayMatch, type Side } from './collectives.ts';
 
 /** Ranks leave a collective together, give or take this share of its length, or this time if that is more. */
@@ -19,15 +20,16 @@ export interface Skew {
   spreadNs: Nanoseconds;
 }
 
-const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
+/** How far apart the ends of one collective can be on two ranks. */
+export const toleranceFor = (collectives: Collective[]): Nanoseconds =>
+  Math.max(MIN_TOLERANCE_NS, TOLERANCE_SHARE * median(collectives.map(({ startNs, endNs }) => endNs - startNs)));
 
 /**
  * How far apart two ranks' clocks are. Overlaps mislead once that is more than a collective's length, which shows as
  * ends that disagree. It then looks for the offset on which the most ends agree. Nothing if there is none.
  */
 export function findSkew(first: Side, second: Side): Skew | undefined {
-  const lengthNs = median(first.collectives.map(({ startNs, endNs }) => endNs - startNs));
-  const toleranceNs = Math.max(MIN_TOLERANCE_NS, TOLERANCE_SHARE * lengthNs);
+  const toleranceNs = toleranceFor(first.collectives);
   const fewest = Math.min(MIN_VOTES, first.collectives.length, second.collectives.length);
   const tryMoved = (byNs: Nanoseconds) => {
     const pairs = matchCollectives(first, { ...second, moveNs: second.moveNs + byNs });

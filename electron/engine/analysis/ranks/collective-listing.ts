@@ -1,4 +1,6 @@
 import { describeRanks } from '../../../protocol/insights.ts';
+import { itemAt } from '../../model/columns.ts';
+import { displayName } from '../../query/names.ts';
 import { declareAnalysis, type Question } from '../analysis.ts';
 import { rankWaits } from './rank-waits.ts';
 
@@ -18,7 +20,11 @@ export const collectives = declareAnalysis({
     ['durationNs', 'Duration', 'duration'],
   ],
   sortedBy: 'startNs',
-  rows: async ({ shared }: Question) => (await shared(rankWaits)).rows,
+  rows: async ({ shared, trace }: Question) =>
+    (await shared(rankWaits)).rows.map(({ fields, group, parts }) => {
+      const label = trace.labelOf(itemAt(parts, 0).slice);
+      return { fields: { name: label.name, ...fields }, shortName: displayName(trace, label), group };
+    }),
   preface: async ({ shared }) => ({ isLeftOut: (await shared(rankWaits)).summary.ranks.length < 2 }),
   json: (rows) => ({ ranks: { collectives: rows } }),
 });

@@ -1,5 +1,7 @@
 import type { Nanoseconds, SliceId, TimeRange } from '../../../protocol/units.ts';
 import type { CollectiveFacts, Message } from '../../dialects/dialect.ts';
+import { remember } from '../../import/remember.ts';
+import { itemAt } from '../../model/columns.ts';
 
 export interface Collective extends TimeRange, CollectiveFacts {
   slice: SliceId;
@@ -8,6 +10,8 @@ export interface Collective extends TimeRange, CollectiveFacts {
   /** Its stream's or thread's number. */
   row: string;
   message?: Message;
+  /** Set for a transfer between two ranks, if the trace has the program's call. */
+  direction?: 'send' | 'receive';
 }
 
 /** One rank's, in time order, and what to add to their times. */
@@ -18,7 +22,32 @@ export interface Side {
 
 /** Whether two collectives that no key pairs can be parts of one. Ranks need not number their streams alike. */
 export const mayMatch = (a: Collective, b: Collective): boolean =>
-  a.kind === b.kind && !(a.key && b.key) && (a.group ?? b.group) === (b.group ?? a.group);
+  a.kind === b.kind &&
+  !(a.key && b.key) &&
+  (a.group ?? b.group) === (b.group ?? a.group) &&
+  !(a.direction && a.direction === b.direction);
+
+/** Finds the ranks that can share a collective with another rank, so that a large job is not searched pair by pair. */
+export class PartnerIndex<Rank> {
+  private readonly all: Rank[] = [];
+  /** Places in `all`. Collectives of an unknown group are under undefined. */
+  private readonly byGroup = new Map<string | undefined, number[]>();
+
+  add(rank: Rank, collectives: Collective[]): void {
+    for (const group of groupsOf(collectives)) remember(this.byGroup, group, () => []).push(this.all.length);
+    this.all.push(rank);
+  }
+
+  /** In the order in which they were added. */
+  partnersOf(collectives: Collective[]): Rank[] {
+    const groups = groupsOf(collectives);
+    if (groups.has(undefined)) return this.all;
+    const places = new Set([undefined, ...groups].flatMap((group) => this.byGroup.get(group) ?? []));
+    return [...places].sort((a, b) => a - b).map((place) => itemAt(this.all, place));
+  }
+}
+
+const groupsOf = (collectives: Collective[]) => new Set(collectives.map(({ group }) => group));
 
 /**
  * Pairs two ranks' collectives, with their times moved: by key where both have one, and otherwise by kind and by

@@ -1,16 +1,21 @@
-import type { SliceId } from '../../../protocol/units.ts';
+import { itemAt } from '../../model/columns.ts';
 import { derived } from '../../model/derived.ts';
 import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { findSkew } from './clock-skew.ts';
-import { type Collective, matchCollectives } from './collectives.ts';
+import { type Collective, matchCollectives, PartnerIndex } from './collectives.ts';
 import { type Party, partiesOf } from './parties.ts';
+import { findStages } from './stages.ts';
 
 /** One collective on each rank that has it. */
 export type Meeting = Map<Party, Collective>;
 
 export interface Meetings {
   meetings: Meeting[];
+  /** See `findStages`. */
+  stages: Map<Party, number>;
+  /** The meetings whose waits are a pipeline's bubbles: a send with its receive, and a collective across stages. */
+  bubbles: Set<Meeting>;
   /** A rank whose collectives would pair far better if its clock were moved. */
   astray?: { party: Party; offsetNs: number };
 }
@@ -26,43 +31,92 @@ export async function meetingsOf(job: Job, loaded: LoadedTrace): Promise<Meeting
   return kept.known;
 }
 
-/** Each rank's collectives join those of earlier ranks, since in a pipeline only neighbours share any. */
-async function findMeetings(job: Job, loaded: LoadedTrace): Promise<Meetings> {
-  const meetingOf = new Map<SliceId, Meeting>();
-  const earlier: Party[] = [];
-  let astray: Meetings['astray'];
-  let searches = 0;
-  for (const party of await partiesOf(job, loaded)) {
+/** Gathers the collectives of one party after another into meetings. */
+class Gathering {
+  readonly meetings: Meeting[] = [];
+  private readonly byKey = new Map<string, Meeting>();
+  private readonly earlier = new PartnerIndex<Party>();
+  /** For each earlier party, the meeting of each of its collectives. */
+  private readonly meetingsOf = new Map<Party, Meeting[]>();
+
+  /** Gives the party's collectives that found no meeting, and so began one each. */
+  async add(job: Job, party: Party): Promise<Collective[]> {
+    const { byKey } = this;
     const own = party.collectives;
-    let alone = own;
-    for (const theirs of earlier) {
-      if (!alone.length) break;
-      const open = theirs.collectives.filter(({ slice }) => !meetingOf.get(slice)?.has(party));
-      for (const [other, one] of matchCollectives(
-        { collectives: open, moveNs: 0 },
-        { collectives: alone, moveNs: 0 },
-      )) {
-        const meeting = meetingOf.get(other.slice);
-        if (meeting && !meeting.has(party) && !meetingOf.has(one.slice))
-          meetingOf.set(one.slice, meeting.set(party, one));
+    const found = own.map(({ key }) => (key === undefined ? undefined : byKey.get(key)));
+    const byOverlap = await this.matchOverlaps(
+      job,
+      own.filter((_, at) => !found[at]),
+    );
+    const alone: Collective[] = [];
+    const meetings = own.map((one, at) => {
+      let meeting = found[at] ?? byOverlap.get(one);
+      if (!meeting) {
+        meeting = new Map();
+        this.meetings.push(meeting);
+        alone.push(one);
       }
-      alone = alone.filter(({ slice }) => !meetingOf.has(slice));
+      if (one.key !== undefined && !found[at]) byKey.set(one.key, meeting);
+      return meeting.set(party, one);
+    });
+    this.meetingsOf.set(party, meetings);
+    this.earlier.add(party, own);
+    return alone;
+  }
+
+  /** A rank is matched with every earlier rank in turn, since in a pipeline only neighbours share a collective. */
+  private async matchOverlaps(job: Job, collectives: Collective[]): Promise<Map<Collective, Meeting>> {
+    const matched = new Map<Collective, Meeting>();
+    const taken = new Set<Meeting>();
+    let alone = collectives;
+    for (const partner of alone.length ? this.earlier.partnersOf(alone) : []) {
+      const groups = new Set(alone.map(({ group }) => group));
+      const open = new Map<Collective, Meeting>();
+      this.meetingsOf.get(partner)?.forEach((meeting, at) => {
+        const other = itemAt(partner.collectives, at);
+        const isOfGroup = other.group === undefined || groups.has(undefined) || groups.has(other.group);
+        // A send has one receive.
+        if (isOfGroup && !taken.has(meeting) && !(other.direction && meeting.size > 1)) open.set(other, meeting);
+      });
+      const pairs = matchCollectives({ collectives: [...open.keys()], moveNs: 0 }, { collectives: alone, moveNs: 0 });
+      for (const [other, one] of pairs) {
+        const meeting = open.get(other) as Meeting;
+        taken.add(meeting);
+        matched.set(one, meeting);
+      }
+      alone = alone.filter((one) => !matched.has(one));
+      if (!alone.length) break;
       await job.takeTurns();
     }
-    const [first] = earlier;
-    const matched = own.length - alone.length;
-    if (
-      first &&
-      !astray &&
-      2 * matched < own.length &&
-      first.process.run !== party.process.run &&
-      searches++ < MAX_SEARCHES
-    ) {
-      const skew = findSkew({ collectives: first.collectives, moveNs: 0 }, { collectives: own, moveNs: 0 });
-      if (skew && skew.matched > 2 * matched) astray = { party, offsetNs: skew.offsetNs };
-    }
-    for (const one of alone) meetingOf.set(one.slice, new Map([[party, one]]));
-    earlier.push(party);
+    return matched;
   }
-  return { meetings: [...new Set(meetingOf.values())], astray };
+}
+
+async function findMeetings(job: Job, loaded: LoadedTrace): Promise<Meetings> {
+  const parties = await partiesOf(job, loaded);
+  const gathering = new Gathering();
+  let astray: Meetings['astray'];
+  let searches = 0;
+  for (const party of parties) {
+    const [first, own] = [itemAt(parties, 0), party.collectives];
+    const alone = await gathering.add(job, party);
+    const isMostlyAlone = 2 * alone.filter(({ key }) => key === undefined).length > own.length;
+    if (isMostlyAlone && !astray && first.process.run !== party.process.run && searches++ < MAX_SEARCHES) {
+      const skew = findSkew({ collectives: first.collectives, moveNs: 0 }, { collectives: own, moveNs: 0 });
+      if (skew && skew.matched > 2 * (own.length - alone.length)) astray = { party, offsetNs: skew.offsetNs };
+    }
+    await job.takeTurns();
+  }
+  const { meetings } = gathering;
+  const stages = findStages(parties);
+  return { meetings, stages, bubbles: new Set(meetings.filter((meeting) => isBubble(meeting, stages))), astray };
+}
+
+function isBubble(meeting: Meeting, stages: Map<Party, number>): boolean {
+  let stage: number | undefined;
+  for (const [party, { direction }] of meeting) {
+    stage ??= stages.get(party);
+    if (direction || stage !== stages.get(party)) return true;
+  }
+  return false;
 }

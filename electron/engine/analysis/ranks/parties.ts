@@ -1,7 +1,7 @@
 import type { DeviceId } from '../../../protocol/insights.ts';
 import { isDeviceOp, Role } from '../../../protocol/roles.ts';
 import type { SliceId } from '../../../protocol/units.ts';
-import { collectiveKind, issuesCommunication } from '../../dialects/communication.ts';
+import { collectiveKind, issuesCommunication, kindOfCall } from '../../dialects/communication.ts';
 import { lastingName } from '../../dialects/names.ts';
 import { collectiveFacts, messageOf } from '../../dialects/registry.ts';
 import { remember } from '../../import/remember.ts';
@@ -14,14 +14,15 @@ import type { Process, Thread } from '../../model/tracks.ts';
 import type { Job } from '../../query/job.ts';
 import { groupNameOf } from '../../query/layout.ts';
 import { opOf } from '../../query/links.ts';
-import { moved } from '../../query/outline.ts';
 import { inRank, rankOf } from '../../query/ranks.ts';
 import { visitArgs } from '../../query/slice-args.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { deviceAt, devicesOf, placeInSource } from '../devices/devices.ts';
 import { hostCollectivesOf } from '../host/host-collectives.ts';
 import { sourceSummary } from '../source-summary.ts';
+import { driftAt } from './clock-drift.ts';
 import type { Collective } from './collectives.ts';
+import { type PackedCollectives, pack, unpack } from './packed-collectives.ts';
 
 /** What takes part in collectives, and counts as a rank: a device, or a process that runs them on the host. */
 export interface Party {
@@ -32,13 +33,13 @@ export interface Party {
 }
 
 /** A source's collectives, for each device that has any or, if none has, for each process. */
-const collectivesOf = sourceSummary(
+export const collectivesOf = sourceSummary(
   () => 'collectives',
   async (job, loaded, source) => {
     const { trace } = loaded;
     const { slices } = trace;
     const isCommunication = Uint8Array.from(trace.labels, ({ role }) => Number(role === Role.Communication));
-    const found: { device?: number; collectives: Collective[] }[] = [];
+    const found: { device?: number; collectives: PackedCollectives }[] = [];
     for (const device of isCommunication.includes(1) ? devicesOf(trace) : []) {
       if (device.process.source !== source) continue;
       const own = new RowList();
@@ -56,7 +57,7 @@ const collectivesOf = sourceSummary(
 );
 
 /** In time order, and in their source's own terms. */
-async function describe(job: Job, loaded: LoadedTrace, collectives: Int32Array): Promise<Collective[]> {
+async function describe(job: Job, loaded: LoadedTrace, collectives: Int32Array): Promise<PackedCollectives> {
   const { trace } = loaded;
   const { slices } = trace;
   const source = trace.sourceOf(collectives[0] ?? 0);
@@ -78,6 +79,10 @@ async function describe(job: Job, loaded: LoadedTrace, collectives: Int32Array):
     });
   });
   await settleMessages(job, loaded, found, firstSlice);
+  for (const one of found) {
+    const call = kindOfCall(one.message?.call ?? '');
+    if (call === 'send' || call === 'receive') one.direction = call;
+  }
   found.sort((a, b) => a.startNs - b.startNs || a.slice - b.slice);
   // One call can run several kernels, which all carry its number.
   const uses = new Map<string, number>();
@@ -87,7 +92,7 @@ async function describe(job: Job, loaded: LoadedTrace, collectives: Int32Array):
     uses.set(one.key, use + 1);
     if (use) one.key += ` #${use}`;
   }
-  return found;
+  return pack(found);
 }
 
 /**
@@ -128,11 +133,13 @@ async function findParties(job: Job, loaded: LoadedTrace): Promise<Party[]> {
   for (const source of trace.sources) {
     const firstSlice = trace.rowsOf(source, 'slices').from;
     for (const own of await collectivesOf(job, loaded, source)) {
-      const collectives = own.collectives.map((one) => ({
-        ...one,
-        ...moved(one, source.shiftNs),
-        slice: firstSlice + one.slice,
-      }));
+      const collectives = unpack(own.collectives);
+      for (const one of collectives) {
+        const byNs = source.shiftNs + driftAt(one.endNs, source.alignment.drift);
+        one.slice += firstSlice;
+        one.startNs += byNs;
+        one.endNs += byNs;
+      }
       if (own.device === undefined) hosts.push(hostParty(trace, collectives));
       else devices.push({ ...deviceAt(trace, source, own.device), collectives });
     }
@@ -153,13 +160,19 @@ function hostParty(trace: Trace, collectives: Collective[]): Party {
   };
 }
 
-/** Each source's collectives, in time order. */
+/** Each source's collectives, in time order and in the source's own terms. */
 export async function collectivesBySource(job: Job, loaded: LoadedTrace): Promise<Map<Source, Collective[]>> {
-  const found = new Map<Source, Collective[]>();
-  for (const { process, collectives } of await partiesOf(job, loaded))
-    found.set(process.source, [...(found.get(process.source) ?? []), ...collectives]);
-  for (const all of found.values()) all.sort((a, b) => a.startNs - b.startNs);
-  return found;
+  const all = [];
+  for (const source of loaded.trace.sources) all.push({ source, parts: await collectivesOf(job, loaded, source) });
+  const hasDevices = all.some(({ parts }) => parts.some(({ device }) => device !== undefined));
+  return new Map(
+    all.map(({ source, parts }) => [
+      source,
+      parts
+        .flatMap(({ device, collectives }) => (hasDevices && device === undefined ? [] : unpack(collectives)))
+        .sort((a, b) => a.startNs - b.startNs),
+    ]),
+  );
 }
 
 export const mayHaveRanks = (trace: Trace): boolean => devicesOf(trace).length > 1 || hostCollectivesOf(trace).size > 1;

@@ -5,16 +5,16 @@ import { WORLD_SIZE } from '../../dialects/dialect.ts';
 import { itemAt } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Job } from '../../query/job.ts';
-import { displayName } from '../../query/names.ts';
 import { boundsOf } from '../../query/outline.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
+import { keepingLast } from '../analysis.ts';
 import { workIn } from '../devices/device-work.ts';
 import { inWindow } from '../devices/host-window.ts';
 import { Group } from '../groups.ts';
 import type { Collective } from './collectives.ts';
 import { type Meeting, type Meetings, meetingsOf } from './meetings.ts';
 import { type Party, partiesOf } from './parties.ts';
-import { judge, type Verdict } from './verdict.ts';
+import { judge, lastOf, type Verdict } from './verdict.ts';
 
 async function meetingsIn(job: Job, trace: Trace, meetings: Meeting[], selection: Selection): Promise<Meeting[]> {
   const works = selection.step === undefined ? undefined : await workIn(job, trace, selection);
@@ -22,7 +22,10 @@ async function meetingsIn(job: Job, trace: Trace, meetings: Meeting[], selection
   const isInWindow = inWindow(trace, selection);
   const isIn = ({ slice, startNs, endNs }: Collective) =>
     launched ? launched.has(slice) || isInWindow(slice) : startNs <= selection.endNs && endNs >= selection.startNs;
-  return meetings.filter((meeting) => [...meeting.values()].some(isIn));
+  return meetings.filter((meeting) => {
+    for (const part of meeting.values()) if (isIn(part)) return true;
+    return false;
+  });
 }
 
 const ADVICE = 'If the clocks disagree, align the ranks by their collectives (--align collectives).';
@@ -45,36 +48,42 @@ function describeClocks(
 }
 
 /** A rank waits from its start of a collective until the last rank has started it. */
-export async function rankWaits(job: Job, loaded: LoadedTrace, selection: Selection) {
+export const rankWaits = keepingLast(async (job: Job, loaded: LoadedTrace, selection: Selection) => {
   const { trace } = loaded;
   const none = { matched: 0, unmatched: 0, waitNs: 0, transferNs: 0, timesLast: 0, causedWaitNs: 0 };
   const tallies = new Map((await partiesOf(job, loaded)).map((party) => [party, { name: party.name, ...none }]));
   const tallyOf = (party: Party) => tallies.get(party) as RankWait;
   const known = await meetingsOf(job, loaded);
   const meetings = await meetingsIn(job, trace, known.meetings, selection);
-  const verdict = judge(meetings);
+  // A stage that the rest of its pipeline waits for is no straggler.
+  const verdict = judge(meetings.filter((meeting) => !known.bubbles.has(meeting)));
   const { arrivalOf } = verdict;
-  const rows = meetings.map((meeting) => {
+  const waitOf = (part: Collective, last: Collective) =>
+    Math.min(part.endNs - part.startNs, arrivalOf(last) - arrivalOf(part));
+  for (const meeting of meetings) {
+    const [lastParty, last] = lastOf(meeting, arrivalOf);
+    const isMatched = meeting.size > 1;
+    let allWaitsNs = 0;
+    meeting.forEach((part, party) => {
+      const [tally, waitNs] = [tallyOf(party), waitOf(part, last)];
+      tally[isMatched ? 'matched' : 'unmatched']++;
+      tally.waitNs += waitNs;
+      tally.transferNs += isMatched ? part.endNs - part.startNs - waitNs : 0;
+      allWaitsNs += waitNs;
+    });
+    if (allWaitsNs) tallyOf(lastParty).timesLast++;
+    tallyOf(lastParty).causedWaitNs += allWaitsNs;
+  }
+
+  const rowOf = (meeting: Meeting) => {
     const members = [...meeting].sort(([, a], [, b]) => arrivalOf(a) - arrivalOf(b));
     const [firstParty, first] = itemAt(members, 0);
     const [lastParty, last] = itemAt(members, members.length - 1);
     const isMatched = members.length > 1;
     const group = new Group();
-    for (const [party, part] of members) {
-      const { slice, startNs, endNs } = part;
-      const waitNs = Math.min(endNs - startNs, arrivalOf(last) - arrivalOf(part));
-      group.add(slice, waitNs);
-      const tally = tallyOf(party);
-      tally[isMatched ? 'matched' : 'unmatched']++;
-      tally.waitNs += waitNs;
-      tally.transferNs += isMatched ? endNs - startNs - waitNs : 0;
-    }
-    if (group.totalNs) tallyOf(lastParty).timesLast++;
-    tallyOf(lastParty).causedWaitNs += group.totalNs;
+    for (const [, part] of members) group.add(part.slice, waitOf(part, last));
     group.range = { startNs: Math.min(first.startNs, last.startNs), endNs: Math.max(first.endNs, last.endNs) };
-    const label = trace.labelOf(first.slice);
     const fields = {
-      name: label.name,
       startNs: first.startNs - (boundsOf(trace)?.startNs ?? 0),
       ranks: members.length,
       first: firstParty.name,
@@ -83,11 +92,11 @@ export async function rankWaits(job: Job, loaded: LoadedTrace, selection: Select
       transferNs: isMatched ? last.endNs - last.startNs : undefined,
       durationNs: first.endNs - first.startNs,
     };
-    return { fields, shortName: displayName(trace, label), group, parts: members.map(([, part]) => part) };
-  });
+    return { fields, group, parts: members.map(([, part]) => part) };
+  };
 
   const ranks = [...tallies.values()].filter(({ matched, unmatched }) => matched + unmatched > 0);
-  const matched = rows.filter(({ fields }) => fields.ranks > 1).length;
+  const matched = meetings.filter(({ size }) => size > 1).length;
   const { doubt, skew } = describeClocks(known, verdict);
   const late = doubt ? undefined : verdict.stragglers;
   const names = late?.parties.map(({ name }) => name);
@@ -100,8 +109,16 @@ export async function rankWaits(job: Job, loaded: LoadedTrace, selection: Select
     skew,
     worldSize: Number(trace.sourcesInOrder[0]?.setUp.get(WORLD_SIZE)) || undefined,
     matched,
-    unmatched: rows.length - matched,
+    unmatched: meetings.length - matched,
   };
-  rows.sort((a, b) => a.fields.startNs - b.fields.startNs);
-  return { summary, rows };
-}
+  let rows: ReturnType<typeof rowOf>[] | undefined;
+  return {
+    summary,
+    arrivalOf,
+    /** One for each meeting, in time order. They are made at first use, since a summary of many ranks needs none. */
+    get rows() {
+      rows ??= meetings.map(rowOf).sort((a, b) => a.fields.startNs - b.fields.startNs);
+      return rows;
+    },
+  };
+});

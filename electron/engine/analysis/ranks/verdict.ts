@@ -1,6 +1,9 @@
 // Whether the clocks bear the waits in matched collectives, and the name of a straggler.
+
 import type { Nanoseconds, TimeRange } from '../../../protocol/units.ts';
+import type { Collective } from './collectives.ts';
 import type { Meeting } from './meetings.ts';
+import type { Party } from './parties.ts';
 import { findStragglers, type Stragglers } from './stragglers.ts';
 
 /** Clocks disagree if the two readings of the waits differ by this share of the waiting, and this share of the time. */
@@ -14,6 +17,13 @@ const byClocks: Reading = ({ startNs }) => startNs;
 
 /** All ranks leave together, so the rank whose part is shortest came last. This needs no clock. */
 const byDurations: Reading = ({ startNs, endNs }) => startNs - endNs;
+
+/** The rank that came last. Of ranks that came together, the later in the meeting. */
+export function lastOf(meeting: Meeting, arrivalOf: Reading): [Party, Collective] {
+  let last: [Party, Collective] | undefined;
+  for (const member of meeting) if (!last || arrivalOf(member[1]) >= arrivalOf(last[1])) last = member;
+  return last as [Party, Collective];
+}
 
 export interface Verdict {
   stragglers?: Stragglers;

@@ -1,6 +1,7 @@
 // What an export says of the run as a whole.
+
+import { rankOf } from '../launcher.ts';
 import type { Database } from '../sqlite/database.ts';
-import { rankOf } from '../sqlite/rank.ts';
 import { textOf } from '../sqlite/schema.ts';
 
 const settingsIn = (database: Database, ...tables: string[]) =>

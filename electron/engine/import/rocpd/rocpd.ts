@@ -1,5 +1,5 @@
+import { rankOf } from '../launcher.ts';
 import type { Database } from '../sqlite/database.ts';
-import { rankOf } from '../sqlite/rank.ts';
 import type { Schema } from '../sqlite/schema.ts';
 import { allocationTable } from './allocations.ts';
 import { deviceTables } from './device-work.ts';

@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { HeldFile } from '../../model/held-file.ts';
 import { TraceError } from '../../model/trace-error.ts';
@@ -12,7 +12,7 @@ const MAX_GZIP_LAYERS = 4;
 /** Opens a file, a pipe or "-" for standard input. */
 export async function openSource(path: string): Promise<ByteSource> {
   const name = path === '-' ? '/dev/stdin' : path;
-  const isFile = (await stat(name)).isFile();
+  const isFile = statSync(name).isFile();
   return unpacked(
     isFile ? new FileSource(new HeldFile(resolve(name))) : await (await import('./spilled.ts')).openPipe(name),
   );

@@ -1,3 +1,4 @@
+import { WORLD_SIZE } from '../../dialects/dialect.ts';
 import { TraceError } from '../../model/trace-error.ts';
 import type { ArgsReader, ArgValue } from '../args-reader.ts';
 import { TraceBuilder } from '../builder.ts';
@@ -64,6 +65,9 @@ export class RecordingReader {
     this.samples = new SampleDecoder(builder, this.definitions, header.keptFromNs);
     builder.source.clockOffsetNs = header.originNs;
     builder.source.hasBytePositions = true;
+    builder.source.rank = header.rank ?? builder.source.rank;
+    builder.source.host = header.host;
+    if (header.worldSize) builder.source.setUp.set(WORLD_SIZE, String(header.worldSize));
   }
 
   /** Gives the input its args and code. */
