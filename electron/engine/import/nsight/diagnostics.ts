@@ -10,8 +10,8 @@ const NOTHING_LOST = /\b(dropped:? 0|0 [\w ]*(dropped|lost|discarded))\b/i;
 
 const OF_DEVICE = /CUDA|CUPTI|GPU events/;
 
-/** Samples, the scheduler's events and graphics are not read, so their loss changes no answer. */
-const OF_HOST = /NVTX|OS runtime|MPI|cuBLAS|cuDNN/;
+/** Graphics are not read, so their loss changes no answer. */
+const OF_HOST = /NVTX|OS runtime|MPI|cuBLAS|cuDNN|\bsamples\b|scheduler/;
 
 export function reportDiagnostics(database: Database, source: Source): void {
   for (const { text } of database.rows('DIAGNOSTIC_EVENT', ['text'])) {
