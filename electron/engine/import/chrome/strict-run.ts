@@ -1,5 +1,5 @@
 import type { ByteRange } from '../../model/source.ts';
-import { type Block, Flag, REPAIRED } from './rows.ts';
+import { type Block, Flag, NoteKind, REPAIRED } from './rows.ts';
 
 /** Finds out whether all of a file's events are one stretch of strict JSON, which an export can copy as it is. */
 export class StrictRun {
@@ -20,6 +20,8 @@ export class StrictRun {
     const rows = columns.inFileOrder;
     this.isStrict =
       !scan.hasOddGap &&
+      // An export scans what precedes the events by itself, and a log line alone is no JSON.
+      !block.notes.some(({ kind }) => kind === NoteKind.Damaged) &&
       !(scan.anyFlags & (REPAIRED | Flag.QuotedTime)) &&
       !(scan.anyFlags & Flag.NonAscii && rows.some((row) => block.hasInvalidUtf8(row)));
     if (rows.length) {
