@@ -15,14 +15,24 @@ class Columns {
   readonly states: Sample['state'][] = [];
   isSorted = true;
   lacksWeights = false;
+
+  get sortedStartsNs(): ArrayLike<number> {
+    return this.isSorted ? this.startsNs : Float64Array.from(this.startsNs).sort();
+  }
 }
 
-/** For files whose samples may be out of order. A sample with a weight of 0 gets its thread's usual gap. */
+/**
+ * For files whose samples may be out of order. A sample with a weight of 0 gets the usual gap. A sampler of CPU time
+ * skips a thread while it sleeps, so a thread's own gaps say little, and `gapsOf` must be "file".
+ */
 export class SampleCollector {
   readonly writer: SampleWriter;
   private readonly byThread = new Map<Thread, Columns>();
 
-  constructor(private readonly builder: TraceBuilder) {
+  constructor(
+    private readonly builder: TraceBuilder,
+    private readonly gapsOf: 'thread' | 'file' = 'thread',
+  ) {
     this.writer = new SampleWriter(builder);
   }
 
@@ -39,11 +49,13 @@ export class SampleCollector {
 
   /** Yields now and then, since the pipeline takes what is written in batches. */
   *write(): Generator<undefined> {
+    const unweighed = [...this.byThread.values()].filter((own) => own.lacksWeights);
+    const fileGapNs = this.gapsOf === 'file' ? usualGap(unweighed.map((own) => own.sortedStartsNs)) : undefined;
     for (const [thread, own] of this.byThread) {
       const { startsNs } = own;
       const order = new Int32Array(startsNs.length).map((_, row) => row);
       if (!own.isSorted) order.sort((a, b) => (startsNs[a] ?? 0) - (startsNs[b] ?? 0) || a - b);
-      const gapNs = own.lacksWeights ? usualGap(own.isSorted ? startsNs : Float64Array.from(startsNs).sort()) : 0;
+      const gapNs = own.lacksWeights ? (fileGapNs ?? usualGap([own.sortedStartsNs])) : 0;
       for (let from = 0; from < order.length; from += BATCH)
         yield this.writeRows(thread, own, order.subarray(from, from + BATCH), gapNs);
       this.byThread.delete(thread);

@@ -156,12 +156,14 @@ export class SampleWriter {
 /** Of more gaps, an even spread gives the median. */
 const MAX_GAPS = 10_001;
 
-/** The usual time between samples that have no weights: the median of the gaps, or a millisecond if there is none. */
-export function usualGap(timesNs: ArrayLike<Nanoseconds>): Nanoseconds {
-  const stride = Math.ceil(timesNs.length / MAX_GAPS);
-  const gaps = Float64Array.from(
-    { length: timesNs.length / (stride || 1) },
-    (_, at) => (timesNs[at * stride + 1] ?? 0) - (timesNs[at * stride] ?? 0),
-  ).filter((gap, at) => gap > 0 && at * stride + 1 < timesNs.length);
-  return gaps.sort()[gaps.length >> 1] ?? 1e6;
+/** The usual time between a thread's samples: the median of all threads' gaps, or a millisecond if there is none. */
+export function usualGap(threadsTimesNs: ArrayLike<Nanoseconds>[]): Nanoseconds {
+  const stride = Math.ceil(threadsTimesNs.reduce((sum, { length }) => sum + length, 0) / MAX_GAPS);
+  const gaps: Nanoseconds[] = [];
+  let seen = 0;
+  for (const timesNs of threadsTimesNs)
+    for (let at = 1; at < timesNs.length; at++)
+      if (seen++ % stride === 0) gaps.push(itemAt(timesNs, at) - itemAt(timesNs, at - 1));
+  const sorted = Float64Array.from(gaps.filter((gap) => gap > 0)).sort();
+  return sorted[sorted.length >> 1] ?? 1e6;
 }

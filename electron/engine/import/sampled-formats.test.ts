@@ -64,6 +64,62 @@ test('of perf’s events, only the first counter gives samples', async () => {
   expect([await timesOf(trace), trace.totals.instants]).toEqual([{ 'beta()': 2, '(libm.so)': 2 }, 2]);
 });
 
+describe('perf script', () => {
+  const sample = (tid, ms, event, frame = '\t55d0 work (/app)') =>
+    `app ${tid} ${(ms / 1000).toFixed(6)}: ${event}:\n${frame}\n\n`;
+  const sleepy = (event) => [1000, 3000].map((ms) => sample(8, ms, event, '\t55e0 wake (/app)')).join('');
+
+  test.each([
+    ['cycles', '# cmdline : perf record -F 100 -a -- sleep 1'],
+    ['cycles:u', '# event : name = cycles:u, , { sample_period, sample_freq } = 100, freq = 1'],
+    ['cpu-clock', '# event : name = cpu-clock, , { sample_period, sample_freq } = 10000000, inherit = 1'],
+  ])('the header gives the time of a sample of %s', async (event, comment) => {
+    const trace = await open(`# ========\n# captured on: today\n${comment}\n${sleepy(event)}`);
+    expect([await timesOf(trace), trace.problems]).toEqual([{ wake: 20 }, {}]);
+  });
+
+  test('without a rate, all threads get one gap, which is called a guess', async () => {
+    const trace = await open([10, 20, 30, 40].map((ms) => sample(7, ms, 'cycles')).join('') + sleepy('cycles'));
+    expect([await timesOf(trace), trace.problems]).toEqual([{ work: 40, wake: 20 }, { 'guessed-interval': 1 }]);
+  });
+
+  test('only events that count time give samples, on each kind of core', async () => {
+    await expect(open(sleepy('page-faults'))).rejects.toThrow('"page-faults", which is no time');
+    const events = ['page-faults', 'cpu_core/cycles/P', 'cpu_atom/cycles/P', 'stalled-cycles-backend'];
+    const { totals } = await open(events.map((event, at) => sample(7, 1 + at, event)).join(''));
+    expect([totals.stackSamples, totals.instants]).toEqual([2, 2]);
+  });
+
+  test('samples without timestamps are refused as such', async () => {
+    await expect(open('app 7 cpu-clock: \n\t55d0 work (/app)\n')).rejects.toThrow('no timestamps');
+  });
+
+  test.each([
+    ['no binaries', sample(7, 5, '1000000 cpu-clock', '\t55d0 work')],
+    ['--reltime', sample(7, 0, '1000000 cpu-clock')],
+    ['--show-task-events', `app 0/0 0.000000: PERF_RECORD_COMM: app:7/7\n${sample(7, 5, '1000000 cpu-clock')}`],
+    ['simpleperf’s tabs', 'app\t7 [007] 5.000000:\t\t1000000 task-clock:u:\n        55d0\twork (/app)\n'],
+  ])('is read with %s', async (_, text) => {
+    const trace = await open(text);
+    expect([await timesOf(trace), trace.problems]).toEqual([{ work: 1 }, {}]);
+  });
+});
+
+test.each([
+  { name: [0, 1, 1, 0], phase: [2, 2, 3, 3], startTime: [1, 2, null, null], endTime: [null, null, 4, 9] },
+  {
+    name: [0, 1, 0],
+    time: [1, 2, 9],
+    data: [{ interval: 'start' }, { startTime: 2, endTime: 4 }, { interval: 'end' }],
+  },
+])('Firefox’s markers are paired, and threads without ids stay apart', async (markers) => {
+  const samples = { stack: [null], time: [1] };
+  const threads = [{ markers, samples, stringArray: ['Paint', 'GC'] }, { samples }];
+  const trace = await open({ meta: { interval: 1, stackwalk: 1 }, threads });
+  expect([(await trace.slice('Paint')).slice.durNs, (await trace.slice('GC')).slice.durNs]).toEqual([8e6, 2e6]);
+  expect(trace.loaded.trace.threads).toHaveLength(2);
+});
+
 publicTest('the samples in DevTools’ traces are drawn', async () => {
   const counts = [];
   for (const name of ['chrome116', 'chrome65-timeline'])

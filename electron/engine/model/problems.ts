@@ -269,6 +269,12 @@ export const PROBLEMS = {
     title: 'Clock is not described',
     explanation: 'The files that place a counter in time are missing. Its first record is put at the start.',
   },
+  'guessed-interval': {
+    severity: 'doubt',
+    title: 'Time per sample is a guess',
+    explanation:
+      'The file gives no sampling rate, so each sample counts as the median gap. CPU times are too long if threads mostly slept. Record with -F, and print with "perf script --header".',
+  },
   'distant-time': {
     severity: 'doubt',
     title: 'Time far from the rest',

@@ -2,15 +2,18 @@
 import { STATES } from '../../../protocol/samples.ts';
 import { frameName } from '../../dialects/frames.ts';
 import { NONE } from '../../model/columns.ts';
+import { UNFINISHED } from '../../model/tables.ts';
 import { NotATrace } from '../../model/trace-error.ts';
 import type { Thread } from '../../model/tracks.ts';
 import type { TraceBuilder } from '../builder.ts';
 import type { Input } from '../format.ts';
 import { type Members, readDocument } from '../json/document.ts';
 import { listOf, memberOf, textOf } from '../json/values.ts';
+import { remember } from '../remember.ts';
 import { SampleCollector } from '../sample-collector.ts';
+import { GECKO_ADVICE } from './gecko-advice.ts';
 
-const [INSTANT, INTERVAL] = [0, 1];
+const [INSTANT, INTERVAL, START, END] = [0, 1, 2, 3];
 
 const toNs = (milliseconds: unknown) => Math.round(Number(milliseconds) * 1e6);
 
@@ -67,17 +70,15 @@ export async function* readProfile({ file }: Input, builder: TraceBuilder): Asyn
   yield* readDocument(file.bytes, 'threads', document, builder.problems);
   const threads = listOf(document.threads);
   if (threads.some((thread) => memberOf(memberOf(thread, 'samples'), 'schema')))
-    throw new NotATrace(
-      'it is a raw Gecko profile; load it at profiler.firefox.com, and open what "Upload Local Profile > Download" saves',
-    );
+    throw new NotATrace(`it is a raw Gecko profile; ${GECKO_ADVICE}`);
   const startUs = Math.round(1000 * Number(memberOf(document.meta, 'startTime')));
   builder.source.clockOffsetNs = Number.isSafeInteger(startUs) ? 1000n * BigInt(startUs) : 0n;
   builder.source.isOriginGuessed = true;
-  for (const own of threads) {
+  for (const [index, own] of threads.entries()) {
     const [pid, tid, name, processName] = ['pid', 'tid', 'name', 'processName'].map((key) =>
       textOf(memberOf(own, key)),
     );
-    const [thread, tables] = [builder.thread(pid || '0', tid || '0'), new Tables(document, own)];
+    const [thread, tables] = [builder.thread(pid || '0', tid || `#${index}`), new Tables(document, own)];
     thread.name = name ?? '';
     thread.process.name = processName || thread.process.name;
     const weightType = memberOf(memberOf(own, 'samples'), 'weightType');
@@ -127,22 +128,42 @@ function addSamples(
   }
 }
 
+/** Old versions have one time for a marker, and keep the rest in its data. */
+function markerAt(tables: Tables, at: number): { phase: unknown; startNs: number; endNs: number } {
+  const [phase, start, end, time, data] = ['phase', 'startTime', 'endTime', 'time', 'data'].map((column) =>
+    tables.cell('markers', column, at),
+  );
+  if (phase !== undefined) return { phase, startNs: toNs(start), endNs: toNs(end) };
+  const [interval, from, to] = ['interval', 'startTime', 'endTime'].map((key) => memberOf(data, key));
+  if (interval !== 'start' && interval !== 'end' && typeof from === 'number' && typeof to === 'number')
+    return { phase: INTERVAL, startNs: toNs(from), endNs: toNs(to) };
+  return {
+    phase: interval === 'start' ? START : interval === 'end' ? END : INSTANT,
+    startNs: toNs(time),
+    endNs: toNs(time),
+  };
+}
+
 function addMarkers(builder: TraceBuilder, thread: Thread, tables: Tables): void {
-  for (const [at, phase] of tables.column('markers', 'phase').entries()) {
-    if (phase !== INSTANT && phase !== INTERVAL) continue;
-    const name = tables.text('markers', 'name', at);
-    const [startNs = 0, endNs = 0] = ['startTime', 'endTime'].map((column) => toNs(tables.cell('markers', column, at)));
-    const label = phase === INSTANT ? builder.instantLabel('Markers', name) : builder.plainLabel('Markers', name);
+  const add = (name: string, startNs: number, durNs?: number) => {
+    const label = durNs === undefined ? builder.instantLabel('Markers', name) : builder.plainLabel('Markers', name);
     const track =
-      phase === INSTANT ? builder.trackFor(thread, label) : builder.processTrack(thread.process, 'async', 'Markers');
-    builder.addSlice(
-      track,
-      label,
-      startNs,
-      phase === INSTANT ? 0 : Math.max(0, endNs - startNs),
-      8 * builder.source.eventCount++,
-      NONE,
-      NONE,
-    );
+      durNs === undefined ? builder.trackFor(thread, label) : builder.processTrack(thread.process, 'async', 'Markers');
+    builder.addSlice(track, label, startNs, durNs ?? 0, 8 * builder.source.eventCount++, NONE, NONE);
+  };
+  // An end closes the latest start of its name.
+  const openStartsNs = new Map<string, number[]>();
+  for (const at of tables.column('markers', 'name').keys()) {
+    const name = tables.text('markers', 'name', at);
+    const { phase, startNs, endNs } = markerAt(tables, at);
+    if (phase === INSTANT) add(name, startNs);
+    else if (phase === INTERVAL) add(name, startNs, Math.max(0, endNs - startNs));
+    else if (phase === START) remember(openStartsNs, name, () => []).push(startNs);
+    else {
+      const openedNs = phase === END ? openStartsNs.get(name)?.pop() : undefined;
+      if (openedNs === undefined) builder.problems.add(phase === END ? 'stray-end' : 'damaged-record', { byte: 0 });
+      else add(name, openedNs, Math.max(0, endNs - openedNs));
+    }
   }
+  for (const [name, startsNs] of openStartsNs) for (const startNs of startsNs) add(name, startNs, UNFINISHED);
 }

@@ -17,7 +17,7 @@ const NOTE = /^\[(Broken backtraces|Max depth)\]$/;
 
 export function sampleTable(session: Session): EventTable {
   const { database, writer, strings } = session;
-  const collector = new SampleCollector(writer.builder);
+  const collector = new SampleCollector(writer.builder, 'file');
   const chains = database.rows('SAMPLING_CALLCHAINS', ['symbol', 'module', 'specialEntry', 'stackDepth']).by('id');
   const tree = new StackTree<string>(collector.writer, (frame) => {
     const [symbol = '', module = ''] = frame.split(' ').map((id) => strings(Number(id)) ?? '');

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { demangle, isMangled } from '../../dialects/demangle.ts';
 import { NONE } from '../../model/columns.ts';
+import { NotATrace, TraceError } from '../../model/trace-error.ts';
 import type { Thread } from '../../model/tracks.ts';
 import { ActivityWriter } from '../activity-writer.ts';
 import type { TraceBuilder } from '../builder.ts';
@@ -8,19 +9,17 @@ import type { Input } from '../format.ts';
 import { remember } from '../remember.ts';
 import { SampleCollector } from '../sample-collector.ts';
 import { StackTree } from '../stack-tree.ts';
-import { SAMPLE_LINE } from './sample-line.ts';
+import { countsTime, intervalInHeader, isClock, TRACEPOINT, withoutCoreKind } from './events.ts';
+import { RECORD_LINE, SAMPLE_LINE, UNTIMED_LINE } from './sample-line.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const MAX_KNOWN_LINES = 1 << 18;
 
-/** An address, a symbol with an offset, and a binary. */
-const FRAME = /^\s*[\da-f]+ (.*?)(?:\+0x[\da-f]+)? \(([^()]*(?: \(deleted\))?)\)$/;
+/** An address, a symbol with an offset, and a binary. Only an indented line may lack the binary. */
+const FRAME = /^\s*[\da-f]+\s(.*?)(?:\+0x[\da-f]+)? \(([^()]*(?: \(deleted\))?)\)$/;
+const BARE_FRAME = /^\s+[\da-f]+\s(.+?)(?:\+0x[\da-f]+)?$/;
 
-/** Their periods are nanoseconds. */
-const CLOCK = /^(cpu|task)-clock/;
-
-/** Such as sched:sched_switch. After the colon of a counter, only its modifiers follow. */
-const TRACEPOINT = /^\w+:(?![ukhpPGHSDIWe]+$)\w+$/;
+const matchFrame = (line: string) => FRAME.exec(line) ?? BARE_FRAME.exec(line);
 
 type Frame = [name: string, binary: string];
 
@@ -34,23 +33,46 @@ class Script {
   private frames: Frame[] = [];
   private open: { thread: Thread; startNs: number; weightNs: number; position: number } | undefined;
   private thread: Thread | undefined;
-  /** Samples of a second event would count the same time again. */
-  private event: string | undefined;
+  /** The first event that counts time. Samples of a second event would count the same time again. */
+  private timed: { event: string; isClock: boolean; intervalNs?: number } | undefined;
+  private readonly otherEvents = new Set<string>();
+  private readonly comments: string[] = [];
 
   constructor(private readonly builder: TraceBuilder) {
-    this.collector = new SampleCollector(builder);
+    this.collector = new SampleCollector(builder, 'file');
     this.times = new ActivityWriter(builder);
     this.tree = new StackTree(this.collector.writer, (frame) => frame);
   }
 
   add(line: string, position: number): void {
-    const isFrame = line.startsWith('\t');
-    const known = isFrame ? this.byLine.get(line) : undefined;
-    const header = isFrame || !line ? null : SAMPLE_LINE.exec(line);
+    if (!line) return;
+    const known = this.byLine.get(line);
+    if (known) return void this.frames.push(known);
+    const isIndented = line.startsWith('\t');
+    if (!isIndented && line.includes('PERF_RECORD_') && RECORD_LINE.test(line)) {
+      if (line.includes('PERF_RECORD_LOST')) this.builder.problems.add('reported-loss', { byte: position });
+      return;
+    }
+    const header = isIndented ? null : SAMPLE_LINE.exec(line);
     if (header) this.begin(header, position);
-    else if (known ?? FRAME.test(line)) this.frames.push(known ?? this.frameOf(line));
+    else if (line.startsWith('#')) {
+      if (!this.thread && /^# (event|cmdline) :/.test(line)) this.comments.push(line);
+    } else if (!this.thread && UNTIMED_LINE.test(line))
+      throw new TraceError(
+        'the samples in this output of perf script have no timestamps; record with "perf record -T -g", and print with "perf script --header -F comm,pid,tid,time,period,event,ip,sym,dso"',
+      );
+    else if (matchFrame(line)) this.frames.push(this.frameOf(line));
     // With -F +srcline, a line of source follows each frame.
-    else if (line && !/^(#| {2}\S+$)/.test(line)) this.builder.problems.add('damaged-record', { byte: position });
+    else if (!/^ {2}\S+$/.test(line)) this.builder.problems.add('damaged-record', { byte: position });
+  }
+
+  /** A file of page faults or cache misses would open as instants without their stacks, which is of no use. */
+  assertUseful(): void {
+    const [first] = this.otherEvents;
+    if (first && !this.timed && ![...this.otherEvents].some((event) => TRACEPOINT.test(event)))
+      throw new NotATrace(
+        `its samples count "${first}", which is no time; record with "perf record -g -e cycles" or "-e cpu-clock"`,
+      );
   }
 
   end(): void {
@@ -75,16 +97,26 @@ class Script {
       8: rest = '',
     } = header;
     this.end();
+    const isFirst = !this.thread;
     if (this.thread?.tid !== tid || this.thread.process.pid !== pid) this.thread = builder.thread(pid, tid);
     const { thread } = this;
     if (thread.name !== command) thread.name = Buffer.from(command).toString();
-    const startNs = this.times.timeAt(Number(seconds), Number(fraction) * 10 ** (9 - fraction.length));
-    if (this.event === undefined && !TRACEPOINT.test(event)) this.event = event;
-    if (event === this.event) {
-      this.open = { thread, startNs, weightNs: CLOCK.test(event) ? Number(period ?? 0) : 0, position };
-      if (rest && FRAME.test(rest)) this.frames.push(this.byLine.get(rest) ?? this.frameOf(rest));
+    const fractionNs = Number(fraction) * 10 ** (9 - fraction.length);
+    // Elsewhere a time of 0 is a missing time, but --reltime gives it to the first sample.
+    const startNs = isFirst
+      ? this.times.timeAt(Number(seconds), fractionNs + 1) - 1
+      : this.times.timeAt(Number(seconds), fractionNs);
+    if (!this.timed && countsTime(event))
+      this.timed = { event, isClock: isClock(event), intervalNs: intervalInHeader(this.comments, event) };
+    const { timed } = this;
+    if (timed && (event === timed.event || withoutCoreKind(event) === withoutCoreKind(timed.event))) {
+      const weightNs = (timed.isClock && Number(period)) || timed.intervalNs || 0;
+      if (!weightNs) builder.problems.setCount('guessed-interval', 1);
+      this.open = { thread, startNs, weightNs, position };
+      if (rest && matchFrame(` ${rest}`)) this.frames.push(this.byLine.get(` ${rest}`) ?? this.frameOf(` ${rest}`));
       return;
     }
+    this.otherEvents.add(event);
     const label = builder.instantLabel('perf', event);
     builder.source.eventCount++;
     builder.addSlice(builder.trackFor(thread, label), label, startNs, 0, position, NONE, NONE);
@@ -93,10 +125,10 @@ class Script {
   private frameOf(line: string): Frame {
     // A part of a string would keep all of its chunk in memory.
     const own = Buffer.from(line).toString();
-    const [, symbol = '', binary = ''] = FRAME.exec(own) ?? [];
+    const [, symbol = '', binary = ''] = matchFrame(own) ?? [];
     const name =
       symbol === '[unknown]'
-        ? `(${basename(binary).replace(/^\[(.*)\]$/, '$1')})`
+        ? `(${basename(binary || symbol).replace(/^\[(.*)\]$/, '$1')})`
         : isMangled(symbol)
           ? demangle(symbol)
           : symbol;
@@ -126,5 +158,6 @@ export async function* readScript({ file }: Input, builder: TraceBuilder): Async
   else builder.problems.add('cut-off', { byte: position });
   const defect = reader.defect();
   if (defect) builder.problems.add(defect, { byte: position });
+  script.assertUseful();
   yield* script.collector.writeOrRefuse('the output of perf script');
 }

@@ -17,7 +17,7 @@ export class PerfSamples {
     builder: TraceBuilder,
     private readonly tasks: Tasks,
   ) {
-    this.collector = new SampleCollector(builder);
+    this.collector = new SampleCollector(builder, 'file');
     this.times = new ActivityWriter(builder);
   }
 
