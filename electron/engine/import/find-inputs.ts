@@ -8,10 +8,12 @@ import { naturalOrder } from '../model/natural-order.ts';
 import { MAX_SOURCES } from '../model/source.ts';
 import { NotATrace, TraceError } from '../model/trace-error.ts';
 import { archiveKind } from './archive/format.ts';
+import type { Member } from './archive/member.ts';
 import type { Archive } from './archive/open-archive.ts';
-import { type Format, Input, type InputFile } from './format.ts';
+import { type Format, Input, type InputFile, type Refusal } from './format.ts';
 import { FORMATS } from './formats.ts';
-import { findRepeats } from './same-run.ts';
+import { remember } from './remember.ts';
+import { findRepeats, plainName } from './same-run.ts';
 import type { ByteSource } from './source/byte-source.ts';
 import { openSource, unpacked } from './source/open-source.ts';
 
@@ -23,12 +25,7 @@ const MAX_ENTRIES = 4 * MAX_SOURCES;
 /** An empty file that tells a store from a folder of traces, inside which a store may be. */
 export const STORE_MARK = 'warpline-store';
 
-export interface Refusal {
-  path: string;
-  error: unknown;
-  /** It is a trace, whose work another file has too. */
-  isRepeat?: boolean;
-}
+export type { Refusal };
 
 export async function openFile(path: string, member?: ByteSource): Promise<InputFile> {
   const bytes = await (member ? unpacked(member) : openSource(path));
@@ -49,26 +46,28 @@ export async function findInputs(paths: string[]): Promise<{ inputs: Input[]; re
   };
   const archives: Archive[] = [];
   const members: Archive['members'] = new Map();
+  const firstForms = new Map<string, string>();
   // The members of an archive join the list on the way.
   for (const path of files.sort(naturalOrder)) {
-    if (
-      path.endsWith('.gz') &&
-      (listed.has(path.slice(0, -3)) || members.has(path.slice(0, -3))) &&
-      !paths.includes(path)
-    ) {
-      refusals.push({ path, error: new NotATrace(`it is ${basename(path, '.gz')} compressed`), isRepeat: true });
+    const first = remember(firstForms, plainName(path), () => path);
+    if (first !== path && !paths.includes(path)) {
+      const how = path.startsWith(first) ? 'compressed' : 'compressed in another way';
+      refusals.push({ path, error: new NotATrace(`it is ${basename(first)} ${how}`), isRepeat: true });
       continue;
     }
     let file: InputFile | undefined;
     try {
-      const opened = await openFile(path, members.get(path)?.());
+      const opened = await openFile(path, members.get(path)?.open());
       file = opened;
       if (archiveKind(opened) && !members.has(path)) {
         const archive = await (await import('./archive/open-archive.ts')).openArchive(opened);
         archives.push(archive);
-        if (archive.damage) refusals.push({ path, error: archive.damage });
-        for (const name of [...archive.members.keys()].sort(naturalOrder)) files.push(name);
-        for (const [name, open] of archive.members) members.set(name, open);
+        refusals.push(...archive.refusals);
+        for (const [name, member] of [...archive.members].sort(([a], [b]) => naturalOrder(a, b))) {
+          members.set(name, member);
+          if (paths.includes(path) || !(await isUnpackedBeside(path, member, listed))) files.push(name);
+          else refusals.push({ path: name, error: new NotATrace('it is unpacked beside its archive'), isRepeat: true });
+        }
         continue;
       }
       const format = FORMATS.find(({ recognises }) => recognises?.(opened));
@@ -91,6 +90,25 @@ export async function findInputs(paths: string[]): Promise<{ inputs: Input[]; re
     inputs: inputs.filter((input) => !repeats.has(input)).sort((a, b) => naturalOrder(a.path, b.path)),
     refusals,
   };
+}
+
+/** Whether a listed file has the member's path, size and first bytes, beside the archive or in a folder named after it. */
+async function isUnpackedBeside(archive: string, member: Member, listed: Set<string>): Promise<boolean> {
+  const headOf = async (path: string, source?: ByteSource) => {
+    const { head, bytes } = await openFile(path, source);
+    await bytes.close();
+    return head;
+  };
+  for (const folder of [dirname(archive), plainName(archive).replace(/\.\w+$/, '')]) {
+    const path = join(folder, member.name);
+    try {
+      if (!listed.has(path) || statSync(path).size !== member.size) continue;
+      if ((await headOf(path)).equals(await headOf(path, member.open()))) return true;
+    } catch {
+      // The fault is reported when the file is opened to be read.
+    }
+  }
+  return false;
 }
 
 function inSetOrder({ format, files }: Input): Input {

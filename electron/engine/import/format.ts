@@ -13,6 +13,14 @@ export interface InputFile {
   head: Buffer;
 }
 
+/** A file that is not read, and why. */
+export interface Refusal {
+  path: string;
+  error: unknown;
+  /** It is a trace, whose work another file has too. */
+  isRepeat?: boolean;
+}
+
 /** The sources and binaries of kernels, by the number in a kernel's arg "code". */
 export interface CodeReader {
   partsOf(id: number): { part: string; bytes: number }[] | undefined;

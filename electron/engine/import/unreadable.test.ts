@@ -36,3 +36,7 @@ test('text that looks like a mark is not one', async () => {
   const name = `${'m'.repeat(257 - '[{"ph":"X","name":"'.length)}ustard`;
   expect((await open([X(name, 1, 1)])).names).toEqual([name]);
 });
+
+test('a recording of Firefox’s DevTools gets the advice for Gecko profiles', async () => {
+  await expect(open({ label: '', duration: 4.5, markers: [], profile: {} })).rejects.toThrow('profiler.firefox.com');
+});

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { NotATrace, TraceError } from '../model/trace-error.ts';
 import type { Format } from './format.ts';
 
@@ -9,6 +10,11 @@ const anyOf = (...texts: string[]) => `(${texts.map(hex).join('|')})`;
 const VARINT = '([89a-f].){0,9}[0-7].';
 
 const unpack = (what: string, command: string) => `${what}; unpack it with "${command}" and open what is in it`;
+
+const SPLIT_ZIP = 'a part of a split zip archive; join the parts with "zip -s 0 FILE.zip --out whole.zip"';
+
+/** Only the first part has a mark. The others start in the middle of a member. */
+const isLaterPart = (path: string) => /\.z(ip|\d\d+)$/.test(path) && existsSync(path.replace(/\w+$/, 'z01'));
 
 /** How each starts, as a pattern over hexadecimal digits, and what it is. */
 const KINDS: [start: string, description: string][] = [
@@ -37,12 +43,13 @@ const KINDS: [start: string, description: string][] = [
   [hex('PAR1\x15'), 'a Parquet file, such as a table of an export; query it with DuckDB'],
   [
     hex('PERFILE2'),
-    'a recording of Linux perf (perf.data); convert it with "perf script -F +pid --ns -i FILE > perf.txt", and open the result',
+    'a recording of Linux perf (perf.data); convert it with "perf script --header -F +pid --ns -i FILE > perf.txt", and open the result',
   ],
   [
     `${hex('PK\x03\x04')}.{52}${anyOf('[Content_Types].xml', '_rels/', 'xl/', 'docProps/', 'mimetype')}`,
     'a workbook or another office document; save its table as CSV and open that',
   ],
+  [hex('PK\x07\x08PK'), SPLIT_ZIP],
   [anyOf('PK\x03\x04', 'PK\x05\x06'), unpack('a zip archive inside an archive', 'unzip FILE')],
   [`.{514}${anyOf('ustar\0', 'ustar  \0')}`, unpack('a tar archive inside an archive', 'tar -xf FILE')],
   ['377abcaf271c', unpack('a 7z archive', '7z x FILE')],
@@ -54,10 +61,11 @@ const KINDS: [start: string, description: string][] = [
 /** Binary files that people try to open. It reads none of them, and only says what they are. */
 export const unreadable: Format = {
   name: 'Unreadable',
-  recognises({ head }) {
+  recognises({ head, path }) {
     const digits = head.toString('hex', 0, SIGNATURE_BYTES);
     const [, description] = KINDS.find(([start]) => new RegExp(`^${start}`).test(digits)) ?? [];
     if (description) throw new NotATrace(`it is ${description}`);
+    if (isLaterPart(path)) throw new NotATrace(`it is ${SPLIT_ZIP}`);
     // It may well be a trace that a spreadsheet saved, so in a folder it is no harmless stranger.
     if (/^(fffe|feff)/.test(digits)) throw new TraceError('it is text in UTF-16; save it as UTF-8 and open that');
     return false;

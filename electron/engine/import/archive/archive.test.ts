@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { nsightSql, writeDatabase } from '../../../../e2e/bench/formats/sqlite.mjs';
 import { exportTrace } from '../../export/export-trace.ts';
 import { answersOf } from '../../testing/answers.ts';
-import { expectSurvivesDamage, writeFolder } from '../../testing/formats.ts';
+import { expectRoundTrip, expectSurvivesDamage, writeFolder } from '../../testing/formats.ts';
 import { argsOf, open, openPath, tempPath, writeTemp, X } from '../../testing/traces.ts';
 
 const eventsOf = (rank) =>
@@ -18,16 +18,17 @@ const FILES = {
 
 const output = (program, args, options) => execFileSync(program, args, { maxBuffer: 1 << 28, ...options });
 const zstd = (input, ...flags) => output('zstd', flags, { input });
-const tar = (cwd) => output('tar', ['--sort=name', '-c', 'job'], { cwd });
+const SAME_BYTES = ['--sort=name', '--mtime=@0', '--owner=0', '--group=0', '--numeric-owner', '--mode=755'];
+const tar = (cwd, top = 'job', ...flags) => output('tar', [...SAME_BYTES, ...flags, '-c', top], { cwd });
 
 /** Python writes the entries, given as its own list of names and contents. */
-function zip(entries, cwd) {
+function zip(entries, cwd, method = 8) {
   const path = tempPath();
   output(
     'python3',
     [
       '-c',
-      `import glob,sys,zipfile\nwith zipfile.ZipFile(sys.argv[1],"w",8) as z:\n for n,c in ${entries}: z.writestr(n,c)`,
+      `import glob,sys,zipfile\nwith zipfile.ZipFile(sys.argv[1],"w",8) as z:\n for n,c in ${entries}: z.writestr(zipfile.ZipInfo(n),c,${method})`,
       path,
     ],
     { cwd },
@@ -84,4 +85,61 @@ test('paths that leave an archive, and bombs, are refused', async () => {
   for (const bomb of bombs) await expect(open(bomb)).rejects.toThrow('limit of 500 times its size');
   await expect(open(zstd('[]', '--long=30'))).rejects.toThrow('window is over the limit');
   await expect(open(zip('[("in.zip",b"PK\\3\\4"+bytes(40))]'))).rejects.toThrow('inside an archive');
+});
+
+const ONE = JSON.stringify([X('op', 1, 1)]);
+const reasonsOf = ({ loaded }) => loaded.trace.skipped.map(({ reason }) => reason);
+
+test('events after bytes that are no JSON, as in a tar with a broken header, can be exported', async () => {
+  await expectRoundTrip(await open(`job/a.json\0\0\0\n${JSON.stringify([X('a', 1, 1), X('b', 2, 1)])}`));
+});
+
+test('links are listed, and one that leads out of the archive is a loss', async () => {
+  const folder = writeFolder({ 'job/a.json': ONE });
+  symlinkSync('a.json', `${folder}/job/b.json`);
+  symlinkSync('../gone.json', `${folder}/job/c.json`);
+  const trace = await open(tar(folder));
+  expect([trace.totals.slices, trace.problems]).toEqual([1, { 'unreadable-file': 1 }]);
+  expect(reasonsOf(trace)).toEqual([
+    'it is a link to job/a.json',
+    expect.stringMatching(/gone.json.*not in the archive/),
+  ]);
+});
+
+test('a file counts once beside its archive or its compressed forms, but another of its name and size counts', async () => {
+  const archive = tar(writeFolder({ 'job/a.json': ONE }));
+  for (const [files, slices] of [
+    [{ 'all.tar': archive, 'job/a.json': ONE }, 1],
+    [{ 'all.tar': archive, 'all/job/a.json': ONE }, 1],
+    [{ 'all.tar': archive, 'job/a.json': ONE.replace('op', 'po') }, 2],
+    [{ 'a.json': ONE, 'a.json.zst': zstd(ONE) }, 1],
+    [{ 'a.json.gz': gzipSync(ONE), 'a.json.zst': zstd(ONE) }, 1],
+  ])
+    expect((await openPath(writeFolder(files))).totals.slices).toBe(slices);
+});
+
+test('a stored member of a zip is checksummed', async () => {
+  const bytes = zip(`[("a.json",'${ONE}')]`, undefined, 0);
+  expect((await open(bytes)).problems).toEqual({});
+  bytes.write('po', bytes.indexOf('"op"') + 1);
+  expect((await open(bytes)).problems).toEqual({ 'gzip-damaged': 1 });
+});
+
+test('a zip’s names may be UTF-8 without its flag', async () => {
+  const bytes = zip(`[("XX.json",'${ONE}'),("z.json",'${ONE}')]`).toString('latin1');
+  const { loaded } = await open(Buffer.from(bytes.replaceAll('XX.json', '\xc3\xa9.json'), 'latin1'));
+  expect(loaded.trace.sources.map(({ name }) => name)).toContain('é.json');
+});
+
+test('the oldest tar format, a top folder with a dot, and pzstd’s frames are read', async () => {
+  const folder = writeFolder({ '.job/a.json': ONE, '.job/.old/a.json': ONE });
+  const skippable = Buffer.from('502a4d180400000000000000', 'hex');
+  for (const bytes of [tar(folder, '.job', '--format=v7'), Buffer.concat([skippable, zstd(tar(folder, '.job'))])])
+    expect((await open(bytes)).totals.slices).toBe(1);
+  await expect(open(Buffer.concat([skippable, zstd('[]', '--long=30')]))).rejects.toThrow('window is over the limit');
+});
+
+test('the parts of a split zip are named', async () => {
+  const folder = writeFolder({ 'a.z01': 'PK\x07\x08PK\x03\x04', 'a.zip': ONE });
+  for (const name of ['a.z01', 'a.zip']) await expect(openPath(`${folder}/${name}`)).rejects.toThrow('split zip');
 });

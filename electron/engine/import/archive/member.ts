@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { ByteReader, ByteSource } from '../source/byte-source.ts';
 import { fill, inTurn } from '../source/byte-source.ts';
 
@@ -8,6 +9,18 @@ export interface Member {
   size: number;
   open(): ByteSource;
 }
+
+/** A symbolic or hard link. */
+export interface Link {
+  name: string;
+  /** From the top of the archive. */
+  target: string;
+}
+
+export const symbolicLink = (name: string, target: string): Link => ({
+  name,
+  target: posix.isAbsolute(target) ? target : posix.join(posix.dirname(name), target),
+});
 
 /** Some bytes of a source, with other bytes before and after them. The source stays open when this is closed. */
 export function partOf(

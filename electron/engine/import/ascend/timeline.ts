@@ -10,7 +10,7 @@ import { joinPieces } from './pieces.ts';
 import { refuseRelative, TORCH_OUTPUT } from './relatives.ts';
 
 /** The number comes before the time of the export or after it. Each piece may have a time of its own. */
-const PIECE = /^msprof_(?:slice_\d+_\d+|(\d+)_slice_\d+)\.json(?:\.gz)*$/;
+const PIECE = /^msprof_(?:slice_\d+_\d+|(\d+)_slice_\d+)\.json(?:\.gz|\.zstd?)*$/;
 
 const RUN_INFO = /^profiler_info_(\d{1,9})\.json$/;
 

@@ -23,7 +23,8 @@ export async function unpacked(source: ByteSource, layers = 0): Promise<ByteSour
   const magic = Buffer.alloc(4);
   try {
     await source.readerAt(0).read(magic);
-    if (!/^(1f8b|28b52ffd)/.test(magic.toString('hex'))) return source;
+    // pzstd starts with a skippable frame.
+    if (!/^(1f8b|28b52ffd|5.2a4d18)/.test(magic.toString('hex'))) return source;
     if (layers === MAX_GZIP_LAYERS)
       throw new TraceError(`it is gzipped more than the limit of ${MAX_GZIP_LAYERS} times; unpack it with "gunzip"`);
   } catch (error) {

@@ -7,12 +7,17 @@ import { assertPlausible } from './swelling.ts';
 
 const INPUT_BYTES = 64 << 10;
 
+/** The mark of a frame that holds no content, without its last four bits. */
+const SKIPPABLE = 0x184d2a5;
+
 /** zstd's own decoder has this limit too. */
 const MAX_WINDOW_BYTES = 128 << 20;
 
 /** The decoder takes a frame's window at once. A frame of one segment has a window as large as its content. */
-function assertSmallWindow(frame: Uint8Array): void {
-  const head = Buffer.concat([frame], 18);
+function assertSmallWindow(frames: Uint8Array): void {
+  const headAt = (at: number) => Buffer.concat([frames.subarray(at), Buffer.alloc(18)], 18);
+  let head = headAt(0);
+  for (let at = 0; head.readUInt32LE(0) >>> 4 === SKIPPABLE; head = headAt(at)) at += 8 + head.readUInt32LE(4);
   const flags = head.readUInt8(4);
   const sizeAt = 5 + ((2 ** (flags & 3)) >> 1);
   const contentBytes =
