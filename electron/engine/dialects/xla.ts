@@ -12,6 +12,9 @@ const CONTAINER = /^%?(while|conditional|call)\b/;
 const COLLECTIVE =
   /^%?(all-(reduce|gather|to-all)|reduce-scatter|collective-(permute|broadcast)|ragged-all-to-all|send|recv)\b/;
 
+/** CUDA's copies are named like "MemcpyH2D", and ROCm's like "CopyHostToDevice". */
+const COPY = /^(memcpy|Copy(Host|Device)To(Host|Device)$)/i;
+
 /** Such as "/device:GPU:0". In JSON, the host's name may stand before that. */
 export const deviceOfPlane = (plane: string): [type: string, number: string] | undefined =>
   /\/device:([A-Z]PU):(\d+)/.exec(plane)?.slice(1) as [string, string] | undefined;
@@ -20,7 +23,7 @@ export const deviceOfPlane = (plane: string): [type: string, number: string] | u
 export function deviceCategory(type: string, line: string, name: string): string {
   if (type === 'TPU') return line === 'XLA Ops' && !CONTAINER.test(name) ? TPU_OP : DERIVED;
   if (!line.startsWith('Stream #')) return DERIVED;
-  return /^memcpy/i.test(name) ? 'gpu_memcpy' : /^memset/i.test(name) ? 'gpu_memset' : 'kernel';
+  return COPY.test(name) ? 'gpu_memcpy' : /^memset/i.test(name) ? 'gpu_memset' : 'kernel';
 }
 
 /** TensorFlow names an op "node:Type". */

@@ -102,10 +102,10 @@ export class LineWriter implements FieldVisitor {
     }
     this.place ??= this.findPlace();
     const { thread, zeroNs } = this.place;
-    const [startNs, durNs] = [
-      zeroNs + Math.round(offsetPs / 1000),
-      durationPs < 0 ? UNFINISHED : Math.round(durationPs / 1000),
-    ];
+    const offsetNs = Math.round(offsetPs / 1000);
+    const startNs = zeroNs + offsetNs;
+    // The end is rounded, since a rounded duration could make a slice overlap the next.
+    const durNs = durationPs < 0 ? UNFINISHED : Math.round((offsetPs + durationPs) / 1000) - offsetNs;
     const id =
       typeof needed.correlation_id === 'bigint' ? this.writer.correlation(Number(needed.correlation_id), '') : NONE;
     const name = known?.name ?? `Event ${kind}`;

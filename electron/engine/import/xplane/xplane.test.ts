@@ -76,3 +76,22 @@ test('JAX’s JSON has the same roles, and its folder counts once', async () => 
   const folder = writeFolder({ 'box.xplane.pb': spaceOf(3), 'box.trace.json': json, 'perfetto_trace.json': json });
   expect(deviceTotals(await openPath(folder))).toEqual([3, 150, 3]);
 });
+
+test('a compressed XPlane is the same run as its JSON', async () => {
+  const folder = writeFolder({ 'box.xplane.pb.gz': gzipSync(spaceOf(3)), 'box.trace.json': [X('op', 1, 1)] });
+  expect((await openPath(folder)).totals.events).toBe(9);
+});
+
+test('ops that touch in picoseconds do not overlap in nanoseconds', async () => {
+  const ops = [
+    ['first', 100.5, 10.5],
+    ['second', 111, 10],
+  ];
+  const trace = await open(planeOf('/device:TPU:0', { 'XLA Ops': ops }));
+  expect((await trace.slice('first')).slice.durNs).toBe(10);
+});
+
+test('ROCm’s copies are no compute', async () => {
+  const lines = { 'Stream #7(MemcpyOther)': [['CopyDeviceToDevice', 100, 50]], 'Stream #1': [['CopyKernel', 200, 7]] };
+  expect((await assess(await open(planeOf('/device:GPU:0', lines)))).devices).toMatchObject([{ computeNs: 7 }]);
+});
