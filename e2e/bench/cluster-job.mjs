@@ -9,8 +9,8 @@ const ELEMENTS = { allreduce: 1 << 22, gradients: 1 << 26, pass: 1 << 21, loss: 
 /**
  * @typedef {{ rank: number, stage: number, now: number, ids: number, events: object[], clock(us: number): number }} Rank
  * @typedef {'tensor' | 'data' | 'stages' | 'steps' | 'microbatches' | 'kernels' | 'jitter' | 'seed'} Size
- * @typedef {'slowRank' | 'slowLink' | 'lateLoader' | 'busyRank'} Fault
- * @typedef {Partial<Record<Size | Fault, number>> & { clockOf?(rank: number): Rank['clock'] }} Shape
+ * @typedef {'slowLink' | 'lateLoader' | 'busyRank'} Fault
+ * @typedef {Partial<Record<Size | Fault, number>> & { slowRank?: number | number[], clockOf?(rank: number): Rank['clock'] }} Shape
  */
 
 /**
@@ -85,7 +85,10 @@ export function simulateJob(shape) {
     const own = ranks.filter((one) => one.stage === stage);
     for (const one of own) {
       // The last stage also computes the loss.
-      const us = (6000 / kernels) * (stage === stages - 1 && stages > 1 ? 1.25 : 1) * (one.rank === slowRank ? 1.3 : 1);
+      const us =
+        (6000 / kernels) *
+        (stage === stages - 1 && stages > 1 ? 1.25 : 1) *
+        ([slowRank].flat().includes(one.rank) ? 1.3 : 1);
       for (let at = 0; at < kernels * (one.rank === busyRank ? 1.5 : 1); at++)
         run(one, KERNELS[at % KERNELS.length] ?? '', one.now + shaken(us));
     }

@@ -87,3 +87,10 @@ test.runIf(process.platform === 'linux')(
     expect(run('record', '-o', '{rank}.warp', '--', 'true').stderr).toContain('{rank} needs a launcher');
   },
 );
+
+test('tasks whose shares overlap all succeed', () => {
+  const { shell, index } = job();
+  const task = `(${process.execPath} ${CLI} index job/traces --store job/store >/dev/null; echo -n $?) &`;
+  expect(shell(`${task.repeat(3)} wait`)).toBe('000');
+  expect(index()).toMatchObject({ kept: 6 });
+});

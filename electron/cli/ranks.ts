@@ -1,8 +1,8 @@
 // `warpline ranks`: the heat map of a job and its outliers, without the analyses that read every rank.
 
 import { rankGroups } from '../engine/analysis/ranks/map/map-listings.ts';
+import { summarizeWaits } from '../engine/analysis/ranks/map/named-stragglers.ts';
 import { rankMap } from '../engine/analysis/ranks/map/rank-map.ts';
-import { rankWaits } from '../engine/analysis/ranks/rank-waits.ts';
 import { TraceError } from '../engine/model/trace-error.ts';
 import { Job } from '../engine/query/job.ts';
 import { boundsOf, moved, wholeOf } from '../engine/query/outline.ts';
@@ -41,7 +41,7 @@ export async function ranks(paths: string[], options: Options): Promise<void> {
       throw new TraceError('it needs two ranks or more, with steps; --step-by makes any annotation the step');
     const originNs = boundsOf(trace)?.startNs ?? 0;
     const steps = found.steps.map((step) => ({ ...step, ...moved(step, -originNs) }));
-    return { map: { ...found, steps }, waits: (await rankWaits(job, loaded, selection)).summary };
+    return { map: { ...found, steps }, waits: await summarizeWaits(job, loaded, selection) };
   });
   if (options.json) return printJson({ ...map, waits });
   const { top = 10 } = options;

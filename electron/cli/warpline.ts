@@ -118,9 +118,7 @@ traceCommand('export')
   });
 
 traceCommand('sql')
-  .description(
-    'run a query on the tables slices, instants, tracks, links, counters and args, and on those of the report',
-  )
+  .description('run a query on the trace’s tables and on those of the report; -q "show tables" lists them')
   .requiredOption('-q, --query <sql>', 'one SELECT, in DuckDB’s dialect')
   .option('--json', 'print an array of rows')
   .action(async (paths, options) => (await import('./sql.ts')).sql(paths, options));

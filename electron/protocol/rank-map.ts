@@ -47,7 +47,7 @@ export interface Outlier {
   name: string;
   cause: Cause;
   text: string;
-  /** The places of its ranks. Only a link that cannot be pinned on one rank has several. */
+  /** The places of its ranks. There are several if they are slow alike, or share a slow link. */
   places: number[];
   /** How much longer than a typical rank it takes, over all steps. */
   excessNs: Nanoseconds;

@@ -68,6 +68,7 @@ test('each analysis has the same figures in SQL as in the report', async () => {
     ranks: json.ranks.ranks,
     idleBlame: flat(json.idleBlame, 0),
     memoryAtPeak: [],
+    rankSteps: [],
   });
   const trace = await openPath(paths);
   const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());

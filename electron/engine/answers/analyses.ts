@@ -6,8 +6,8 @@ import { listSteps } from '../analysis/devices/list-steps.ts';
 import { adjacentStep } from '../analysis/devices/steps.ts';
 import { assess } from '../analysis/findings/assess.ts';
 import { collectives } from '../analysis/ranks/collective-listing.ts';
+import { summarizeWaits } from '../analysis/ranks/map/named-stragglers.ts';
 import { rankMap } from '../analysis/ranks/map/rank-map.ts';
-import { rankWaits } from '../analysis/ranks/rank-waits.ts';
 import { workDetails } from '../analysis/work/work-details.ts';
 import { NONE } from '../model/columns.ts';
 import { wholeOf } from '../query/outline.ts';
@@ -43,8 +43,7 @@ export function analysisAnswers(page: Page) {
         const { prediction, draw } = await insights.predict(job, selection, changes);
         return { ...prediction, ...draw() };
       }),
-    ranks: (selection) =>
-      page.latest('ranks', async (job) => (await insights.shared(job, rankWaits, selection)).summary),
+    ranks: (selection) => page.latest('ranks', (job) => insights.shared(job, summarizeWaits, selection)),
     rankMap: (selection) => page.latest('rank map', (job) => insights.shared(job, rankMap, selection)),
     compare: (other, otherIs, steps) =>
       page.latest('compare', async (job) => {

@@ -137,6 +137,9 @@ export function kindOfCall(call: string): string {
   return CALLS.find(([, pattern]) => pattern.test(letters))?.[0] ?? call;
 }
 
+/** NCCL runs an all-to-all as sends and receives too. PyTorch calls a batch of sends and receives "coalesced". */
+export const passesOn = (call: string): boolean => ['send', 'receive', 'coalesced'].includes(kindOfCall(call));
+
 /** As nccl-tests has it: what turns a size over a time into the load on a link, among `ranks`. NaN if that is not known. */
 export function busFactor(kind: string, ranks = Number.NaN): number {
   if (kind === 'all-reduce') return (2 * (ranks - 1)) / ranks;

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync, type Stats } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { Cache, type CacheEntry, hashOf, isOtherState } from './cache.ts';
+import { Cache, type CacheEntry, hashOf, isOtherState, type PartialEntry } from './cache.ts';
 
 /**
  * A folder of segments that the user names, and that the nodes of a cluster fill side by side. Unlike the cache, the
@@ -27,11 +27,19 @@ export class JobStore extends Cache {
     mkdirSync(dirname(path), { recursive: true });
   }
 
-  /** Drops the segments of the source's earlier states, and what killed tasks left of this entry. */
-  protected override makeRoom(entry: CacheEntry): boolean {
+  protected override makeRoom(): boolean {
+    return true;
+  }
+
+  /**
+   * Then drops the segments of the source's earlier states, and other tasks' unfinished copies of this entry. Those
+   * tasks were killed, or will find the entry there.
+   */
+  override publish(entry: CacheEntry, partial: PartialEntry): boolean {
+    if (!super.publish(entry, partial)) return false;
     const folder = dirname(entry.path);
     for (const path of readdirSync(folder).map((name) => join(folder, name))) {
-      const isLeftOver = path.replace(/[^.]+\.partial$/, 'segment') === entry.path && path !== entry.path;
+      const isLeftOver = path.replace(/[^.]+\.partial$/, 'segment') === entry.path;
       if (!this.inUse.has(path) && (isLeftOver || isOtherState(path, entry.path))) rmSync(path, { force: true });
     }
     return true;

@@ -1,6 +1,7 @@
 import { NONE } from '../../model/columns.ts';
 import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
+import { summarizeWaits } from '../ranks/map/named-stragglers.ts';
 import { mayHaveRanks } from '../ranks/parties.ts';
 import { rankWaits } from '../ranks/rank-waits.ts';
 import { DeviceEdges } from './device-edges.ts';
@@ -41,7 +42,8 @@ export async function buildGraph(job: Job, loaded: LoadedTrace, window: PathWind
 async function findMeetings(job: Job, loaded: LoadedTrace, members: Members, { startNs, endNs }: PathWindow) {
   const meetings = new Map<Member, Node[]>();
   if (!mayHaveRanks(loaded.trace)) return { meetings };
-  const { summary, rows } = await rankWaits(job, loaded, { startNs, endNs });
+  const summary = await summarizeWaits(job, loaded, { startNs, endNs });
+  const { rows } = await rankWaits(job, loaded, { startNs, endNs });
   for (const { parts } of summary.doubt || summary.skew ? [] : rows) {
     const present = parts.map(({ slice }) => members.of(slice)).filter((member) => member !== NONE);
     const starts = present.sort((a, b) => members.startNs.get(a) - members.startNs.get(b) || a - b).map(startOf);

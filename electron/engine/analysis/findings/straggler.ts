@@ -9,7 +9,9 @@ import { groupOf } from '../advice/rule.ts';
 import { devicesOfRun } from '../devices/devices.ts';
 import { Group } from '../groups.ts';
 import { leadThreadsOf } from '../host/lead-threads.ts';
+import { partiesIn, summarizeWaits } from '../ranks/map/named-stragglers.ts';
 import { rankMap } from '../ranks/map/rank-map.ts';
+import { meetingsOf } from '../ranks/meetings.ts';
 import { mayHaveRanks, partiesOf } from '../ranks/parties.ts';
 import { rankWaits } from '../ranks/rank-waits.ts';
 import { type Candidate, time } from './finding.ts';
@@ -32,18 +34,18 @@ const ADVICE: Record<Cause, string> = {
 export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Selection) {
   const [candidates, warnings]: [Candidate[], Candidate[]] = [[], []];
   if (!mayHaveRanks(loaded.trace) || (await partiesOf(job, loaded)).length < 2) return { candidates, warnings };
-  const { summary, rows } = await rankWaits(job, loaded, selection);
+  const summary = await summarizeWaits(job, loaded, selection);
   const { ranks, doubt, skew, stragglers = [], leadNs = 0, worldSize = 0 } = summary;
   const clocks = doubt ?? skew;
   if (clocks) warnings.push({ kind: 'unaligned-ranks', text: clocks, timeNs: 0 });
   const names = new Set(stragglers);
   const own = ranks.filter(({ name }) => names.has(name));
   const [first] = own;
-  const { outliers, ranks: mapRanks } = await rankMap(job, loaded, selection);
-  // A lone straggler's own finding tells its cause.
-  const isTold = ({ places: [place = 0, other] }: Outlier) =>
-    own.length === 1 && other === undefined && `${first?.name} · `.startsWith(`${mapRanks[place]?.name} · `);
-  const causes = outliers.filter(({ ranksHeldUp }) => ranksHeldUp > 0);
+  const map = await rankMap(job, loaded, selection);
+  // The straggler's own finding tells its cause.
+  const isTold = (outlier: Outlier) =>
+    outlier.cause !== 'slow-link' && partiesIn(map, outlier, summary).every((name) => names.has(name));
+  const causes = map.outliers.filter(({ ranksHeldUp }) => ranksHeldUp > 0);
   for (const outlier of causes.slice(0, MAX_OUTLIERS).filter((one) => !isTold(one)))
     candidates.push({
       kind: 'outlier-rank',
@@ -56,8 +58,8 @@ export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Sele
   if (!first) return { candidates, warnings };
 
   const late = new Group();
-  for (const { fields, group } of rows) {
-    if (!names.has(fields.last) || !group) continue;
+  for (const { fields, group, isBubble } of (await rankWaits(job, loaded, selection)).rows) {
+    if (!names.has(fields.last) || isBubble) continue;
     // The straggler's own part is the last.
     for (const slice of group.members)
       if (late.add(slice, slice === group.members.at(-1) ? group.maxNs : 0)) late.range = group.range;
@@ -79,11 +81,7 @@ export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Sele
     leadNs < MIN_OWN_SHARE * late.totalNs
       ? ` Other ranks are late too, so only ${time(leadNs)} of that is for ${them} alone.`
       : '';
-  const [root] = causes;
-  const cause =
-    root && own.length > 1
-      ? ` Of the ranks that stand out, ${root.name} holds up the others most.`
-      : await describeCause(job, loaded, selection, names, leadNs);
+  const cause = await describeCause(job, loaded, selection, names, leadNs);
   const text = `${opening}, and others wait up to ${time(late.totalNs)} for ${them} in all.${alone}${cause}`;
   candidates.push({ kind: 'straggler', timeNs: late.totalNs, text, evidence: () => late });
   return { candidates, warnings };
@@ -99,8 +97,10 @@ async function describeCause(
 ): Promise<string> {
   const { trace } = loaded;
   const parties = await partiesOf(job, loaded);
-  const [late, usual] = [true, false].map((isLate) => {
-    const { process } = parties.find(({ name }) => names.has(name) === isLate) ?? {};
+  const { stages } = await meetingsOf(job, loaded);
+  const first = parties.find(({ name }) => names.has(name));
+  const peer = parties.find((one) => first && !names.has(one.name) && stages.get(one) === stages.get(first));
+  const [late, usual] = [first?.process, peer?.process].map((process) => {
     const streams = process ? devicesOfRun(trace, process).flatMap((device) => device.streams) : [];
     return process && { startNs, endNs, tracks: [...leadThreadsOf(trace, process), ...streams].map(({ id }) => id) };
   });

@@ -51,6 +51,30 @@ export function findSkew(first: Side, second: Side): Skew | undefined {
   return best.support ? best : undefined;
 }
 
+/** A send and its receive end within this of each other, or within this share of a short one's length. */
+const MIN_PASS_TOLERANCE_NS = 20_000;
+const PASS_TOLERANCE_SHARE = 0.25;
+
+/**
+ * The same for the sends and receives of two neighbouring stages. Those are mostly waiting, so overlaps say nothing, and
+ * only ends count. A middle stage shares half of its sends and receives with each neighbour, so a third must agree.
+ */
+export function findSkewOfPasses(first: Side, second: Side): Skew | undefined {
+  const lengthsNs = Float64Array.from(
+    [...first.collectives, ...second.collectives],
+    ({ startNs, endNs }) => endNs - startNs,
+  ).sort();
+  const toleranceNs = Math.max(MIN_PASS_TOLERANCE_NS, PASS_TOLERANCE_SHARE * (lengthsNs[lengthsNs.length >> 3] ?? 0));
+  const votedNs = vote(first, second, toleranceNs) ?? 0;
+  const gapsNs = matchCollectives(first, { ...second, moveNs: second.moveNs + votedNs })
+    .map(([a, b]) => a.endNs - b.endNs + votedNs)
+    .filter((gapNs) => Math.abs(gapNs - votedNs) <= toleranceNs);
+  if (gapsNs.length < Math.max(MIN_VOTES, Math.min(first.collectives.length, second.collectives.length) / 3))
+    return undefined;
+  const offsetNs = median(gapsNs);
+  return { offsetNs, matched: gapsNs.length, spreadNs: median(gapsNs.map((gapNs) => Math.abs(gapNs - offsetNs))) };
+}
+
 /** Of equally good offsets, the smallest. */
 function vote(first: Side, second: Side, toleranceNs: Nanoseconds): Nanoseconds | undefined {
   const theirs = second.collectives.slice(0, MAX_TRIED);

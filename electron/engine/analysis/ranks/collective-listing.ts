@@ -2,6 +2,7 @@ import { describeRanks } from '../../../protocol/insights.ts';
 import { itemAt } from '../../model/columns.ts';
 import { displayName } from '../../query/names.ts';
 import { declareAnalysis, type Question } from '../analysis.ts';
+import { summarizeWaits } from './map/named-stragglers.ts';
 import { rankWaits } from './rank-waits.ts';
 
 export const collectives = declareAnalysis({
@@ -45,9 +46,9 @@ export const timeByRank = declareAnalysis({
   ],
   sortedBy: 'causedWaitNs',
   rowsInReport: 'all',
-  rows: async ({ shared }: Question) => (await shared(rankWaits)).summary.ranks.map((fields) => ({ fields })),
+  rows: async ({ shared }: Question) => (await shared(summarizeWaits)).ranks.map((fields) => ({ fields })),
   async preface({ shared }, rows) {
-    const { summary } = await shared(rankWaits);
+    const summary = await shared(summarizeWaits);
     return { sentences: [describeRanks(summary)], figures: summary, isLeftOut: rows.length < 2 };
   },
   json: (_, summary) => ({ ranks: summary }),

@@ -10,8 +10,8 @@ export interface Collective extends TimeRange, CollectiveFacts {
   /** Its stream's or thread's number. */
   row: string;
   message?: Message;
-  /** Set for a transfer between two ranks, if the trace has the program's call. */
-  direction?: 'send' | 'receive';
+  /** Whether the program called it as a send, a receive or a batch of those, in a known process group. */
+  isPassedOn?: boolean;
 }
 
 /** One rank's, in time order, and what to add to their times. */
@@ -22,10 +22,7 @@ export interface Side {
 
 /** Whether two collectives that no key pairs can be parts of one. Ranks need not number their streams alike. */
 export const mayMatch = (a: Collective, b: Collective): boolean =>
-  a.kind === b.kind &&
-  !(a.key && b.key) &&
-  (a.group ?? b.group) === (b.group ?? a.group) &&
-  !(a.direction && a.direction === b.direction);
+  a.kind === b.kind && !(a.key && b.key) && (a.group ?? b.group) === (b.group ?? a.group);
 
 /** Finds the ranks that can share a collective with another rank, so that a large job is not searched pair by pair. */
 export class PartnerIndex<Rank> {
@@ -44,6 +41,20 @@ export class PartnerIndex<Rank> {
     if (groups.has(undefined)) return this.all;
     const places = new Set([undefined, ...groups].flatMap((group) => this.byGroup.get(group) ?? []));
     return [...places].sort((a, b) => a - b).map((place) => itemAt(this.all, place));
+  }
+}
+
+/** A pipeline passes data from each rank of its process group to the next, so each rank has one earlier neighbour. */
+export class Neighbours<Rank> {
+  private readonly lastByGroup = new Map<string | undefined, Rank>();
+
+  /** `passed` are the rank's sends and receives. */
+  add(rank: Rank, passed: Collective[]): void {
+    for (const group of groupsOf(passed)) this.lastByGroup.set(group, rank);
+  }
+
+  before(passed: Collective[]): Rank[] {
+    return [...new Set([...groupsOf(passed)].flatMap((group) => this.lastByGroup.get(group) ?? []))];
   }
 }
 

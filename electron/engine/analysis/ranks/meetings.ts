@@ -3,7 +3,7 @@ import { derived } from '../../model/derived.ts';
 import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { findSkew } from './clock-skew.ts';
-import { type Collective, matchCollectives, PartnerIndex } from './collectives.ts';
+import { type Collective, matchCollectives, Neighbours, PartnerIndex } from './collectives.ts';
 import { type Party, partiesOf } from './parties.ts';
 import { findStages } from './stages.ts';
 
@@ -31,11 +31,19 @@ export async function meetingsOf(job: Job, loaded: LoadedTrace): Promise<Meeting
   return kept.known;
 }
 
+const MIN_PASS_TOLERANCE_NS = 50_000;
+
+/** A stage waits in its receives most of the time, so an overlap alone does not pair a send with a receive. */
+const endTogether = (a: Collective, b: Collective) =>
+  Math.abs(a.endNs - b.endNs) <=
+  Math.max(MIN_PASS_TOLERANCE_NS, Math.min(a.endNs - a.startNs, b.endNs - b.startNs) / 2);
+
 /** Gathers the collectives of one party after another into meetings. */
 class Gathering {
   readonly meetings: Meeting[] = [];
   private readonly byKey = new Map<string, Meeting>();
   private readonly earlier = new PartnerIndex<Party>();
+  private readonly neighbours = new Neighbours<Party>();
   /** For each earlier party, the meeting of each of its collectives. */
   private readonly meetingsOf = new Map<Party, Meeting[]>();
 
@@ -44,10 +52,12 @@ class Gathering {
     const { byKey } = this;
     const own = party.collectives;
     const found = own.map(({ key }) => (key === undefined ? undefined : byKey.get(key)));
-    const byOverlap = await this.matchOverlaps(
-      job,
-      own.filter((_, at) => !found[at]),
-    );
+    const passed = own.filter(({ isPassedOn }) => isPassedOn);
+    const others = own.filter(({ isPassedOn }, at) => !isPassedOn && !found[at]);
+    const byOverlap = new Map([
+      ...(await this.matchOverlaps(job, others, others.length ? this.earlier.partnersOf(others) : [])),
+      ...(await this.matchOverlaps(job, passed, this.neighbours.before(passed))),
+    ]);
     const alone: Collective[] = [];
     const meetings = own.map((one, at) => {
       let meeting = found[at] ?? byOverlap.get(one);
@@ -61,25 +71,30 @@ class Gathering {
     });
     this.meetingsOf.set(party, meetings);
     this.earlier.add(party, own);
+    this.neighbours.add(party, passed);
     return alone;
   }
 
-  /** A rank is matched with every earlier rank in turn, since in a pipeline only neighbours share a collective. */
-  private async matchOverlaps(job: Job, collectives: Collective[]): Promise<Map<Collective, Meeting>> {
+  private async matchOverlaps(
+    job: Job,
+    collectives: Collective[],
+    partners: Party[],
+  ): Promise<Map<Collective, Meeting>> {
     const matched = new Map<Collective, Meeting>();
     const taken = new Set<Meeting>();
     let alone = collectives;
-    for (const partner of alone.length ? this.earlier.partnersOf(alone) : []) {
+    for (const partner of partners) {
       const groups = new Set(alone.map(({ group }) => group));
       const open = new Map<Collective, Meeting>();
       this.meetingsOf.get(partner)?.forEach((meeting, at) => {
         const other = itemAt(partner.collectives, at);
         const isOfGroup = other.group === undefined || groups.has(undefined) || groups.has(other.group);
         // A send has one receive.
-        if (isOfGroup && !taken.has(meeting) && !(other.direction && meeting.size > 1)) open.set(other, meeting);
+        if (isOfGroup && !taken.has(meeting) && !(other.isPassedOn && meeting.size > 1)) open.set(other, meeting);
       });
       const pairs = matchCollectives({ collectives: [...open.keys()], moveNs: 0 }, { collectives: alone, moveNs: 0 });
       for (const [other, one] of pairs) {
+        if (one.isPassedOn && !endTogether(one, other)) continue;
         const meeting = open.get(other) as Meeting;
         taken.add(meeting);
         matched.set(one, meeting);
@@ -100,7 +115,8 @@ async function findMeetings(job: Job, loaded: LoadedTrace): Promise<Meetings> {
   for (const party of parties) {
     const [first, own] = [itemAt(parties, 0), party.collectives];
     const alone = await gathering.add(job, party);
-    const isMostlyAlone = 2 * alone.filter(({ key }) => key === undefined).length > own.length;
+    const isMostlyAlone =
+      2 * alone.filter(({ key, isPassedOn }) => key === undefined && !isPassedOn).length > own.length;
     if (isMostlyAlone && !astray && first.process.run !== party.process.run && searches++ < MAX_SEARCHES) {
       const skew = findSkew({ collectives: first.collectives, moveNs: 0 }, { collectives: own, moveNs: 0 });
       if (skew && skew.matched > 2 * (own.length - alone.length)) astray = { party, offsetNs: skew.offsetNs };
@@ -114,9 +130,9 @@ async function findMeetings(job: Job, loaded: LoadedTrace): Promise<Meetings> {
 
 function isBubble(meeting: Meeting, stages: Map<Party, number>): boolean {
   let stage: number | undefined;
-  for (const [party, { direction }] of meeting) {
+  for (const [party, { isPassedOn }] of meeting) {
     stage ??= stages.get(party);
-    if (direction || stage !== stages.get(party)) return true;
+    if (isPassedOn || stage !== stages.get(party)) return true;
   }
   return false;
 }

@@ -3,7 +3,7 @@ import { remember } from '../../import/remember.ts';
 import { itemAt } from '../../model/columns.ts';
 import type { Collective } from './collectives.ts';
 
-type Template = Pick<Collective, 'kind' | 'row' | 'group' | 'message' | 'direction'>;
+type Template = Pick<Collective, 'kind' | 'row' | 'group' | 'message' | 'isPassedOn'>;
 
 export interface PackedCollectives {
   templates: Template[];
@@ -28,6 +28,6 @@ export function pack(collectives: Collective[]): PackedCollectives {
 export const unpack = ({ templates, numbers, keys }: PackedCollectives): Collective[] =>
   keys.map((key, at) => {
     const numberAt = (field: number) => numbers[STRIDE * at + field] ?? 0;
-    const { kind, row, group, message, direction } = itemAt(templates, numberAt(0));
-    return { slice: numberAt(1), startNs: numberAt(2), endNs: numberAt(3), key, kind, row, group, message, direction };
+    const { kind, row, group, message, isPassedOn } = itemAt(templates, numberAt(0));
+    return { slice: numberAt(1), startNs: numberAt(2), endNs: numberAt(3), key, kind, row, group, message, isPassedOn };
   });

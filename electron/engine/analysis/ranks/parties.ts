@@ -1,7 +1,7 @@
 import type { DeviceId } from '../../../protocol/insights.ts';
 import { isDeviceOp, Role } from '../../../protocol/roles.ts';
 import type { SliceId } from '../../../protocol/units.ts';
-import { collectiveKind, issuesCommunication, kindOfCall } from '../../dialects/communication.ts';
+import { collectiveKind, issuesCommunication, passesOn } from '../../dialects/communication.ts';
 import { lastingName } from '../../dialects/names.ts';
 import { collectiveFacts, messageOf } from '../../dialects/registry.ts';
 import { remember } from '../../import/remember.ts';
@@ -79,10 +79,8 @@ async function describe(job: Job, loaded: LoadedTrace, collectives: Int32Array):
     });
   });
   await settleMessages(job, loaded, found, firstSlice);
-  for (const one of found) {
-    const call = kindOfCall(one.message?.call ?? '');
-    if (call === 'send' || call === 'receive') one.direction = call;
-  }
+  for (const one of found)
+    if (one.kind === 'send and receive' && one.group !== undefined) one.isPassedOn = passesOn(one.message?.call ?? '');
   found.sort((a, b) => a.startNs - b.startNs || a.slice - b.slice);
   // One call can run several kernels, which all carry its number.
   const uses = new Map<string, number>();

@@ -5,6 +5,7 @@ import { WORLD_SIZE } from '../../dialects/dialect.ts';
 import { itemAt } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Job } from '../../query/job.ts';
+import { mirrorsOf } from '../../query/mirrors.ts';
 import { boundsOf } from '../../query/outline.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { keepingLast } from '../analysis.ts';
@@ -27,6 +28,11 @@ async function meetingsIn(job: Job, trace: Trace, meetings: Meeting[], selection
     return false;
   });
 }
+
+/** A trace without steps sets no bound. */
+const mostSteps = (trace: Trace) =>
+  [...mirrorsOf(trace).steps.values()].reduce((most, { order }) => Math.max(most, order.sorted.length), 0) ||
+  Number.POSITIVE_INFINITY;
 
 const ADVICE = 'If the clocks disagree, align the ranks by their collectives (--align collectives).';
 
@@ -56,7 +62,10 @@ export const rankWaits = keepingLast(async (job: Job, loaded: LoadedTrace, selec
   const known = await meetingsOf(job, loaded);
   const meetings = await meetingsIn(job, trace, known.meetings, selection);
   // A stage that the rest of its pipeline waits for is no straggler.
-  const verdict = judge(meetings.filter((meeting) => !known.bubbles.has(meeting)));
+  const verdict = judge(
+    meetings.filter((meeting) => !known.bubbles.has(meeting)),
+    mostSteps(trace),
+  );
   const { arrivalOf } = verdict;
   const waitOf = (part: Collective, last: Collective) =>
     Math.min(part.endNs - part.startNs, arrivalOf(last) - arrivalOf(part));
@@ -92,7 +101,7 @@ export const rankWaits = keepingLast(async (job: Job, loaded: LoadedTrace, selec
       transferNs: isMatched ? last.endNs - last.startNs : undefined,
       durationNs: first.endNs - first.startNs,
     };
-    return { fields, group, parts: members.map(([, part]) => part) };
+    return { fields, group, isBubble: known.bubbles.has(meeting), parts: members.map(([, part]) => part) };
   };
 
   const ranks = [...tallies.values()].filter(({ matched, unmatched }) => matched + unmatched > 0);

@@ -1,7 +1,4 @@
-// The stages of a pipeline do different work, and wait for each other by design.
-import { kindOfCall } from '../../dialects/communication.ts';
 import { remember } from '../../import/remember.ts';
-import type { Collective } from './collectives.ts';
 import type { Party } from './parties.ts';
 
 /** Sets of parties, which only ever merge. */
@@ -25,10 +22,6 @@ class Sets {
   }
 }
 
-/** NCCL runs an all-to-all as sends and receives too, and PyTorch calls a batch of sends and receives "coalesced". */
-const isPassedOn = ({ direction, kind, message }: Collective) =>
-  direction !== undefined || (kind === 'send and receive' && kindOfCall(message?.call ?? '') === 'coalesced');
-
 /**
  * Each party's stage, numbered from 0 in the order of the ranks. Empty for a job without a pipeline. A process group
  * that mostly sends and receives is a pipeline. Any other group joins ranks of one stage, unless the group holds two
@@ -41,7 +34,7 @@ export function findStages(parties: Party[]): Map<Party, number> {
       if (one.group === undefined) continue;
       const group = remember(groups, one.group, () => ({ members: new Set<Party>(), passes: 0, others: 0 }));
       group.members.add(party);
-      group[isPassedOn(one) ? 'passes' : 'others']++;
+      group[one.isPassedOn ? 'passes' : 'others']++;
     }
   const chains = [...groups.values()].filter(({ members, passes, others }) => members.size > 1 && passes > others);
   if (!chains.length) return new Map();

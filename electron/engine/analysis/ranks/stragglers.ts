@@ -15,6 +15,9 @@ const MAX_CHANCE = 0.05;
 /** A few collectives are enough if one rank has this share of all leads, and the leads are half of the waiting. */
 const DOMINANT_SHARE = 0.9;
 
+/** A short trace is still cut into this many trials, since most steps bring the ranks together several times. */
+const MIN_TRIALS = 8;
+
 /** When each rank came to one collective, the last first. */
 export type Arrivals = { party: Party; atNs: Nanoseconds }[];
 
@@ -25,8 +28,11 @@ export interface Stragglers {
   leadNs: Nanoseconds;
 }
 
-/** `spanNs` is the time from the first collective to the last. */
-export function findStragglers(meetings: Arrivals[], spanNs: Nanoseconds): Stragglers | undefined {
+/**
+ * `meetings` are in time order, and `spanNs` is the time from the first to the last. A rank that is late once stays late
+ * for the rest of its step, so the meetings count as one trial for each of the `steps`.
+ */
+export function findStragglers(meetings: Arrivals[], spanNs: Nanoseconds, steps: number): Stragglers | undefined {
   const [leadsNs, latenessNs] = [new Map<Party, Nanoseconds>(), new Map<Party, Nanoseconds>()];
   const add = (sums: typeof leadsNs, party: Party, ns: number) => sums.set(party, (sums.get(party) ?? 0) + ns);
   for (const arrivals of meetings) {
@@ -40,7 +46,8 @@ export function findStragglers(meetings: Arrivals[], spanNs: Nanoseconds): Strag
   const candidates = [largestFirst(leadsNs).slice(0, 1), latest.slice(0, falls.indexOf(Math.max(...falls)) + 1)];
   return candidates
     .flatMap(
-      (some) => standingOut(meetings, new Set(some.map(([party]) => party)), [...latenessNs.keys()], spanNs) ?? [],
+      (some) =>
+        standingOut(meetings, new Set(some.map(([party]) => party)), [...latenessNs.keys()], spanNs, steps) ?? [],
     )
     .sort((a, b) => b.leadNs - a.leadNs)[0];
 }
@@ -48,9 +55,16 @@ export function findStragglers(meetings: Arrivals[], spanNs: Nanoseconds): Strag
 /** By how much the last `count` ranks came after the others. */
 const gapAfter = (arrivals: Arrivals, count: number) => itemAt(arrivals, count - 1).atNs - itemAt(arrivals, count).atNs;
 
-function standingOut(meetings: Arrivals[], late: Set<Party>, all: Party[], spanNs: number): Stragglers | undefined {
-  let [leadNs, ownGapsNs, squares, byChanceNs, allGapsNs, waitsNs] = [0, 0, 0, 0, 0, 0];
-  for (const arrivals of meetings) {
+function standingOut(
+  meetings: Arrivals[],
+  late: Set<Party>,
+  all: Party[],
+  spanNs: number,
+  steps: number,
+): Stragglers | undefined {
+  let [leadNs, ownGapsNs, byChanceNs, allGapsNs, waitsNs] = [0, 0, 0, 0, 0];
+  const trialsNs = new Float64Array(Math.min(Math.max(steps, MIN_TRIALS), meetings.length));
+  for (const [at, arrivals] of meetings.entries()) {
     const count = arrivals.filter(({ party }) => late.has(party)).length;
     const isOwn = count > 0 && count < arrivals.length;
     const gapNs = gapAfter(arrivals, isOwn ? count : 1);
@@ -58,12 +72,14 @@ function standingOut(meetings: Arrivals[], late: Set<Party>, all: Party[], spanN
     if (!isOwn) continue;
     if (arrivals.slice(0, count).every(({ party }) => late.has(party))) leadNs += gapNs;
     ownGapsNs += gapNs;
-    squares += gapNs ** 2;
+    const trial = Math.floor((at * trialsNs.length) / meetings.length);
+    trialsNs[trial] = (trialsNs[trial] ?? 0) + gapNs;
     byChanceNs += gapNs / choices(arrivals.length, count);
     waitsNs += itemAt(arrivals, 0).atNs - itemAt(arrivals, arrivals.length - 1).atNs;
   }
   const matters = leadNs > 0 && leadNs >= MIN_LOST_SHARE * spanNs;
   if (!matters || leadNs * all.length < MIN_TIMES_EVEN_SHARE * late.size * allGapsNs) return undefined;
+  const squares = trialsNs.reduce((sum, ns) => sum + ns ** 2, 0);
   // One long gap among short ones is about one trial.
   const chance = chanceOf(leadNs / ownGapsNs, byChanceNs / ownGapsNs, ownGapsNs ** 2 / squares);
   const isDominant = leadNs >= DOMINANT_SHARE * allGapsNs && 2 * leadNs >= waitsNs;

@@ -43,8 +43,9 @@ function spreadIn(meeting: Meeting, timeOf: Reading): Nanoseconds {
 }
 
 /** Waits are read twice, by the clocks and by durations. A straggler is named only if both readings agree. */
-export function judge(all: Meeting[]): Verdict {
-  const meetings = all.filter(({ size }) => size > 1);
+export function judge(all: Meeting[], steps: number): Verdict {
+  const startOf = (meeting: Meeting) => meeting.values().next().value?.startNs ?? 0;
+  const meetings = all.filter(({ size }) => size > 1).sort((a, b) => startOf(a) - startOf(b));
   // Each collective's time on its first rank's clock, since the others may be far off.
   const firsts = meetings.flatMap((meeting) => meeting.values().next().value ?? []);
   const spanNs =
@@ -54,7 +55,7 @@ export function judge(all: Meeting[]): Verdict {
     const arrivals = meetings.map((meeting) =>
       Array.from(meeting, ([party, part]) => ({ party, atNs: reading(part) })).sort((a, b) => b.atNs - a.atNs),
     );
-    return findStragglers(arrivals, spanNs);
+    return findStragglers(arrivals, spanNs, steps);
   });
   const namesOf = (found?: Stragglers) =>
     found?.parties

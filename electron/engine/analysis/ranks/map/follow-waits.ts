@@ -13,7 +13,7 @@ export interface Blame {
 /**
  * Within a step, a rank that waits takes on the blame of the rank that it waits for, and a rank keeps the suspect with
  * the largest excess. A suspect is charged with the waits for ranks that carry its blame, up to its excess for each
- * rank. In a pipeline, only a bubble beyond the stage's usual bubble counts.
+ * rank, and all suspects together up to the time in which the rank does no work. In a pipeline, only a bubble beyond the stage's usual bubble counts.
  */
 export function followWaitsBack(
   grid: Grid,
@@ -30,6 +30,7 @@ export function followWaitsBack(
   for (const suspect of suspects)
     for (const row of suspect.rows) for (const step of suspect.excessNs.keys()) carry(row, step, suspect);
   const chargedNs = new Map(suspects.map((suspect) => [suspect, new Map<number, Nanoseconds>()]));
+  const allChargedNs = new Map<number, Nanoseconds>();
   for (const { arrivals, late, isBubble } of encounters) {
     const suspect = carried.get(grid.cellOf(late.row, late.step));
     const [blame, charged] = [suspect && blames.get(suspect), suspect && chargedNs.get(suspect)];
@@ -43,9 +44,11 @@ export function followWaitsBack(
         suspect.excessNs.get(step) ?? 0,
         isBubble ? peersOf(row).excess('bubbleNs', row, step) : Number.POSITIVE_INFINITY,
       );
-      const ns = Math.min(waitNs, mostNs - (charged.get(cell) ?? 0));
+      const lostNs = grid.get('stepNs', row, step) - grid.get('workNs', row, step);
+      const ns = Math.min(waitNs, mostNs - (charged.get(cell) ?? 0), lostNs - (allChargedNs.get(cell) ?? 0));
       if (ns <= 0) continue;
       charged.set(cell, (charged.get(cell) ?? 0) + ns);
+      allChargedNs.set(cell, (allChargedNs.get(cell) ?? 0) + ns);
       blame.waitNs += ns;
       blame.heldUp.add(row);
     }

@@ -3,7 +3,7 @@ import { itemAt } from '../../../model/columns.ts';
 import type { Grid, GridFigure, GridRow } from './grid.ts';
 
 /** Of two in the middle, the smaller, so that the slower of two ranks stands out. */
-const lowMedian = (sorted: Float64Array) => sorted[(sorted.length - 1) >> 1] ?? 0;
+export const lowMedian = (sorted: Float64Array): number => sorted[(sorted.length - 1) >> 1] ?? 0;
 
 /** Ranks that do the same work, and what is typical of them in each step. */
 export class Peers {

@@ -103,3 +103,42 @@ test('names runs of ranks', () => {
     'Ranks 0, 2, 4, 6, 8, 10 and 2 more',
   ]);
 });
+
+test('in a pipeline, only the slow rank is the straggler, and not the stages that it holds up', async () => {
+  const { waits, trace } = await simulated({ ...PIPELINE, slowRank: 13 });
+  expect(waits.stragglers).toEqual(['Rank 13 · Device 0']);
+  const { findings } = await assess(trace);
+  expect(findings.find(({ kind }) => kind === 'straggler').text).toMatch(/^Rank 13 · Device 0 is the straggler/);
+});
+
+test('stages on clocks that disagree get no slow link, the same bubble, and their offsets from their sends', async () => {
+  const offsetsUs = [0, 500, -3300, 21_000];
+  const shape = { ...PIPELINE, steps: 6, clockOf: (rank) => (us) => 10_000 + us + offsetsUs[rank >> 3] };
+  const [truth, { map }] = [await simulated({ ...shape, clockOf: undefined }), await simulated(shape)];
+  expect(map.outliers).toEqual([]);
+  const lostNs = ({ groups }) => groups.map(({ bubbleNs, transferNs }) => Math.round((bubbleNs + transferNs) / 1e6));
+  expect(lostNs(map)).toEqual(lostNs(truth.map));
+
+  const ranks = simulateJob(shape).map((one, rank) => {
+    const traceEvents = one.traceEvents.filter(({ args }) => args?.['Process Group Name'] !== 'world');
+    return [`r${rank}.json`, JSON.stringify({ ...one, traceEvents })];
+  });
+  const alignment = { method: 'collectives', offsets: {} };
+  const { trace } = await examineJob(writeFolder(Object.fromEntries(ranks)), { alignment });
+  for (const { rank, alignment: own } of trace.overview.sources)
+    expect(Math.abs(own.offsetNs / 1000 + offsetsUs[rank >> 3])).toBeLessThan(5);
+});
+
+test('ranks that are slow alike are named together, and so is a slow majority', async () => {
+  const node = await simulated({ tensor: 4, data: 4, slowRank: [8, 9, 10, 11] });
+  expect(named(node.map)).toEqual(['Ranks 8–11: slow-rank']);
+  const most = await simulated({ tensor: 1, data: 3, slowRank: [0, 1] });
+  expect(most.map.sentences[0]).toMatch(
+    /^Most ranks have more own work than a few: .* on Ranks 0–1, against .* on Rank 2/,
+  );
+});
+
+test.each([1, 2, 3, 4])('ranks that only jitter have no straggler and no outlier (seed %i)', async (seed) => {
+  const { map, waits } = await simulated({ tensor: 1, data: 32, steps: 8, jitter: 0.3, seed });
+  expect([map.outliers, waits.stragglers]).toEqual([[], undefined]);
+});

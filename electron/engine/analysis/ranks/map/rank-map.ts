@@ -1,7 +1,8 @@
 // Which ranks are slow and why, from the summaries of the sources alone.
+
 import type { Selection } from '../../../../protocol/analysis.ts';
 import { MAP_KEYS, nameRanks, type Outlier, type RankMap } from '../../../../protocol/rank-map.ts';
-import { countOf, formatPercent, type SliceId } from '../../../../protocol/units.ts';
+import type { SliceId } from '../../../../protocol/units.ts';
 import { groupBy } from '../../../import/remember.ts';
 import { itemAt } from '../../../model/columns.ts';
 import type { Trace } from '../../../model/trace.ts';
@@ -19,13 +20,12 @@ import { rankWaits } from '../rank-waits.ts';
 import { groupAlike } from './alike.ts';
 import { enterMeetings } from './encounters.ts';
 import { followWaitsBack } from './follow-waits.ts';
-import { type Grid, type GridRow, gridOf } from './grid.ts';
+import { type GridRow, gridOf } from './grid.ts';
 import { Peers } from './peers.ts';
 import { rankRecordsOf } from './rank-records.ts';
+import { describeEvenness, describeLinks, describePipeline, describeSteps } from './remarks.ts';
 import { findSlowLinks } from './slow-links.ts';
 import { findSlowRanks, sumOf } from './slow-ranks.ts';
-
-const NO_LINKS = 'A slow link would not show: that takes three whole process groups whose messages have the same size.';
 
 export function mayHaveMap(trace: Trace): boolean {
   const { size } = mirrorsOf(trace).steps;
@@ -73,6 +73,7 @@ export const rankMap = keepingLast(async (job: Job, loaded: LoadedTrace, window:
       ranksHeldUp: heldUp.size,
     }),
   ).sort((a, b) => b.causedWaitNs - a.causedWaitNs || b.excessNs - a.excessNs);
+  const groups = groupAlike(grid, stages);
   const shown = MAP_KEYS.filter((key) => grid.cells[key].some((ns) => ns > 0));
   return {
     ranks: grid.rows.map((row) => {
@@ -82,14 +83,12 @@ export const rankMap = keepingLast(async (job: Job, loaded: LoadedTrace, window:
     steps: grid.steps,
     figures: Object.fromEntries(shown.map((key) => [key, Array.from(grid.cells[key], (ns) => (ns >= 0 ? ns : -1))])),
     outliers,
-    groups: groupAlike(grid, stages),
+    groups,
     sentences: [
-      ...(outliers.some(({ cause }) => cause !== 'slow-link') ? [] : [describeCalm(stages)]),
-      ...(links?.length || summary.doubt ? [] : [links ? 'No group transfers more slowly than its like.' : NO_LINKS]),
-      ...(stages.length > 1 ? [describePipeline(grid, stages)] : []),
-      ...(summary.doubt
-        ? ['The clocks are in doubt, so waits and links are left out. Align the ranks by their collectives.']
-        : []),
+      ...(outliers.some(({ cause }) => cause !== 'slow-link') ? [] : [describeEvenness(stages, groups)]),
+      ...describePipeline(grid, stages),
+      ...describeSteps(grid),
+      ...(summary.doubt ? ['The clocks are in doubt, so waits and links are left out.'] : describeLinks(links)),
     ],
   };
 });
@@ -97,19 +96,4 @@ export const rankMap = keepingLast(async (job: Job, loaded: LoadedTrace, window:
 function sliceOf(trace: Trace, { record, processes }: GridRow, stepNumber?: number): SliceId {
   const { slice } = record.steps.find(({ number }) => number === stepNumber) ?? itemAt(record.steps, 0);
   return trace.rowsOf(itemAt(processes, 0).source, 'slices').from + slice;
-}
-
-const describeCalm = (stages: GridRow[][]) =>
-  stages.every(({ length }) => length < 2)
-    ? 'No two ranks are of the same stage, so no rank can be compared with another.'
-    : 'No rank’s own work is clearly longer than that of the others.';
-
-function describePipeline(grid: Grid, stages: GridRow[][]): string {
-  const [bubbleNs = 0, stepNs = 1] = (['bubbleNs', 'stepNs'] as const).map((figure) =>
-    sumOf(grid.rows.map((row) => grid.mean(figure, row))),
-  );
-  const bubbles = bubbleNs
-    ? ` Waiting for another stage takes ${formatPercent((100 * bubbleNs) / stepNs)} of the time, and counts as a bubble and not as straggling.`
-    : '';
-  return `The process groups show a pipeline of ${countOf(stages.length, 'stage')}, so each rank is compared with its own stage.${bubbles}`;
 }

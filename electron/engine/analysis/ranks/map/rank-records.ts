@@ -2,7 +2,7 @@
 import type { Breakdown } from '../../../../protocol/insights.ts';
 import { Role } from '../../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId, TimeRange } from '../../../../protocol/units.ts';
-import { isHostCollective, issuesCommunication } from '../../../dialects/communication.ts';
+import { isHostCollective, isLocalOp, issuesCommunication } from '../../../dialects/communication.ts';
 import { isLoaderWait } from '../../../dialects/symptoms.ts';
 import { remember } from '../../../import/remember.ts';
 import { itemAt, NONE } from '../../../model/columns.ts';
@@ -18,12 +18,15 @@ import { followWaits } from '../../devices/host-waits.ts';
 import { hostFigures } from '../../devices/list-steps.ts';
 import { finishedSteps, numberOfStep, selectStep } from '../../devices/steps.ts';
 import { nameIn } from '../../findings/finding.ts';
-import { collectiveWaitsIn } from '../../host/host-collectives.ts';
+import { collectiveWaitsIn, hostCollectivesOf } from '../../host/host-collectives.ts';
 import { type PieceVisitor, threadWalker } from '../../host/walk-thread.ts';
 import { sourceSummary } from '../../source-summary.ts';
 
 /** How many names are kept of those that take longest. */
 const MAX_NAMES = 24;
+
+const MIN_WAIT_NS = 1_000_000;
+const COVERED_SHARE = 0.8;
 
 export interface StepRecord extends Breakdown, TimeRange {
   number: number;
@@ -73,6 +76,20 @@ class Tally {
     else if (slice !== NONE) this.charge(this.onHost, slice, endNs - startNs);
   };
 
+  /**
+   * On a crowded machine, gloo's worker can close its slice long after the thread that waited has gone on, and the wait
+   * is then not found. A long stretch outside any op, while one of `collectives` runs, is such a wait.
+   */
+  chargeBeside(collectives: SliceId[], slice: SliceId, startNs: Nanoseconds, endNs: Nanoseconds): void {
+    const { slices } = this.trace;
+    const isQuiet = endNs - startNs >= MIN_WAIT_NS && (slice === NONE || !isLocalOp(this.trace.labelOf(slice).name));
+    const covers = (one: SliceId) =>
+      Math.min(endNs, slices.endNs(one)) - Math.max(startNs, slices.timeNs.get(one)) >=
+      COVERED_SHARE * (endNs - startNs);
+    if (isQuiet && this.kindOf(slice) <= 0 && collectives.some(covers)) this.host.hostCollectiveNs += endNs - startNs;
+    else this.chargeHost(slice, startNs, endNs);
+  }
+
   charge(sums: Map<Label, Nanoseconds>, slice: SliceId, ns: Nanoseconds): void {
     const label = this.trace.labelOf(slice);
     if (label.role !== Role.Step) sums.set(label, (sums.get(label) ?? 0) + ns);
@@ -119,12 +136,16 @@ export const rankRecordsOf = sourceSummary(
         }
         if (works.length) continue;
         const [tally, thread] = [tallyOf(), trace.trackOf(step)];
+        const running = (hostCollectivesOf(trace).get(thread.process) ?? []).filter(
+          (one) => trace.slices.timeNs.get(one) < selection.endNs && trace.slices.endNs(one) > selection.startNs,
+        );
+        const charge: PieceVisitor = (slice, startNs, endNs) => tally.chargeBeside(running, slice, startNs, endNs);
         let fromNs = selection.startNs;
         for (const wait of collectiveWaitsIn(trace, thread, selection)) {
-          walk(thread, fromNs, wait.startNs, tally.chargeHost);
+          walk(thread, fromNs, wait.startNs, charge);
           fromNs = wait.endNs;
         }
-        walk(thread, fromNs, selection.endNs, tally.chargeHost);
+        walk(thread, fromNs, selection.endNs, charge);
         tally.endStep(step, { startNs: selection.startNs, endNs: selection.endNs }, hostFigures(trace, step), 0);
       }
       if (tallies.size > 1) tallies.delete(undefined);

@@ -1,4 +1,5 @@
 // A slow link slows every rank of a collective alike. It shows only against other groups that move the same messages.
+
 import { nameRanks } from '../../../../protocol/rank-map.ts';
 import { countOf, formatNumber, type Nanoseconds } from '../../../../protocol/units.ts';
 import { groupBy, remember } from '../../../import/remember.ts';
@@ -20,7 +21,7 @@ interface SlowGroup {
   excessNs: Map<number, Nanoseconds>;
 }
 
-const transferOf = ({ last }: Encounter) => last.endNs - last.startNs;
+const transferOf = ({ transferNs }: Encounter) => transferNs;
 
 /** Nothing if no transfers can be compared. */
 export function findSlowLinks(grid: Grid, encounters: Encounter[]): Suspect[] | undefined {
@@ -55,19 +56,19 @@ export function findSlowLinks(grid: Grid, encounters: Encounter[]): Suspect[] | 
 function findSlowGroups(encounters: Encounter[]): SlowGroup[] | undefined {
   // With a rank missing, the wait for that rank would pass for a transfer.
   const whole = encounters.filter(
-    ({ arrivals, last: { message, direction } }) => message && (direction || arrivals.length === message.ranks),
+    ({ arrivals, last: { message, isPassedOn } }) => message && (isPassedOn || arrivals.length === message.ranks),
   );
-  const byMessage = groupBy(whole, ({ arrivals, last: { kind, message, direction } }) =>
+  const byMessage = groupBy(whole, ({ arrivals, last: { kind, message, isPassedOn } }) =>
     [
       kind,
-      direction ? '' : message?.call,
+      isPassedOn ? '' : message?.call,
       Math.max(message?.bytes ?? 0, message?.outputBytes ?? 0),
       arrivals.length,
     ].join(),
   );
   const membersOf = ({ arrivals }: Encounter) => arrivals.map(({ row }) => row);
   const groupOf = (one: Encounter) =>
-    (!one.last.direction && one.last.group) || `ranks ${membersOf(one).map(({ place }) => place)}`;
+    (!one.last.isPassedOn && one.last.group) || `ranks ${membersOf(one).map(({ place }) => place)}`;
   const slow = new Map<string, SlowGroup>();
   let hasCompared = false;
   for (const alike of byMessage.values()) {
