@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { test as base, expect, ROOT } from './app.ts';
+import { writeJob } from './bench/cluster-job.mjs';
 import { nsightSql, writeDatabase } from './bench/formats/sqlite.mjs';
 import { TRAINING } from './traces.ts';
 
@@ -83,6 +84,14 @@ export async function expectHeadlessCommands(user, warpline) {
   expect(kernels.sort()).toEqual(['add', 'add', 'churn', 'churn', 'scale', 'scale']);
   const query = 'select count(*)::int as ops from slices where is_device_op';
   expect(await json('sql', 'run.warp', '-q', query)).toEqual([{ ops: 8 }]);
+
+  writeJob(user.path('job'), { slowRank: 1 });
+  expect(await json('index', 'job', '--store', 'store')).toMatchObject({ built: 8 });
+  expect((await json('ranks', 'job', '--store', 'store')).outliers).toMatchObject([{ name: 'Rank 1' }]);
+  expect((await json('predict', 'job', '--preset', 'no-stragglers')).gainPercent).toBeGreaterThan(10);
+  expect((await json('diff', 'run.warp', 'run.json')).totals[0].changeNs).toBe(0);
+  expect((await json('doctor')).runtimes).toContainEqual(expect.objectContaining({ id: 'opencl', isReady: true }));
+  expect(await user.run(warpline, ['cache'])).toContain(user.env.XDG_CACHE_HOME);
 
   // The demangler and the report's page are loaded only when they are needed.
   const symbol = { ph: 'X', pid: 1, tid: 1, name: '_ZN4blas4gemmEi', ts: 1, dur: 1 };

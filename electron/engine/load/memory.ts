@@ -4,6 +4,8 @@ import { heapRoomBytes, least, RESERVE_BYTES, room } from '../model/memory-room.
 import type { Trace } from '../model/trace.ts';
 import { TooLarge } from '../model/trace-error.ts';
 
+const EVENT_LIMIT = 'the limit on events';
+
 /** What an event takes in a draft's lists, and with its columns if those cannot leave memory. */
 const LISTED_BYTES = 16;
 const EVENT_BYTES = 72;
@@ -36,14 +38,14 @@ export function assertFits(trace: Trace, fraction: number | undefined, whyNoDisk
       name: 'the heap',
       bytes: heldObjectBytes ? heldBytes * (1 + heapRoomBytes() / heldObjectBytes) : Number.POSITIVE_INFINITY,
     },
-    { name: 'the limit on events', bytes: (heldBytes * MAX_ROWS) / rows },
+    { name: EVENT_LIMIT, bytes: (heldBytes * MAX_ROWS) / rows },
   ]);
   const neededBytes = Math.round(heldBytes * (1 + growth));
   if (fittingBytes >= neededBytes) return;
   const events = countOf(Number((trace.rowCount * (1 + growth)).toPrecision(2)), 'event');
   const noDisk = whyNoDisk
     ? `, and no more of it can be written to disk: ${whyNoDisk}`
-    : '; open it where there is more memory, or profile fewer steps';
+    : `; ${name === EVENT_LIMIT ? '' : 'open it where there is more memory, or '}profile fewer steps`;
   throw new TooLarge(
     fraction
       ? `it will not fit in memory: about ${events} need ${formatBytes(neededBytes)}, and ${name} leaves ${formatBytes(Math.max(0, fittingBytes))}${noDisk}`

@@ -82,6 +82,7 @@ describe('a duration that cannot be true', () => {
       'kernels that overlap at their ends',
       [...launched('a', 10, 100, 1), ...launched('b', 105, 3, 2), ...launched('c', 108, 50, 3)],
     ],
+    ['kernels of no length at its start', [1, 2, 3].flatMap((id) => launched('a', 10, id > 2 ? 90_000 : 0, id))],
     ['a sync that may be of another stream', [...twoStreams, streamSync]],
     ['a sync that names another stream', [...twoStreams, streamSync, syncRecord(8)]],
     ['a dependent launch that ends first', [...launched('a', 10, 900, 1), ...launched('b', 105, 3, 2)]],

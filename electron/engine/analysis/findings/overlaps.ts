@@ -33,8 +33,10 @@ export async function containersOn(job: Job, trace: Trace, { order, lanes }: Sli
     const endNs = slices.endNs(op);
     if (!Number.isFinite(endNs) || !(order.timeAt(position + 1) < endNs) || unasked[slices.label.get(op)]) return;
     const later = order.sorted.view(position + 1, order.firstFrom(endNs));
+    // An operation of no length at the very start came before.
+    const endsWithin = (other: SliceId) => slices.endNs(other) > slices.timeNs.get(op) && slices.endNs(other) <= endNs;
     const contained = endsOf(later).filter(
-      (other) => slices.endNs(other) <= endNs && !unasked[slices.label.get(other)] && waitsFor(trace, other, op),
+      (other) => endsWithin(other) && !unasked[slices.label.get(other)] && waitsFor(trace, other, op),
     );
     if (!contained.length) return;
     const launch = launchOf(trace, op);
