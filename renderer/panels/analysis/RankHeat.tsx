@@ -67,6 +67,7 @@ export function RankHeat({ map, cells, onChoose }: { map: RankMap; cells: number
       </span>
       <button
         type="button"
+        className="cells"
         aria-label="Heat map of ranks against steps"
         onMouseMove={(event) => setAt(cellAt(event))}
         onClick={(event) => onChoose(event.detail || !at ? cellAt(event) : at)}

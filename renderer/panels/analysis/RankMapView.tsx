@@ -74,6 +74,7 @@ function Verdicts({ map }: { map: RankMap }) {
         {map.outliers.slice(0, MAX_LISTED).map((outlier) => (
           <li key={outlier.text}>
             <button
+              className="outlier"
               type="button"
               onClick={() => showBesideTypical(map, { place: outlier.places[0] ?? 0, step: outlier.worstStep })}
             >
