@@ -1,4 +1,5 @@
-// One rank of a job: job FILE RANKS RANK. The ranks meet through a counter in FILE, and the last rank is the slowest.
+// One rank of a job: job FILE RANKS RANK. The ranks meet through a counter in FILE, and the last rank is the
+// slowest.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -11,7 +12,8 @@ int main(int count, char** words) {
   if (count != 4) return 2;
   const int file = open(words[1], O_RDWR | O_CREAT, 0600), ranks = atoi(words[2]), rank = atoi(words[3]);
   if (ftruncate(file, sizeof(int))) return 1;
-  const std::atomic_ref arrived(*static_cast<int*>(mmap(nullptr, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)));
+  const std::atomic_ref arrived(
+      *static_cast<int*>(mmap(nullptr, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)));
   auto meet = [&, round = 0]() mutable {
     round++;
     for (arrived++; arrived < round * ranks;) usleep(50);
