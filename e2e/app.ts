@@ -114,6 +114,11 @@ export class App {
     return this.page.locator('.details dt').getByText(name, { exact: true }).locator('+ dd');
   }
 
+  /** The link to the selected kernel's op. The details name the op under Work too. */
+  get opLink() {
+    return this.page.locator('.details dl:not(.work) dt').getByText('Op', { exact: true }).locator('+ dd');
+  }
+
   get selectedName() {
     return this.page.locator('.details h2');
   }

@@ -33,7 +33,7 @@ async function expectInstalls(user, launch, spec) {
   await expectWindowOpens(user, [warpline, 'run.warp'], user.path('run.warp'), electron);
   const app = await launch(user.path('training.json'), { root: user.path('prefix/lib/node_modules/warpline') });
   await app.click('stream 7', 500);
-  await expect(app.field('Op')).toContainText('aten::mm');
+  await expect(app.opLink).toContainText('aten::mm');
 }
 
 test('an install from the tarball opens, records and exports', async ({ user, launch }) => {
@@ -46,7 +46,7 @@ test('an install from the tarball opens, records and exports', async ({ user, la
   await expectInstalls(user, launch, user.path(tarball.trim()));
 });
 
-test('an install from a git URL opens, records and exports', async ({ user, launch }) => {
+test('an install from a git URL opens, records and exports', { tag: '@slow' }, async ({ user, launch }) => {
   const sources = await copySources(user);
   const settings = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false'].flatMap((it) => [
     '-c',

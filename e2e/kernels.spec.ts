@@ -52,7 +52,7 @@ test('profiles from the dialog, and leads from the Kernels table to a kernel’s
 
   await app.field('Memory (3)').getByRole('button', { name: 'Sub-buffer' }).click();
   await expect(app.field('Used by (2)')).toContainText('blend');
-  await page.getByRole('tab', { name: 'Memory' }).click();
+  await page.getByRole('tab', { name: 'Memory', exact: true }).click();
   await app.button('1 never freed, 16 kB').click();
   await expect
     .poll(() => app.rows())

@@ -106,7 +106,7 @@ test('the packaged app opens a trace, its sample and a database', async ({ launc
   const app = await launch(writeTrace('training.json', TRAINING), { packaged: true });
   expect(await app.electron.evaluate(({ app }) => app.isPackaged)).toBe(true);
   await app.click('stream 7', 500);
-  await expect(app.field('Op')).toContainText('aten::mm');
+  await expect(app.opLink).toContainText('aten::mm');
   await app.menu('open-sample');
   await app.opened('sample.json.gz');
   await app.choose(writeDatabase(test.info().outputPath('report.sqlite'), nsightSql(3)));

@@ -308,10 +308,11 @@ test('a reload keeps another page’s step and sort, and a limit ends a selectio
   const [first, second] = [await visit(), await visit()];
   const title = second.page.getByRole('tabpanel').locator('header strong');
   await second.click('main 1', 130);
+  await expect(second.page).toHaveURL(/slice=/);
   await showTab(second, 'Statistics');
   await second.button('Name').click();
   await second.click('network 1', 150);
-  await expect(second.page).toHaveURL(/slice=/);
+  await expect(second.selectedName).toContainText('nccl');
   await run(first, 'Reload');
   await expect(second.page).not.toHaveURL(/slice=/);
   await showTab(second, 'Statistics');

@@ -6,7 +6,8 @@ const RUNTIME_SPECS = '*.runtime.spec.ts';
 
 export default defineConfig({
   projects: [
-    { name: 'app', testMatch: '*.spec.ts', testIgnore: RUNTIME_SPECS },
+    { name: 'app', testMatch: '*.spec.ts', testIgnore: RUNTIME_SPECS, grepInvert: /@slow/ },
+    { name: 'slow', testMatch: '*.spec.ts', grep: /@slow/ },
     { name: 'runtimes', testMatch: RUNTIME_SPECS },
   ],
   outputDir: '../test-results',

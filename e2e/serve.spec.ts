@@ -36,7 +36,7 @@ test('a browser behind a slow tunnel opens, zooms, selects, searches and exports
   const { page } = app;
   await expect(page.locator('.overview li').first()).toBeVisible();
   await app.click('compute', 2600);
-  await expect(app.field('Op')).toContainText('aten::mm');
+  await expect(app.opLink).toContainText('aten::mm');
   const whole = await app.view();
   await page.keyboard.press('f');
   await expect.poll(async () => (await app.view()).spanNs).toBeLessThan(whole.spanNs / 4);

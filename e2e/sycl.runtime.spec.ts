@@ -14,7 +14,7 @@ test('a SYCL buffer that is never freed shows in the Memory view, with its line,
   const app = await launch(path);
   const { page } = app;
   await app.opened('leak.warp');
-  await page.getByRole('tab', { name: 'Memory' }).click();
+  await page.getByRole('tab', { name: 'Memory', exact: true }).click();
   await expect(page.getByRole('tabpanel')).toContainText('Peak 20 kB');
   await expect(page.getByRole('img', { name: 'Live bytes over time' })).toBeVisible();
   await expect

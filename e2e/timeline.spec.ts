@@ -58,7 +58,7 @@ test('opens a trace, draws it, zooms, selects a kernel, follows it to its op and
   });
 
   await test.step('links lead from kernel to op to launch and back', async () => {
-    await app.field('Op').getByRole('button', { name: 'aten::mm' }).click();
+    await app.opLink.getByRole('button', { name: 'aten::mm' }).click();
     await expect(app.field('Input Dims')).toHaveText('[[64,32]]');
     await expect(app.field('Self time')).toHaveText('150 µs');
     await app.field('Launches').getByRole('button').click();

@@ -122,7 +122,7 @@ const TASKS = {
     buildNvtxPrograms();
     buildSyclProgram();
     vitest(['--mode=runtimes', ...args]);
-    if (!args.length) run('playwright', ['test', '--config=e2e', '--project=runtimes']);
+    if (!args.length) run('playwright', ['test', '--config=e2e', '--project=runtimes', '--project=slow']);
   },
   async 'test:spark'(args) {
     await build([]);

@@ -68,8 +68,8 @@ const FIXTURES = readdirSync('electron', { recursive: true })
 
 const INPUTS = [...FIXTURES, ...entriesOf('assets'), ...entriesOf(join(PUBLIC, '../cases')), ...PUBLIC_INPUTS];
 
-/** A larger trace takes half a minute. */
-const MAX_QUICK_EVENTS = 100_000;
+/** `npm test` takes the traces up to this size, and `npm run test:runtimes` the larger ones. */
+const MAX_QUICK_EVENTS = 20_000;
 
 describe('each fixture and public trace that opens', () => {
   test.for(INPUTS)('%s', async (path, { skip }) => {
@@ -77,7 +77,8 @@ describe('each fixture and public trace that opens', () => {
       if (!(error instanceof TraceError)) throw error;
       skip(error.message);
     });
-    if (fresh.totals.events > MAX_QUICK_EVENTS && import.meta.env.MODE !== 'runtimes') skip('test:runtimes takes it');
+    const isLarge = fresh.totals.events > MAX_QUICK_EVENTS;
+    if (isLarge !== (import.meta.env.MODE === 'runtimes')) skip('the other run takes it');
     await expectOneAnswer(path, fresh, { batchEvents: 3000, chunkBytes: 1 << 16 }, answersOf);
     const exported = tempPath('.json');
     await exportTrace(fresh.loaded, exported);
