@@ -15,11 +15,14 @@ export async function printJson(value: unknown): Promise<void> {
   process.stdout.write(`${batch}\n`);
 }
 
-const holdsList = (value: unknown): value is object =>
-  Array.isArray(value) ? value.length > 0 : typeof value === 'object' && Object.values(value ?? {}).some(holdsList);
+/** A million numbers fit in one string, and are printed many times faster that way. */
+const isShort = (list: unknown[]) => list.length < 1e6 && list.every((item) => typeof item === 'number');
+
+const needsPieces = (value: unknown): value is object =>
+  Array.isArray(value) ? !isShort(value) : typeof value === 'object' && Object.values(value ?? {}).some(needsPieces);
 
 function* piecesOf(value: unknown, newLine: string): Generator<string> {
-  if (!holdsList(value)) {
+  if (!needsPieces(value)) {
     yield (JSON.stringify(value, undefined, 2) ?? 'null').replaceAll('\n', newLine);
     return;
   }
