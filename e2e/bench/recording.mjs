@@ -51,17 +51,20 @@ function benchClpeak(record) {
   };
   // The first run compiles the kernels.
   measure([]);
-  const runs = Array.from({ length: CLPEAK_RUNS }, () => ({ plain: measure([]), recorded: measure(record) }));
+  const runs = Array.from({ length: CLPEAK_RUNS }, () => ({
+    plain: measure([]),
+    traced: measure([...record, '--disable', 'samples', '--']),
+    sampled: measure(record),
+  }));
   for (const [figure, name, unit] of /** @type {const} */ ([
     ['seconds', 'Run time', 's'],
     ['latency', 'The latency that it reports', 'µs'],
   ])) {
-    const mean = (/** @type {'plain' | 'recorded'} */ side) =>
+    const mean = (/** @type {'plain' | 'traced' | 'sampled'} */ side) =>
       runs.reduce((sum, one) => sum + one[side][figure], 0) / runs.length;
-    const [plain, recorded] = [mean('plain'), mean('recorded')];
-    report(name, plain, unit);
-    report('  recorded', recorded, unit);
-    report('  recorded against plain', recorded / plain, 'times', { atMost: 1.1 });
+    report(name, mean('plain'), unit);
+    report('  recorded without samples, against plain', mean('traced') / mean('plain'), 'times', { atMost: 1.1 });
+    report('  recorded with samples, against plain', mean('sampled') / mean('plain'), 'times', { atMost: 1.1 });
   }
 }
 

@@ -9,6 +9,7 @@ SplitKeys readKeys(Napi::Object options) {
   SplitKeys keys{options.Get("enteredList").As<Napi::String>(), readStrings(options.Get("shape")), {}};
   const std::vector<std::string> numbers = readStrings(options.Get("numbers"));
   for (size_t at = 0; at < kPickedNumbers; ++at) keys.numbers[at] = numbers.at(at);
+  keys.joinsElements = options.Get("joinsElements").ToBoolean();
   return keys;
 }
 

@@ -61,6 +61,7 @@ export interface Scan {
 /** See native/addon/json/splitter.h. */
 export interface SplitKeys {
   enteredList: string;
+  joinsElements?: boolean;
   shape: string[];
   numbers: [string, string, string];
 }

@@ -23,6 +23,16 @@ describe.for(Object.entries(PROFILES))('%s', ([format, textOf]) => {
   });
 });
 
+test('a column ends at its damaged element, so that no sample gets the stack of a later sample', async () => {
+  const profile = JSON.parse(PROFILES['Firefox Profiler JSON'](400));
+  profile.threads[0].samples.stack[100] = 'damage';
+  const trace = await open(JSON.stringify(profile).replace('"damage"', 'x'));
+  expect([await timesOf(trace), trace.problems]).toEqual([
+    { main: 100, decode: 75, resize: 25 },
+    { 'damaged-record': 1 },
+  ]);
+});
+
 test('samply’s joined samples are sleep, and later versions share their tables', async () => {
   const {
     threads: [{ samples, pid, tid, ...shared }],

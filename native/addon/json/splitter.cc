@@ -80,7 +80,7 @@ const char* findLookalike(Text& text, const char* begin) {
 }  // namespace
 
 Splitter::Splitter(const SplitKeys& keys, bool isOneValue)
-    : enteredList_(keys.enteredList), isOneValue_(isOneValue) {
+    : enteredList_(keys.enteredList), joinsElements_(keys.joinsElements), isOneValue_(isOneValue) {
   for (const std::string& path : keys.shape) addPick(path);
   for (size_t at = 0; at < kPickedNumbers; ++at) addPick(keys.numbers[at]).number = static_cast<int>(at);
 }
@@ -100,6 +100,7 @@ Split Splitter::split(std::string_view bytes, bool endsFile) {
   Split result;
   const char* p = text.begin();
   if (!hasBegun_ && !isOneValue_) p += std::min(bytes.find('{'), bytes.size());
+  bool followsElement = false;
   while (!(result.isDone = isOneValue_ && hasBegun_ && open_.empty())) {
     text.resetStarved();
     p = skipSeparators(text, p);
@@ -108,6 +109,7 @@ Split Splitter::split(std::string_view bytes, bool endsFile) {
     if (!open_.empty() && *p == (open_.back() == Frame::kObject ? '}' : ']')) {
       openObjects_ -= open_.back() == Frame::kObject;
       open_.pop_back();
+      followsElement = false;
       ++p;
       continue;
     }
@@ -115,13 +117,19 @@ Split Splitter::split(std::string_view bytes, bool endsFile) {
     piece[kBegin] = static_cast<double>(p - text.begin());
     piece[kDepth] = openObjects_;
     piece[kShape] = -1;
+    isSoundElement_ = false;
     const char* next = readPiece(text, p, piece);
     if (text.needsMore() && text.end() - p <= kMaxPieceBytes) break;
     if (text.needsMore()) {
       next = nullptr;
       piece[kKind] = static_cast<double>(PieceKind::kDerailment);
     }
-    result.pieces.push_back(piece);
+    const bool isJoinable = joinsElements_ && isSoundElement_ && next;
+    if (isJoinable && followsElement)
+      result.pieces.back()[kEnd] = piece[kEnd];
+    else
+      result.pieces.push_back(piece);
+    followsElement = isJoinable;
     if ((result.isDone = !next)) break;
     hasBegun_ = true;
     p = next;
@@ -175,6 +183,7 @@ const char* Splitter::readValue(Text& text, const char* p, Piece& piece) {
     // A number may go on in the next window.
     if (!isContainer && text.atEnd(strict.position())) return endAt(nullptr, PieceKind::kTruncation);
     if (foundNumbers_ == (1u << kPickedNumbers) - 1) piece[kShape] = numberShape();
+    isSoundElement_ = isElement;
     return endAt(strict.position(), PieceKind::kValue);
   }
   const bool isCut = text.starved();

@@ -45,6 +45,8 @@ struct SplitKeys {
   std::string enteredList;
   std::vector<std::string> shape;
   std::array<std::string, kPickedNumbers> numbers;
+  // Sound elements that follow each other in a window become one piece, with the commas between them.
+  bool joinsElements = false;
 };
 
 struct Split {
@@ -59,7 +61,7 @@ class Splitter {
   Splitter(const SplitKeys& keys, bool isOneValue);
 
   // `bytes` starts at the last call's `next`, and is followed by kPadding zeros. Where windows end changes
-  // no piece.
+  // no piece, unless elements are joined.
   Split split(std::string_view bytes, bool endsFile);
 
  private:
@@ -80,8 +82,11 @@ class Splitter {
   int32_t numberShape();
 
   std::string enteredList_;
+  bool joinsElements_;
   bool isOneValue_;
   bool hasBegun_ = false;
+  // Whether the last piece was an element of a list that needed no repair.
+  bool isSoundElement_ = false;
   std::vector<Frame> open_;
   int openObjects_ = 0;
   Pick picks_;
