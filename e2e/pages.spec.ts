@@ -92,6 +92,18 @@ test('an offset in one page moves the picture, the step and the markers of anoth
   await expect(second.selectedName).toHaveText('forward of 1');
 });
 
+test('over a slow link, the answer to a click does not close the tab that was opened meanwhile', async ({
+  job: { server, visit },
+}) => {
+  const slow = await startTunnel(server.url, 300);
+  const app = await visit(slow.url);
+  await app.click('main 1', 130);
+  await showTab(app, 'Statistics');
+  await expect(app.page.getByRole('tabpanel').locator('header strong')).toHaveText('Rank 1 · ProfilerStep#0');
+  await expect(app.page.getByRole('tab', { name: 'Statistics' })).toHaveAttribute('aria-selected', 'true');
+  slow.close();
+});
+
 test('a page keeps its pinned tracks and its notices to itself', async ({ job: { visit } }) => {
   const [first, second] = [await visit(), await visit()];
   await first.click('network 1', 150);
@@ -250,6 +262,7 @@ test('a match on a hidden track shows it for now, and a rank’s critical path s
     .getByText(/Rank 1/)
     .first()
     .click();
+  await expect(page.locator('.analysis header strong')).toHaveText('Rank 1 · ProfilerStep#0');
   await page.locator('.scroller.rest').evaluate((scroller) => scroller.scrollTo(0, 0));
   await expect(app.header('main 1')).not.toBeInViewport();
   await run(app, 'Critical Path');

@@ -56,8 +56,13 @@ onSessionChange(() =>
 
 export const showTab = (tab: Tab): void => usePanels.setState({ tab, isRaised: true });
 
-export function showDetails(): void {
-  if (!usePanels.getState().hasRoomForDetails) showTab('details');
+/** Makes a function that shows the details once the engine has answered, unless the user has opened another tab since. */
+export function detailsRaiser(): () => void {
+  const asked = usePanels.getState();
+  return () => {
+    const { tab, hasRoomForDetails } = usePanels.getState();
+    if (tab === asked.tab && !hasRoomForDetails) showTab('details');
+  };
 }
 
 export const showDialog = (dialog?: Dialog): void => usePanels.setState({ dialog });

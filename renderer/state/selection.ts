@@ -3,7 +3,7 @@ import type { Selection } from '../../electron/protocol/analysis.ts';
 import type { CounterSample, Relation, SliceDetails, SliceRef } from '../../electron/protocol/engine.ts';
 import type { SliceId, TimeRange, TrackId } from '../../electron/protocol/units.ts';
 import { jump } from './history.ts';
-import { showDetails as raiseDetails, showTab, usePanels } from './panels.ts';
+import { detailsRaiser, showTab, usePanels } from './panels.ts';
 import { currentEngine, isSameTrace, onSessionChange, onSessionUpdate, useTrace } from './trace.ts';
 import { revealLane, useTracks } from './tracks.ts';
 import { rangeOf, revealRange, stopFollowing, useView } from './view.ts';
@@ -72,7 +72,10 @@ onSessionUpdate((session, before) => {
   if (range.startNs < view.endNs && range.endNs > view.startNs) queueMicrotask(() => revealRange(move(range)));
 });
 
-export async function selectSlice(slice: SliceId, { reveal = true, showDetails = true } = {}): Promise<void> {
+export async function selectSlice(
+  slice: SliceId,
+  { reveal = true, showDetails = true, raiseDetails = detailsRaiser() } = {},
+): Promise<void> {
   const request = ++lastRequest;
   const details = await currentEngine()?.details(slice);
   if (request !== lastRequest || !details) return;
@@ -82,7 +85,10 @@ export async function selectSlice(slice: SliceId, { reveal = true, showDetails =
   if (reveal) revealSlice(details.slice);
 }
 
-export function selectSample(sample: CounterSample, { reveal = true, showDetails = true } = {}): void {
+export function selectSample(
+  sample: CounterSample,
+  { reveal = true, showDetails = true, raiseDetails = detailsRaiser() } = {},
+): void {
   lastRequest++;
   useSelection.setState({ sample, details: undefined, latest: 'sample' });
   if (showDetails) raiseDetails();

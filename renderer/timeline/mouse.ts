@@ -1,6 +1,7 @@
 import { showAnalysis } from '../state/analysis.ts';
 import { runCommand } from '../state/commands.ts';
 import { goToMarker, rangeOfMarker, useMarkers } from '../state/markers.ts';
+import { detailsRaiser } from '../state/panels.ts';
 import { pointer } from '../state/pointer.ts';
 import { clearSelection, selectRange, selectSample, selectSlice, useSelection } from '../state/selection.ts';
 import { useShell } from '../state/shell.ts';
@@ -190,9 +191,10 @@ export class Mouse {
 
   /** Returns whether there was a slice, a sample, or a stretch of a device's strip. */
   private async selectAt(event: MouseEvent): Promise<boolean> {
+    const options = { reveal: false, raiseDetails: detailsRaiser() };
     const probe = (await this.hit(event))?.probe;
-    if (probe?.kind === 'slice') await selectSlice(probe.slice.id, { reveal: false });
-    if (probe?.kind === 'counter') selectSample(probe.sample, { reveal: false });
+    if (probe?.kind === 'slice') await selectSlice(probe.slice.id, options);
+    if (probe?.kind === 'counter') selectSample(probe.sample, options);
     if (probe?.kind === 'stretch') {
       selectRange({ startNs: probe.startNs, endNs: probe.endNs }, { showStatistics: false });
       showAnalysis(probe.part === 'waitingForHostNs' ? 'idle' : 'overview');
