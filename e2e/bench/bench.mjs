@@ -48,7 +48,7 @@ const PARTS = {
 const program = new Command('npm run bench --')
   .description('Measures Warpline against its targets. It makes each trace that it is not given.')
   .argument('[file]', 'the medium trace (default: 2 M events, 470 MB)')
-  .option('--large <file>', 'one of ten times the events (default: 20 M events, 4.7 GB)')
+  .option('--large <file>', 'one of ten times the events (default: 20 M events, 4.8 GB)')
   .option('--small <file>', 'the trace to compare frame times with (default: 69,000 events)')
   .addOption(new Option('--only <parts...>').choices(Object.keys(PARTS)))
   .option('--format <name>', 'of the formats, only those with this in their name')
