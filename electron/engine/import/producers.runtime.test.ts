@@ -11,7 +11,12 @@ import { openPath } from '../testing/traces.ts';
 
 const tool = (path) => resolve('.cache/toolchains', path);
 const PYTHON = tool('producers/bin/python');
-const BUSY = [PYTHON, '-c', 'import time\ndef spin(end):\n while time.time() < end: pass\nspin(time.time() + 0.5)'];
+const busyFor = (seconds) => [
+  PYTHON,
+  '-c',
+  `import time\ndef spin(end):\n while time.time() < end: pass\nspin(time.time() + ${seconds})`,
+];
+const BUSY = busyFor(0.5);
 
 const runner =
   (cwd) =>
@@ -63,10 +68,10 @@ test('perf, and samply’s conversion of the same recording', async () => {
 
 test('py-spy', async () => {
   const folder = writeFolder({});
-  // Its status is 1 if the program's end comes before its own wait.
+  // py-spy can take longer to attach than a short program runs. It kills the program after the duration.
   const { stdout } = spawnSync(
     tool('samplers/bin/py-spy'),
-    ['record', '-f', 'speedscope', '-o', 'spy.json', '--', ...BUSY],
+    ['record', '-f', 'speedscope', '-o', 'spy.json', '--duration', '2', '--', ...busyFor(20)],
     { cwd: folder, encoding: 'utf8' },
   );
   const trace = await openPath(join(folder, 'spy.json'));
