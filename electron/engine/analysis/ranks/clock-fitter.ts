@@ -43,7 +43,8 @@ export class ClockFitter {
     }
     for (const partner of fits.length ? [] : this.neighbours.before(passed)) {
       const theirs = { collectives: this.placedOf(partner, true), moveNs: 0 };
-      fits.push(...[findSkewOfPasses(theirs, { collectives: passed, moveNs: shiftNs }) ?? []].flat());
+      const fit = findSkewOfPasses(theirs, { collectives: passed, moveNs: shiftNs });
+      if (fit) fits.push(fit);
     }
     const [best] = fits.sort((a, b) => a.spreadNs - b.spreadNs);
     if (!best) return undefined;

@@ -15,7 +15,7 @@ import { Group } from '../groups.ts';
 import type { Collective } from './collectives.ts';
 import { type Meeting, type Meetings, meetingsOf } from './meetings.ts';
 import { type Party, partiesOf } from './parties.ts';
-import { judge, lastOf, type Verdict } from './verdict.ts';
+import { judge, lastOf, type Verdict, waitOf } from './verdict.ts';
 
 async function meetingsIn(job: Job, trace: Trace, meetings: Meeting[], selection: Selection): Promise<Meeting[]> {
   const works = selection.step === undefined ? undefined : await workIn(job, trace, selection);
@@ -67,14 +67,12 @@ export const rankWaits = keepingLast(async (job: Job, loaded: LoadedTrace, selec
     mostSteps(trace),
   );
   const { arrivalOf } = verdict;
-  const waitOf = (part: Collective, last: Collective) =>
-    Math.min(part.endNs - part.startNs, arrivalOf(last) - arrivalOf(part));
   for (const meeting of meetings) {
     const [lastParty, last] = lastOf(meeting, arrivalOf);
     const isMatched = meeting.size > 1;
     let allWaitsNs = 0;
     meeting.forEach((part, party) => {
-      const [tally, waitNs] = [tallyOf(party), waitOf(part, last)];
+      const [tally, waitNs] = [tallyOf(party), waitOf(part, last, arrivalOf)];
       tally[isMatched ? 'matched' : 'unmatched']++;
       tally.waitNs += waitNs;
       tally.transferNs += isMatched ? part.endNs - part.startNs - waitNs : 0;
@@ -90,7 +88,7 @@ export const rankWaits = keepingLast(async (job: Job, loaded: LoadedTrace, selec
     const [lastParty, last] = itemAt(members, members.length - 1);
     const isMatched = members.length > 1;
     const group = new Group();
-    for (const [, part] of members) group.add(part.slice, waitOf(part, last));
+    for (const [, part] of members) group.add(part.slice, waitOf(part, last, arrivalOf));
     group.range = { startNs: Math.min(first.startNs, last.startNs), endNs: Math.max(first.endNs, last.endNs) };
     const fields = {
       startNs: first.startNs - (boundsOf(trace)?.startNs ?? 0),

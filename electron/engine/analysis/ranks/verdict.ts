@@ -1,6 +1,7 @@
 // Whether the clocks bear the waits in matched collectives, and the name of a straggler.
 
 import type { Nanoseconds, TimeRange } from '../../../protocol/units.ts';
+import { median } from '../median.ts';
 import type { Collective } from './collectives.ts';
 import type { Meeting } from './meetings.ts';
 import type { Party } from './parties.ts';
@@ -24,6 +25,10 @@ export function lastOf(meeting: Meeting, arrivalOf: Reading): [Party, Collective
   for (const member of meeting) if (!last || arrivalOf(member[1]) >= arrivalOf(last[1])) last = member;
   return last as [Party, Collective];
 }
+
+/** A rank waits for the last rank to come, but no longer than its own part lasts. */
+export const waitOf = (part: TimeRange, last: TimeRange, arrivalOf: Reading): Nanoseconds =>
+  Math.min(part.endNs - part.startNs, arrivalOf(last) - arrivalOf(part));
 
 export interface Verdict {
   stragglers?: Stragglers;
@@ -64,7 +69,7 @@ export function judge(all: Meeting[], steps: number): Verdict {
       .join();
   const agree = namesOf(onClocks) === namesOf(onDurations);
 
-  const apartNs = meetings.map((meeting) => spreadIn(meeting, ({ endNs }) => endNs)).sort((a, b) => a - b);
+  const apartNs = meetings.map((meeting) => spreadIn(meeting, ({ endNs }) => endNs));
   const errorNs = sumOf(apartNs, (ns) => ns);
   const isOff = errorNs > MAX_ERROR_SHARE * sumOf(meetings, (meeting) => spreadIn(meeting, byDurations));
   const isSkewed = isOff && errorNs >= MIN_ERROR_OF_SPAN * spanNs && hasSteadyOffset(meetings);
@@ -72,7 +77,7 @@ export function judge(all: Meeting[], steps: number): Verdict {
   return {
     stragglers: agree ? (isSkewed ? onDurations : onClocks) : undefined,
     arrivalOf: isSkewed ? byDurations : byClocks,
-    endsApartNs: isSkewed || isInDoubt ? apartNs[apartNs.length >> 1] : undefined,
+    endsApartNs: isSkewed || isInDoubt ? median(apartNs) : undefined,
     isInDoubt,
   };
 }
@@ -92,7 +97,7 @@ function hasSteadyOffset(meetings: Meeting[]): boolean {
   }
   let [steadyNs, scatterNs] = [0, 0];
   for (const offsetsNs of offsets.values()) {
-    const usualNs = offsetsNs.sort((a, b) => a - b)[offsetsNs.length >> 1] ?? 0;
+    const usualNs = median(offsetsNs);
     steadyNs += Math.abs(usualNs) * offsetsNs.length;
     scatterNs += sumOf(offsetsNs, (ns) => Math.abs(ns - usualNs));
   }

@@ -1,7 +1,7 @@
 import type { Nanoseconds } from '../../../../protocol/units.ts';
 import type { Collective } from '../collectives.ts';
 import type { Meetings } from '../meetings.ts';
-import { lastOf, type Reading } from '../verdict.ts';
+import { lastOf, type Reading, waitOf } from '../verdict.ts';
 import type { Grid, GridRow } from './grid.ts';
 
 /** If fewer sends have found their receives, as when the clocks disagree, the pairs that were found may be chance. */
@@ -47,7 +47,7 @@ export function enterMeetings(grid: Grid, { meetings, bubbles, stages }: Meeting
       const found = grid.locate(party, part.startNs);
       if (!found) continue;
       const durationNs = part.endNs - part.startNs;
-      const waitNs = Math.min(durationNs, arrivalOf(last) - arrivalOf(part));
+      const waitNs = waitOf(part, last, arrivalOf);
       grid.add(isBubble ? 'bubbleNs' : 'waitNs', found.row, found.step, waitNs);
       grid.add('transferNs', found.row, found.step, durationNs - waitNs);
       arrivals.push({ row: found.row, step: found.step, waitNs });
