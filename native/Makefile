@@ -2,8 +2,9 @@
 OUT ?= build
 SANITIZE ?=
 
-FLAGS := -std=c++20 -O2 -g1 -fPIC -fno-plt -fno-semantic-interposition -pthread -fvisibility=hidden -fno-exceptions -MMD \
-  -Wall -Wextra -Wno-missing-field-initializers $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all,-flto=auto) $(CXXFLAGS)
+# Under a sanitizer, optimising would take far longer than the tests run.
+FLAGS := -std=c++20 -g1 -fPIC -fno-plt -fno-semantic-interposition -pthread -fvisibility=hidden -fno-exceptions -MMD \
+  -Wall -Wextra -Wno-missing-field-initializers $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all,-O2 -flto=auto) $(CXXFLAGS)
 
 # The program may need a newer C++ library than the system's, so these bring their own and export none of it.
 LINK := -shared -Wl,--version-script=exports.map,-z,nodelete,--gc-sections,--as-needed \
@@ -18,21 +19,19 @@ all: $(OUT)/libwarpline.so
 include $(wildcard */adapter.mk)
 all: $(ADAPTERS:%=$(OUT)/libwarpline-%.so)
 
-# Under a sanitizer, optimising them, or parsing the standard headers for each file, would take far longer than their tests run.
-ifneq ($(SANITIZE),)
-STANDARD := algorithm atomic condition_variable deque map memory mutex optional span string unordered_map vector
-ADAPTER_OBJECTS += $(foreach adapter,$(ADAPTERS),$(call objects,$(adapter)))
-$(ADAPTER_OBJECTS): private FLAGS += -O0 -include $(OUT)/standard.h
-$(ADAPTER_OBJECTS): | $(OUT)/standard.h.gch
-$(OUT)/standard.h.gch: Makefile
+# Parsing the standard headers for each file would take half of the build. The compiled header is large, so make deletes it.
+STANDARD := algorithm array atomic condition_variable deque functional map memory mutex optional set span string thread \
+  unordered_map unordered_set vector
+.INTERMEDIATE: $(OUT)/standard.h.gch
+$(OUT)/standard.h.gch: $(OUT)/standard.h
+	$(CXX) $(FLAGS) -xc++-header $< -o $@
+$(OUT)/standard.h: Makefile
 	@mkdir -p $(@D)
-	printf '#include <%s>\n' $(STANDARD) > $(basename $@)
-	$(CXX) $(FLAGS) -O0 -xc++-header $(basename $@) -o $@
-endif
+	printf '#include <%s>\n' $(STANDARD) > $@
 
 # GCC's own reader of line tables. Without it, a call site is a library and an offset.
 BACKTRACE := $(if $(call compiles,backtrace.h),$(filter /%,$(shell $(CXX) -print-file-name=libbacktrace.a)))
-$(OUT)/recorder/call_site.o: FLAGS += $(if $(BACKTRACE),-DHAS_LIBBACKTRACE)
+$(OUT)/recorder/call_site.o: private FLAGS += $(if $(BACKTRACE),-DHAS_LIBBACKTRACE)
 
 $(OUT)/libwarpline.so: $(call objects,recorder) exports.map
 	$(CXX) $(FLAGS) $(LINK) -Wl,-soname,libwarpline.so $(filter %.o,$^) $(BACKTRACE) -ldl -o $@.partial && mv $@.partial $@
@@ -48,9 +47,9 @@ $(OUT)/warpline-sampler: $(call objects,sampler) $(patsubst %,$(OUT)/recorder/%.
 $(ADAPTERS:%=$(OUT)/libwarpline-%.so): $(OUT)/libwarpline-%.so: $$(call objects,$$*) $(OUT)/libwarpline.so
 	$(CXX) $(FLAGS) $(LINK) -Wl,-rpath,'$$ORIGIN' $^ -ldl -o $@.partial && mv $@.partial $@
 
-$(OUT)/%.o: %.cc Makefile
+$(OUT)/%.o: %.cc Makefile | $(OUT)/standard.h.gch
 	@mkdir -p $(@D)
-	$(CXX) $(FLAGS) -c $< -o $@
+	$(CXX) $(FLAGS) -include $(OUT)/standard.h -c $< -o $@
 
 -include $(wildcard $(OUT)/*/*.d)
 

@@ -1,7 +1,7 @@
 ADAPTERS += cuda
 
 # Link-time optimisation would part its functions from their symbol versions.
-$(OUT)/cuda/preload/preload.o: FLAGS += -fno-lto
+$(OUT)/cuda/preload/preload.o: private FLAGS += -fno-lto
 all: $(OUT)/libwarpline-cuda-preload.so
 $(OUT)/libwarpline-cuda-preload.so: $(call objects,cuda/preload) $(OUT)/libwarpline.so cuda/preload/versions.map
 	$(CXX) $(FLAGS) $(subst exports.map,cuda/preload/versions.map,$(LINK)) -Wl,-rpath,'$$ORIGIN' \

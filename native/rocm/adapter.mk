@@ -1,7 +1,6 @@
 ADAPTERS += rocm
 
 ROCM_BACKENDS := $(call objects,rocm/roctracer) $(call objects,rocm/rocprofiler)
-ADAPTER_OBJECTS += $(ROCM_BACKENDS)
 $(OUT)/libwarpline-rocm.so: $(ROCM_BACKENDS)
 
 all: $(OUT)/libwarpline-rocm-preload.so
