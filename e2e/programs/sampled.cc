@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -58,6 +59,18 @@ template <class Number>
   dlclose(library);
 }
 
+// The thread wakes after a quarter of a second, while a real-time thread holds its core for another quarter.
+[[gnu::noinline]] void wakeInCrowd() {
+  work::spin(0.05);
+  const std::jthread rival([] {
+    usleep(5000);
+    const sched_param lowest{.sched_priority = 1};
+    sched_setscheduler(0, SCHED_FIFO, &lowest);
+    work::spin(0.5);
+  });
+  usleep(250'000);
+}
+
 // As many containers do.
 static void forbidPerfEvents() {
   sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
@@ -87,6 +100,7 @@ int main(int count, char** words) {
     clock_gettime(CLOCK_MONOTONIC, &to);
     printf("%f\n", to.tv_sec - from.tv_sec + (to.tv_nsec - from.tv_nsec) / 1e9);
   }
+  if (scenario == "crowded") wakeInCrowd();
   if (scenario == "hang") pause();
   if (scenario == "without-perf") forbidPerfEvents(), execvp(words[2], words + 2);
 }

@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
@@ -13,6 +13,7 @@ import { about, canSample, expectPythonJob, functionsOf, lineOf, PYTHON_JOB, sta
 
 const SAMPLED = { activities: ['samples'] };
 const run = (...words) => promisify(execFile)(words[0], words.slice(1));
+const canPreempt = spawnSync('chrt', ['--fifo', '1', 'true']).status === 0;
 const WARPLINE = [process.execPath, 'dist/cli.cjs'];
 
 describe.skipIf(!canSample || !canCount)('the sampler', () => {
@@ -50,6 +51,13 @@ describe.skipIf(!canSample || !canCount)('the sampler', () => {
     const trace = await record(['taskset', '-c', '0', programPath('sampled'), 'threads', '3', '0.2'], SAMPLED);
     const { cpuNs, readyNs } = (await functionsOf(trace))('work::spin');
     expect([cpuNs, readyNs > 0.6e9]).toEqual([about(0.6), true]);
+  });
+
+  test.skipIf(!canPreempt)('tells a woken thread that waits for a core from one that sleeps', async () => {
+    const trace = await record(['taskset', '-c', '0', programPath('sampled'), 'crowded'], SAMPLED);
+    const states = (await trace.all()).filter(({ slice }) => slice.name === 'Waiting for a core');
+    const drawnNs = states.reduce((ns, { category, slice }) => ns + (category === 'thread_state' ? slice.durNs : 0), 0);
+    expect(Math.min(drawnNs, (await functionsOf(trace))('wakeInCrowd').readyNs)).toBeGreaterThan(0.1e9);
   });
 
   test('reads Python, in threads and in forked and spawned workers', async () => {

@@ -22,6 +22,9 @@ constexpr int64_t kLatestReadNs = 2'000'000;
 // Rings take locked memory, so a thread gets its ring only when it has used this much CPU time.
 constexpr int64_t kBusyNs = 1'000'000;
 
+// What a thread's `syscall` file holds while the thread runs, or is ready to.
+constexpr std::string_view kRunning = "running";
+
 uint32_t flagsOf(ThreadState state, const Stack* stack) {
   const bool awaitsGil = stack && stack->awaitsGil && state == ThreadState::Asleep;
   return static_cast<uint32_t>(awaitsGil ? ThreadState::AwaitingGil : state) |
@@ -75,8 +78,18 @@ void SampledThread::tickWithRing(int64_t tickNs, int64_t weightNs) {
   }
   if (tickNs - stateSinceNs_ > kShortestPauseNs) endRun(stateSinceNs_, state_);
   // A thread that has been woken is ready, though its ring says nothing until it gets a core.
-  const bool isAsleep = state_ == ThreadState::Asleep && (isStillAsleep_ || look() == Look::Asleep);
-  addWaiting(isAsleep ? ThreadState::Asleep : ThreadState::Ready, tickNs, weightNs);
+  if (state_ == ThreadState::Asleep &&
+      (isStillAsleep_ ? systemCall_.firstLine() == kRunning : look() == Look::Running))
+    noteWaking();
+  addWaiting(state_, tickNs, weightNs);
+}
+
+// A run of no length ends the sleep that has been written, and starts the wait for a core.
+void SampledThread::noteWaking() {
+  state_ = ThreadState::Ready;
+  if (runSinceNs_) return;
+  runSinceNs_ = readClock(CLOCK_MONOTONIC);
+  endRun(runSinceNs_, state_);
 }
 
 bool SampledThread::tickWithoutRing(int64_t tickNs, int64_t weightNs) {
@@ -120,7 +133,7 @@ void SampledThread::openRing(bool isRunning, int64_t timeNs) {
 // the program counter.
 SampledThread::Look SampledThread::look() {
   const std::string call = systemCall_.firstLine();
-  if (call == "running") return Look::Running;
+  if (call == kRunning) return Look::Running;
   if (call.empty()) {
     const char state = statFields(folder_ + "stat")[0];
     if (!state || state == 'Z' || state == 'X') return Look::Gone;

@@ -26,6 +26,7 @@ class SampledThread : PerfRing::Listener {
 
   void tickWithRing(int64_t tickNs, int64_t weightNs);
   bool tickWithoutRing(int64_t tickNs, int64_t weightNs);
+  void noteWaking();
   void openRing(bool isRunning, int64_t timeNs);
 
   enum class Look { Running, Asleep, Gone };
