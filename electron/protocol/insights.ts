@@ -100,6 +100,8 @@ export interface Assessment {
   devices: DeviceBreakdown[];
   /** Whether the devices compute nearly all the time, and no rule has advice. */
   isHealthy: boolean;
+  /** The part of the window that the findings are of, if the window starts with a warm-up. */
+  afterWarmUp?: Selection;
   /** What the findings' gains rest on. */
   caveat?: string;
   /** By their gain or, without one, by their share of the time. */

@@ -8,10 +8,13 @@ export const isLoaderWait = test(/^enumerate\(DataLoader\)#|dataloader\.py\(\d+\
 /** In either the annotation or a frame below it. */
 export const hasLoaderWorkers = test(/_MultiProcessingDataLoaderIter/);
 
+/** The op inside `.item()` that does the reading. */
+export const READS_ONE_VALUE = 'aten::_local_scalar_dense';
+
 /** The ops that need a value from the device on the host, each as the user writes it. */
 export const READS_BACK: Record<string, string> = {
   'aten::item': '.item()',
-  'aten::_local_scalar_dense': '.item()',
+  [READS_ONE_VALUE]: '.item()',
   'aten::is_nonzero': 'an if on a tensor',
   'aten::nonzero': 'nonzero(), or indexing with a mask',
   'aten::masked_select': 'masked_select()',
@@ -45,7 +48,8 @@ export const isTensorAllocation = test(/^aten::(empty|empty_strided|resize_)$/);
 /** The optimiser's class, from its annotation. */
 export const optimiserOf = (name: string): string | undefined => /^Optimizer\.step#(\w+)\.step$/.exec(name)?.[1];
 
-export const canBeFused = test(/^(Adam|AdamW|SGD|Adagrad)$/);
+/** Adagrad takes `fused=True` too, but in most releases only on a CPU. */
+export const canBeFused = test(/^(Adam|AdamW|SGD)$/);
 
 export const isFusedStep = test(/^aten::_fused_/);
 

@@ -103,7 +103,7 @@ function Findings({ session, asked }: { session: TraceSession; asked: ReturnType
         </span>
       </header>
       <Answered asked={asked}>
-        {({ devices, findings, warnings, threads, isHealthy, caveat }) => (
+        {({ devices, findings, warnings, threads, isHealthy, caveat, afterWarmUp }) => (
           <div className="overview">
             <section aria-label="Findings">
               {isHealthy && <p className="healthy">{HEALTHY}</p>}
@@ -119,7 +119,7 @@ function Findings({ session, asked }: { session: TraceSession; asked: ReturnType
                       {finding.gainPercent !== undefined && <strong title={caveat}>{describeGain(finding)} </strong>}
                       {finding.advice}{' '}
                       {finding.index !== undefined && finding.gainPercent !== undefined && (
-                        <WhatIfButton title={finding.text} target={targetOf(finding, selection)} />
+                        <WhatIfButton title={finding.text} target={targetOf(finding, selection)} range={afterWarmUp} />
                       )}
                     </p>
                   </li>

@@ -1,6 +1,6 @@
 // Each rule on a trace that has its fault, and on a near miss.
 import { expect, test } from 'vitest';
-import { assess } from '../../testing/insights.ts';
+import { assess, profileFor } from '../../testing/insights.ts';
 import { annotation, frame, H100, kindsOf, launch, launched, onDevice, ran, step } from '../../testing/pytorch.ts';
 import { call, kernel, op, open, openPath, writeTemp, X } from '../../testing/traces.ts';
 
@@ -82,7 +82,28 @@ function lasting(lengthsUs) {
   });
 }
 
+/** Steps with two calls of one op, of which the first takes as long as its step's entry in `firstsUs`. */
+function starting(firstsUs) {
+  let ts = 0;
+  return firstsUs.flatMap((us, at) => {
+    const start = ts;
+    ts += us + 1000;
+    return [
+      step(at, start, us + 1000),
+      op('aten::linear', start, us),
+      ...launched('gemm', start + us - 10, 400, 2 * at + 1),
+      op('aten::linear', start + us + 450, 50),
+      ...launched('gemm', start + us + 490, 400, 2 * at + 2),
+    ];
+  });
+}
+
 const CASES = {
+  'warm-up': [
+    starting([90_000, 50, 50, 50]),
+    starting([90_000, 90_000, 90_000, 90_000]),
+    /idle for 90 ms in aten::linear, which launches a kernel for the first time.*from 91 ms.*run a few steps/,
+  ],
   'slow-loader': [hostThen(loader), hidden(loader), /waits 20 ms for its DataLoader.*num_workers above 0/],
   sync: [reading('aten::item'), reading('aten::copy_'), /5 times for \.item\(\)/],
   'pageable-copies': [uploading('Pageable'), uploading('Pinned'), /pin_memory=True/],
@@ -170,4 +191,92 @@ test('findings are ordered by gain, and a busy device without advice is healthy'
   const gains = findings.flatMap(({ gainPercent }) => gainPercent ?? []);
   expect([findings[0].kind, gains, isHealthy]).toEqual(['slow-loader', gains.toSorted((a, b) => b - a), false]);
   expect((await assess(await open(hidden(loader)))).isHealthy).toBe(true);
+});
+
+test('after a warm-up, findings, gains and a comparison are those of a run without it', async () => {
+  const [cold, warm] = [await open(starting([90_000, 50, 50, 50])), await open(starting([50, 50, 50]))];
+  const [{ findings, afterWarmUp }, expected] = [await assess(cold), await assess(warm)];
+  expect(kindsOf(findings)).toEqual(['warm-up', ...kindsOf(expected.findings)]);
+  expect(findings[1].gainPercent).toBe(expected.findings[0].gainPercent);
+  expect(afterWarmUp.startNs - cold.overview.bounds.startNs).toBe(91e6);
+  const { totals, warnings } = await cold.queries.compare(await profileFor(warm), 'before');
+  expect([totals[0].changeNs, warnings]).toEqual([
+    0,
+    [{ side: 'after', text: expect.stringMatching(/warm-up.*from 1 on/) }],
+  ]);
+});
+
+test('a slow first launch in a single step is told once, as a warm-up', async () => {
+  const { findings } = await assess(
+    await open([
+      step(1, 0, 10_000),
+      ...launched('fill', 1, 100, 1),
+      call('cudaLaunchKernel', 200, 9000, 2),
+      kernel('gemm', 9200, 500, 2),
+    ]),
+  );
+  expect(findings[0].text).toMatch(/warm-up: .* idle for 9 ms in cudaLaunchKernel.*a time that includes it/);
+  expect(kindsOf(findings)).not.toContain('queued');
+});
+
+test('tiny uploads are no batches, and waits that add up over ranks say so', async () => {
+  const own = hostThen((ts, id) => [
+    op('aten::copy_', ts, 4000),
+    call('cudaMemcpyAsync', ts + 1, 3990, id),
+    kernel('Memcpy HtoD (Pageable -> Device)', ts + 3900, 1, id, { cat: 'gpu_memcpy' }),
+  ]);
+  const job = await openPath([0, 1].map((rank) => writeTemp({ ...own, distributedInfo: { rank } })));
+  const { text, advice } = (await assess(job)).findings.find(({ kind }) => kind === 'pageable-copies');
+  expect(text).toMatch(/only 10 µs on the device, but the host waits 40 ms.*sums over 2 processes/);
+  expect(advice).not.toMatch(/DataLoader/);
+});
+
+test('a rank that waits in its collectives is not told to send less, and a late start makes no culprit', async () => {
+  const rankOf = (lateUs, rank) => {
+    const events = steps((ts, id, at) => {
+      const computeUs = at ? 9880 : 1880 + lateUs;
+      return [
+        ...launched('gemm', ts + 1, computeUs, id),
+        launch(ts + 9, id + 1),
+        kernel('ncclKernel_AllReduce', ts + 6 + computeUs, 9980 - computeUs, id + 1),
+      ];
+    });
+    return writeTemp({ ...events, distributedInfo: { rank } });
+  };
+  const { findings } = await assess(await openPath([0, 8000].map(rankOf)));
+  const told = Object.fromEntries(findings.map(({ kind, text, advice }) => [kind, `${text} ${advice}`]));
+  expect(told.straggler).toMatch(/capture’s first collective, 8 ms.*Record more steps/);
+  expect(told['exposed-communication']).toMatch(
+    /wait 8 ms for other ranks, and transfer for only 500 µs.*would not shorten/,
+  );
+});
+
+test('a wait in no slice names what a busy thread beside it did', async () => {
+  const beside = (us) =>
+    hostThen((ts) => [X('compile', ts, us, { cat: 'user_annotation', pid: op('', 0, 0).pid, tid: 99 })]);
+  const textOf = async ({ traceEvents }) => {
+    const { findings } = await assess(await open(traceEvents.filter(({ name }) => !name.startsWith('ProfilerStep'))));
+    return findings.find(({ kind }) => kind === 'waiting-for-host').text;
+  };
+  expect(await textOf(beside(4800))).toMatch(/in no recorded slice\. .* the thread 99 is in compile/);
+  expect(await textOf(beside(300))).toMatch(/in no recorded slice\.$/);
+});
+
+test('slow reads of a value without any device work get a warning, and no gain', async () => {
+  const reads = (us) =>
+    times(3, (at) => [op('aten::mm', at * STEP_US, 900), op('aten::_local_scalar_dense', at * STEP_US + 1000, us)]);
+  const { findings, warnings } = await assess(await open(reads(8000)));
+  expect([kindsOf(warnings), findings[0].gainPercent]).toEqual([['unrecorded-device'], undefined]);
+  expect((await assess(await open(reads(5)))).warnings).toEqual([]);
+});
+
+test('without steps, the allocations of a loop’s last pass count too', async () => {
+  const pass = (at) => [
+    call('cudaMalloc', at * STEP_US, 4000, 10 * at + 1),
+    ...['a', 'b', 'c'].flatMap((name, place) =>
+      launched(name, at * STEP_US + 5000 + 1000 * place, 900, 10 * at + 2 + place),
+    ),
+  ];
+  const { findings } = await assess(await open([...times(5, pass), ...pass(5).slice(0, 3)]));
+  expect(findings.find(({ kind }) => kind === 'allocations').text).toMatch(/^4 calls/);
 });

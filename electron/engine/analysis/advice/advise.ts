@@ -1,10 +1,13 @@
 // Runs the rules, predicts each finding's gain, and chooses what to tell.
 
-import type { SliceId } from '../../../protocol/units.ts';
+import { formatCount, type SliceId } from '../../../protocol/units.ts';
 import { NONE } from '../../model/columns.ts';
+import type { Trace } from '../../model/trace.ts';
 import { Unanswerable } from '../../model/trace-error.ts';
+import type { Process } from '../../model/tracks.ts';
 import { stepFinder } from '../devices/attribution.ts';
 import type { Candidate } from '../findings/finding.ts';
+import type { Group } from '../groups.ts';
 import { scalingThese } from '../predict/edits.ts';
 import type { ReplayModel } from '../predict/model.ts';
 import { predict } from '../predict/predict.ts';
@@ -81,7 +84,7 @@ export async function advise(asked: Case, plain: Candidate[], model: ReplayModel
     );
   const told: Candidate[] = advised
     .filter((one) => !isExplained(one))
-    .map((one) => ({ ...one, evidence: () => one.slices }));
+    .map((one) => ({ ...one, text: one.text + describeSum(trace, one.slices), evidence: () => one.slices }));
   const covered = advised
     .filter(({ kind }) => !BROAD_KINDS.includes(kind))
     .flatMap(({ slices }) => [...slices.members]);
@@ -98,6 +101,13 @@ export async function advise(asked: Case, plain: Candidate[], model: ReplayModel
     count++;
   }
   return { findings: told.sort((a, b) => worth(b) - worth(a)).slice(0, MAX_FINDINGS), hasAdvice: advised.length > 0 };
+}
+
+/** Without this, ranks that each wait 1 ms side by side would seem to lose 8 ms. */
+function describeSum(trace: Trace, { members }: Group): string {
+  const hosts = new Set<Process>();
+  for (const slice of members) if (trace.trackOf(slice).kind === 'thread') hosts.add(trace.trackOf(slice).process);
+  return hosts.size > 1 ? ` These are sums over ${formatCount(hosts.size)} processes.` : '';
 }
 
 /** Their slices hold much else, so they take no other finding's place. */

@@ -2,21 +2,19 @@ import { isApiCall } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { countOf } from '../../../protocol/units.ts';
 import { isDeviceAllocation, isFree, isTensorAllocation } from '../../dialects/symptoms.ts';
-import type { Trace } from '../../model/trace.ts';
-import type { Job } from '../../query/job.ts';
 import { callersOf } from '../../query/links.ts';
 import { stepsByProcess } from '../devices/steps.ts';
 import { nameIn, time } from '../findings/finding.ts';
 import { loopsOf } from '../loops/repetitions.ts';
 import { scalingThese } from '../predict/edits.ts';
-import type { Rule } from './rule.ts';
+import type { Case, Rule } from './rule.ts';
 import { groupOf, inSource, outermost } from './rule.ts';
 
 /** A program may allocate while it warms up, so only the steps after the first count, or without steps the loop's repetitions. */
 export const allocations: Rule = async (asked) => {
-  const { job, trace } = asked;
+  const { trace } = asked;
   const all = await outermost(asked, ({ role, name }) => isApiCall(role) && isDeviceAllocation(name));
-  const starts = all.length ? await repetitionStarts(job, trace) : [];
+  const starts = all.length ? await repetitionStarts(asked) : [];
   const repetitionOf = (call: SliceId) => starts.findLastIndex((startNs) => startNs <= trace.slices.timeNs.get(call));
   const steady = all.filter((call) => repetitionOf(call) > 0 && repetitionOf(call) < starts.length - 1);
   if (new Set(steady.map(repetitionOf)).size < 2) return undefined;
@@ -43,9 +41,11 @@ export const allocations: Rule = async (asked) => {
   };
 };
 
-/** With the end of the last. */
-async function repetitionStarts(job: Job, trace: Trace): Promise<Nanoseconds[]> {
+/** With the end of the last. A loop's last pass has no edge after it, and lasts until the devices' work ends. */
+async function repetitionStarts({ job, trace, works }: Case): Promise<Nanoseconds[]> {
   const [steps] = stepsByProcess(trace);
-  if (!steps) return (await loopsOf(job, trace))[0]?.loop.edgesNs ?? [];
-  return [...steps.map((step) => trace.slices.timeNs.get(step)), trace.slices.endNs(steps.at(-1) ?? 0)];
+  if (steps) return [...steps.map((step) => trace.slices.timeNs.get(step)), trace.slices.endNs(steps.at(-1) ?? 0)];
+  const edgesNs = (await loopsOf(job, trace))[0]?.loop.edgesNs ?? [];
+  const endNs = works.reduce((last, { device }) => Math.max(last, device.span.endNs), Number.NEGATIVE_INFINITY);
+  return endNs > (edgesNs.at(-1) ?? endNs) ? [...edgesNs, endNs] : edgesNs;
 }

@@ -10,6 +10,9 @@ import { scalingThese } from '../predict/edits.ts';
 import type { Rule } from './rule.ts';
 import { groupOf, inSource, outermost } from './rule.ts';
 
+/** A copy this short moves at most some tens of kilobytes, such as a scalar or a list of indices, and is no batch. */
+const MAX_TINY_COPY_NS = 5000;
+
 export const pageableCopies: Rule = async (asked) => {
   const { trace } = asked;
   const slices = groupOf(
@@ -22,11 +25,16 @@ export const pageableCopies: Rule = async (asked) => {
     new Set(Array.from(slices.members, (copy) => opOrLaunch(trace, copy)).filter((host) => host !== NONE)),
   );
   if (hosts.count < 2) return undefined;
+  const copies = `${formatCount(slices.count)} copies to the device${inSource(trace, hosts.largest)} start from pageable memory`;
+  const areTiny = slices.maxNs < MAX_TINY_COPY_NS;
   return {
     kind: 'pageable-copies',
-    text: `${formatCount(slices.count)} copies to the device${inSource(trace, hosts.largest)} start from pageable memory, so the host waits ${time(hosts.totalNs)} for them.`,
-    advice:
-      'Copy from pinned memory without waiting: pin_memory=True in the DataLoader, and .to(device, non_blocking=True).',
+    text: areTiny
+      ? `${copies}. They take only ${time(slices.totalNs)} on the device, but the host waits ${time(hosts.totalNs)} for them and for the work ahead of them.`
+      : `${copies}, so the host waits ${time(hosts.totalNs)} for them.`,
+    advice: areTiny
+      ? 'Make such small tensors once and keep them on the device, or copy them with non_blocking=True.'
+      : 'Copy from pinned memory without waiting: pin_memory=True in the DataLoader, and .to(device, non_blocking=True).',
     timeNs: hosts.totalNs,
     slices: hosts,
     remedy: {

@@ -37,8 +37,13 @@ const BY_KIND: Record<string, Plain> = {
   queued: { advice: 'Look at what the longest gap waits for: another stream, another process or a slow launch.' },
   'unexplained-idle': { advice: 'Record the runtime’s calls too, so that these gaps get a cause.' },
   'before-span': { advice: 'Select several steps, since their work overlaps.' },
-  'largest-kernel': { advice: 'The Roofline view says how far it is from the device’s peak.', ...HALVED },
-  'self-time': { advice: 'Make it faster, or call it less often.', ...HALVED },
+  'largest-kernel': {
+    advice: 'If the trace has shapes, the Roofline view says how far it is from the device’s peak.',
+    ...HALVED,
+  },
+  'self-time': {
+    advice: 'That time is outside the slices that it holds. Make that code faster, or run it less often.',
+  },
   'sampled-work': { advice: 'Make it faster, or call it less often. The flame graph shows what it calls.', ...HALVED },
   'sampled-wait': { advice: 'Speed up what it waits for, or do other work meanwhile.', ...HALVED },
 };

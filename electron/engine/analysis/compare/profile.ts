@@ -8,6 +8,7 @@ import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { workIn } from '../devices/device-work.ts';
 import { devicesOf } from '../devices/devices.ts';
 import { stepsByProcess } from '../devices/steps.ts';
+import { warmUpOf } from '../devices/warm-up.ts';
 import { faultsOf } from '../findings/warnings.ts';
 import { measureLoop, measureSteps, measureWhole } from './measure-devices.ts';
 import { measureHostLoop, measureHostSteps, measureHostWhole } from './measure-host.ts';
@@ -21,9 +22,11 @@ export interface Profiled {
   measured: Measured[];
 }
 
-export async function profileOf(job: Job, loaded: LoadedTrace, choice?: StepChoice): Promise<Profiled> {
+export async function profileOf(job: Job, loaded: LoadedTrace, asked?: StepChoice): Promise<Profiled> {
   const { trace } = loaded;
   const bounds = wholeOf(trace);
+  const steady = asked ? undefined : (await warmUpOf(job, trace))?.steady;
+  const choice = asked ?? (steady && [[steady.first, steady.last]]);
   const steps = chosenSteps(trace, choice);
   const works = await workIn(job, trace, bounds);
   const first = works.length
@@ -35,6 +38,7 @@ export async function profileOf(job: Job, loaded: LoadedTrace, choice?: StepChoi
     measured.push(await (works.length ? measureWhole(job, loaded) : measureHostWhole(job, trace, bounds)));
   const window = (choice && first?.range) ?? bounds;
   const doubts = await faultsOf(job, loaded, window, await workIn(job, trace, window));
+  if (steady) doubts.warnings.push(`it starts with a warm-up, so only its steps from ${steady.first} on are compared`);
   return {
     window,
     profile: { setUp: setUpOf(trace), measures: measured.map(({ measure }) => measure), ...doubts },

@@ -1,5 +1,5 @@
 import type { NameId } from '../../../protocol/analysis.ts';
-import type { DeviceBreakdown, Part } from '../../../protocol/insights.ts';
+import type { DeviceBreakdown, Part, RankWait } from '../../../protocol/insights.ts';
 import { Role } from '../../../protocol/roles.ts';
 import { formatDuration, type SliceId } from '../../../protocol/units.ts';
 import { awaitedRank } from '../../dialects/registry.ts';
@@ -28,8 +28,17 @@ const MAX_USUAL_GAP_NS = 1_000_000;
 /** A shorter gap is the usual cost of a launch, whatever the host does meanwhile. */
 const MIN_EXPLAINED_GAP_NS = 100_000;
 
-/** One sweep gives a device's breakdown and all that there is to say about it. */
-export async function assessDevice(job: Job, loaded: LoadedTrace, work: DeviceWork, episodes: Map<number, Episode[]>) {
+/** Collectives that wait this many times as long as they transfer would gain little from a faster transfer. */
+const MIN_WAIT_RATIO = 3;
+
+/** One sweep gives a device's breakdown and all that there is to say about it. `rankWait` needs other open ranks. */
+export async function assessDevice(
+  job: Job,
+  loaded: LoadedTrace,
+  work: DeviceWork,
+  episodes: Map<number, Episode[]>,
+  rankWait?: RankWait,
+) {
   const { trace } = loaded;
   const { label } = trace.slices;
   const names = nameIds(trace);
@@ -86,19 +95,28 @@ export async function assessDevice(job: Job, loaded: LoadedTrace, work: DeviceWo
     candidates.push({ kind, timeNs, text, evidence, ...own });
   };
   const nameOf = (slice: SliceId) => nameIn(trace, trace.labelOf(slice));
-  const lasts = (slice: SliceId) => `${nameOf(slice)}, lasts ${time(trace.slices.durNs.get(slice))}`;
+  const lasts = (slice: SliceId, part: Part) => {
+    const ns = trace.slices.durNs.get(slice);
+    return `${nameOf(slice)}, lasts ${time(ns)}${ns > figures[part] ? ' and is partly hidden' : ''}`;
+  };
   const wait = figures.exposedCommunicationNs
     ? await describeWait(loaded, work.device, longest.slices[State.Communicating] ?? NONE)
     : '';
+  const late =
+    rankWait &&
+    rankWait.waitNs > MIN_WAIT_RATIO * rankWait.transferNs &&
+    2 * rankWait.waitNs > figures.exposedCommunicationNs
+      ? ` Its collectives wait ${time(rankWait.waitNs)} for other ranks, and transfer for only ${time(rankWait.transferNs)}.`
+      : '';
   tell(
     'exposed-communication',
     'exposedCommunicationNs',
     State.Communicating,
     (amount, slice) =>
-      `${name} communicates for ${amount} with no compute to hide it. The worst, ${lasts(slice)}${wait}.`,
-    wait
+      `${name} communicates for ${amount} with no compute to hide it. The worst, ${lasts(slice, 'exposedCommunicationNs')}${wait}.${late}`,
+    wait || late
       ? {
-          advice: 'Open that rank’s trace too, to see why it is late. Sending less would not shorten this wait.',
+          advice: `${late ? 'Find out why other ranks come late' : 'Open that rank’s trace too, to see why it is late'}. Sending less would not shorten this wait.`,
           remedy: undefined,
         }
       : {},
@@ -107,7 +125,8 @@ export async function assessDevice(job: Job, loaded: LoadedTrace, work: DeviceWo
     'copies',
     'exposedCopyNs',
     State.Copying,
-    (amount, slice) => `${name} only copies or fills memory for ${amount}. The worst, ${lasts(slice)}.`,
+    (amount, slice) =>
+      `${name} only copies or fills memory for ${amount}. The worst, ${lasts(slice, 'exposedCopyNs')}.`,
   );
   tell(
     'queued',

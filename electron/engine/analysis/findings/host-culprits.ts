@@ -13,6 +13,7 @@ import { explainsNothing, GapSamples } from '../samples/gap-samples.ts';
 import { type OwnFunction, OwnFunctions } from '../samples/own-functions.ts';
 import { type Candidate, nameIn, time, timeAndShare } from './finding.ts';
 import type { Episode } from './idioms.ts';
+import { describeMeanwhile } from './meanwhile.ts';
 
 /** More could not make the list. */
 const MAX_CULPRITS = 5;
@@ -119,10 +120,12 @@ export class HostCulprits {
           ? 'while the launching thread is in no recorded slice'
           : `in ${this.nameOf(name)}, outside any op or call`;
       const remedy = {
-        assumes: 'if it took half as long',
+        // The whole calls shrink, though the device waits for only a part of them.
+        assumes: isOp(role) ? 'if those calls took half as long' : 'if it took half as long',
         edit: () => ({ factorOf: this.scalingCulprits(name === NONE ? undefined : group.members, 0.5) }),
       };
-      const text = `${waits(group.totalNs)} ${where}${most ? `, mostly in ${most.place}` : this.describeInner(name, group.totalNs)}.`;
+      const meanwhile = name === NONE && group.range ? describeMeanwhile(this.trace, group.largest, group.range) : '';
+      const text = `${waits(group.totalNs)} ${where}${most ? `, mostly in ${most.place}` : this.describeInner(name, group.totalNs)}.${meanwhile}`;
       return [
         { kind: 'waiting-for-host', subject: String(name), timeNs: group.totalNs, text, remedy, evidence: () => group },
       ];

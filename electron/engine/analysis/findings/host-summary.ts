@@ -88,7 +88,7 @@ async function assessThreads(
       text: `${nameIn(trace, itemAt(trace.labels, name))} has ${timeAndShare(selfNs, allNs)} of ${whose}, in ${countOf(count, 'slice')}.`,
       evidence: () => slicesNamed(new Job(), trace, selection, name),
       remedy: {
-        assumes: 'if it took half as long',
+        assumes: 'if that time were halved',
         edit: () => ({ factorOf: scalingSelfTime(trace, name, !countsSleep) }),
       },
     }),

@@ -1,5 +1,5 @@
 import type { Selection } from '../../../protocol/analysis.ts';
-import { listRanks } from '../../../protocol/insights.ts';
+import { listRanks, type RankWait } from '../../../protocol/insights.ts';
 import { type Cause, describeOutlier, type Outlier } from '../../../protocol/rank-map.ts';
 import { formatCount } from '../../../protocol/units.ts';
 import type { Job } from '../../query/job.ts';
@@ -30,14 +30,17 @@ const ADVICE: Record<Cause, string> = {
   'slow-link': 'Test the link, as with nccl-tests, unless these groups cross more of the network by design.',
 };
 
-/** The straggler, or why none can be named. */
+/** The straggler, or why none can be named, and each rank's waits by its name. */
 export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Selection) {
   const [candidates, warnings]: [Candidate[], Candidate[]] = [[], []];
-  if (!mayHaveRanks(loaded.trace) || (await partiesOf(job, loaded)).length < 2) return { candidates, warnings };
+  const waits = new Map<string, RankWait>();
+  const assessed = { candidates, warnings, waits };
+  if (!mayHaveRanks(loaded.trace) || (await partiesOf(job, loaded)).length < 2) return assessed;
   const summary = await summarizeWaits(job, loaded, selection);
   const { ranks, doubt, skew, stragglers = [], leadNs = 0, worldSize = 0 } = summary;
   const clocks = doubt ?? skew;
   if (clocks) warnings.push({ kind: 'unaligned-ranks', text: clocks, timeNs: 0 });
+  for (const rank of doubt ? [] : ranks) waits.set(rank.name, rank);
   const names = new Set(stragglers);
   const own = ranks.filter(({ name }) => names.has(name));
   const [first] = own;
@@ -55,10 +58,11 @@ export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Sele
       timeNs: outlier.excessNs,
       evidence: () => groupOf(loaded.trace, [outlier.slice]),
     });
-  if (!first) return { candidates, warnings };
+  if (!first) return assessed;
 
   const late = new Group();
-  for (const { fields, group, isBubble } of (await rankWaits(job, loaded, selection)).rows) {
+  const { rows } = await rankWaits(job, loaded, selection);
+  for (const { fields, group, isBubble } of rows) {
     if (!names.has(fields.last) || isBubble) continue;
     // The straggler's own part is the last.
     for (const slice of group.members)
@@ -81,10 +85,15 @@ export async function assessRanks(job: Job, loaded: LoadedTrace, selection: Sele
     leadNs < MIN_OWN_SHARE * late.totalNs
       ? ` Other ranks are late too, so only ${time(leadNs)} of that is for ${them} alone.`
       : '';
-  const cause = await describeCause(job, loaded, selection, names, leadNs);
+  const [earliest] = (await meetingsOf(job, loaded)).meetings.length === rows.length ? rows : [];
+  const isAtStart = earliest?.group.members.includes(late.largest) && 2 * late.maxNs > late.totalNs;
+  const cause = isAtStart
+    ? ` The wait is mostly at the capture’s first collective, ${time(late.maxNs)}, and the ranks may only have started profiling at different times.`
+    : await describeCause(job, loaded, selection, names, leadNs);
   const text = `${opening}, and others wait up to ${time(late.totalNs)} for ${them} in all.${alone}${cause}`;
-  candidates.push({ kind: 'straggler', timeNs: late.totalNs, text, evidence: () => late });
-  return { candidates, warnings };
+  const advice = isAtStart ? { advice: 'Record more steps, and see whether the same rank stays late.' } : {};
+  candidates.push({ kind: 'straggler', timeNs: late.totalNs, text, evidence: () => late, ...advice });
+  return assessed;
 }
 
 /** What the first straggler does for longer than a rank that is not late. */

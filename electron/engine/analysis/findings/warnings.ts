@@ -18,7 +18,7 @@ import { Group } from '../groups.ts';
 import { type Candidate, nameIn, time } from './finding.ts';
 import { impossibleOpsOf } from './impossible-times.ts';
 import { findLostLaunches, type LostLaunches } from './lost-launches.ts';
-import { describeUnknownDevice } from './unknown-device.ts';
+import { describeUnknownDevice, describeUnseenDevice } from './unknown-device.ts';
 
 /** Losses that cost no slice. Profilers write untimed events in runs that went well. */
 const HARMLESS_LOSSES: ProblemKind[] = [
@@ -62,6 +62,8 @@ export interface Doubts {
   warnings: Candidate[];
   /** For a device whose findings the evidence does not bear: those on its idle time, or all. */
   withheld: Map<Device, 'idle' | 'all'>;
+  /** Whether the host waits for a device that was not recorded. */
+  lacksDevice: boolean;
 }
 
 const warning = (kind: string, text: string, group?: Group): Candidate => ({
@@ -88,8 +90,10 @@ export async function findDoubts(
     ? ` ${NO_VERDICT}`
     : '';
   const unknown = works.length ? undefined : describeUnknownDevice(trace);
+  const unseen = await describeUnseenDevice(job, trace);
   const warnings = [
     ...(unknown ? [warning('unknown-device-work', unknown)] : []),
+    ...(unseen ? [warning('unrecorded-device', unseen)] : []),
     ...(await warnOfImpossibleTimes(job, loaded, works, withheld)),
     ...(await warnOfUnrecordedWork(trace, selection, works)),
     ...warnOfLostLaunches(trace, lost),
@@ -100,7 +104,7 @@ export async function findDoubts(
     ...(await warnOfEarlyStarts(job, trace, works)),
     ...warnOfSharedIds(trace, works, withheld),
   ];
-  return { warnings, withheld };
+  return { warnings, withheld, lacksDevice: Boolean(unseen) };
 }
 
 /**

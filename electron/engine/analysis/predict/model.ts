@@ -14,9 +14,11 @@ import { countSlices, MAX_SLICES } from '../critical-path/find-members.ts';
 import { endOf, type Graph, type Node, startOf } from '../critical-path/graph.ts';
 import type { Member } from '../critical-path/members.ts';
 import type { PathWindow } from '../critical-path/path-window.ts';
+import { requestOf, stepFinder } from '../devices/attribution.ts';
 import type { DeviceWork } from '../devices/device-work.ts';
 import { workIn } from '../devices/device-work.ts';
 import type { Device } from '../devices/devices.ts';
+import { earlierWorkOf } from '../devices/earlier-work.ts';
 import { selectStep, stepsByProcess } from '../devices/steps.ts';
 import { leadThreadsOf } from '../host/lead-threads.ts';
 import { Dependencies } from './dependencies.ts';
@@ -34,6 +36,8 @@ export interface Span {
   ops: Member[];
   /** The span of the step before it on its device. */
   earlier?: Span;
+  /** For a device's first span: on each stream, the last operation of earlier steps or from before the capture. */
+  earlierOps?: Member[];
   /** The last operation that waited for work from before the capture. The span starts no sooner. */
   held?: Member;
 }
@@ -82,7 +86,9 @@ export async function buildModel(
     const own = { process: trace.trackOf(step).process, step, start, end };
     if (!works.length) spans.push({ ...own, ops: [] });
     for (const work of works) {
-      spans.push({ ...own, ...opsOf(work), earlier: latest.get(work.device) });
+      const earlier = latest.get(work.device);
+      const earlierOps = earlier ? [] : lastEarlierOps(trace, work).map((op) => members.of(op));
+      spans.push({ ...own, ...opsOf(work), earlier, earlierOps: earlierOps.filter((op) => op !== NONE) });
       latest.set(work.device, spans.at(-1) as Span);
     }
   }
@@ -92,16 +98,37 @@ export async function buildModel(
     const last = Array.from({ length: to - from }, (_, at) => from + at).reduce((a, b) =>
       members.endNs.get(b) > members.endNs.get(a) ? b : a,
     );
-    if (leadThreadsOf(trace, track.process).includes(track))
+    // A few calls amid a long run of other slices would pass for the whole run.
+    const spansRun = 2 * (members.endNs.get(last) - members.startNs.get(from)) >= extentOf(track, window);
+    if (spansRun && leadThreadsOf(trace, track.process).includes(track))
       spans.push({ process: track.process, start: startOf(from), end: endOf(last), ops: [] });
   }
   const known = spans.filter(({ start, ops }) => start !== undefined || ops.length);
   if (!known.length)
     throw new Unanswerable(
-      'There is nothing to replay: no step, op, call or device work. Samples alone do not show what waits for what. If the program has annotations, --step-by can name its step.',
+      'There is nothing to replay: no step or device work, and few or no ops or calls. Samples alone do not show what waits for what. If the program has annotations, --step-by can name its step.',
     );
   return { loaded, graph, dependencies, window, spans: known, ranks, isPart };
 }
+
+/** A host that runs ahead starts a step while the device still has the work of other steps to do. */
+function lastEarlierOps(trace: Trace, { device, span, share }: DeviceWork): SliceId[] {
+  const [earlier, stepOf] = [earlierWorkOf(trace, device), stepFinder(trace)];
+  const untilNs = Math.max(span.startNs, earlier.endNs);
+  const isEarlier = (op: SliceId) => {
+    const step = stepOf(requestOf(trace, op));
+    return (
+      earlier.has(op) || (share && step !== NONE && trace.slices.timeNs.get(step) < trace.slices.timeNs.get(share.step))
+    );
+  };
+  return device.streams.flatMap(
+    ({ order }) => order.sorted.view(0, order.firstFrom(untilNs)).findLast(isEarlier) ?? [],
+  );
+}
+
+/** From the start of a thread's first slice in a range to the start of its last. */
+const extentOf = ({ order }: SliceTrack, { startNs, endNs }: TimeRange) =>
+  order.timeAt(order.firstAfter(endNs) - 1) - order.timeAt(order.firstFrom(startNs)) || 0;
 
 const replayedTracks = (trace: Trace) =>
   trace.tracks.filter((track): track is SliceTrack => track.kind === 'thread' || track.kind === 'stream');
@@ -149,7 +176,10 @@ export function timeSpans(spans: Span[], timeOf: (node: Node) => Nanoseconds): T
   return spans.map((span) => {
     const later = (a: Node, b: Node) => (a === NONE || timeOf(b) > timeOf(a) ? b : a);
     const lastOp = span.ops.reduce((last, op) => later(last, endOf(op)), NONE);
-    const earlierNs = workEndsNs.get(span.earlier) ?? Number.NEGATIVE_INFINITY;
+    const earlierNs = (span.earlierOps ?? []).reduce(
+      (ns, op) => Math.max(ns, timeOf(endOf(op))),
+      workEndsNs.get(span.earlier) ?? Number.NEGATIVE_INFINITY,
+    );
     workEndsNs.set(span, lastOp === NONE ? earlierNs : Math.max(earlierNs, timeOf(lastOp)));
     const ownNs =
       span.start === undefined
@@ -159,9 +189,12 @@ export function timeSpans(spans: Span[], timeOf: (node: Node) => Nanoseconds): T
       Math.max(ownNs, earlierNs, span.held === undefined ? ownNs : timeOf(startOf(span.held))),
       span.end === undefined ? lastOp : later(lastOp, span.end),
     ];
+    const onHostNs = span.start === undefined || span.end === undefined ? 0 : timeOf(span.end) - ownNs;
+    // A backlog at the start of the window does not make a step shorter than it is on the host.
+    if (span.earlierOps?.length && span.held === undefined)
+      return { span, startNs: Math.min(startNs, timeOf(last) - onHostNs), endNs: timeOf(last), last };
     // A host that had run ahead while the device was held would take its own time in any other step.
-    const hostNs =
-      span.held !== undefined && span.end !== undefined && timeOf(span.end) <= startNs ? timeOf(span.end) - ownNs : 0;
+    const hostNs = span.held !== undefined && span.end !== undefined && timeOf(span.end) <= startNs ? onHostNs : 0;
     return { span, startNs, endNs: Math.max(startNs + hostNs, timeOf(last)), last };
   });
 }

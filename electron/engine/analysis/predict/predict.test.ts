@@ -195,3 +195,20 @@ test('a loop of queries waits for the device', async () => {
   ];
   expect(await stepUs(await open([0, 1, 2].flatMap(polling)), named('gemm', 0.5))).toBe(5075);
 });
+
+test('a backlog from before the window is no part of its first step', async () => {
+  const events = loop(Array.from({ length: 8 }, () => [100, 300]));
+  const whole = await open(events);
+  const fromStep = (number) => events.find(({ name }) => name === `ProfilerStep#${number}`).ts;
+  const { startNs, endNs } = whole.overview.bounds;
+  const late = await whole.queries.predict({ startNs: startNs + 1000 * (fromStep(5) - fromStep(0)), endNs }, []);
+  const captured = await open(events.filter(({ cat, ts }) => (cat === 'kernel' ? ts + 300 : ts) >= fromStep(5)));
+  expect([late.measuredNs, (await ask(captured)).measuredNs]).toEqual([300_000, 300_000]);
+});
+
+test('a few calls amid a long run of other slices are not replayed as the run', async () => {
+  const calls = [call('cudaMalloc', 5000, 10, 1), call('cudaFree', 5020, 10, 2)];
+  const reads = [0, 9000].map((ts) => ({ ...calls[0], name: 'read', cat: 'os', ts: ts + 1, dur: 900, args: {} }));
+  await expect(ask(await open([...calls, ...reads]))).rejects.toThrow(/nothing to replay/);
+  expect((await ask(await open(calls))).measuredNs).toBe(30_000);
+});

@@ -11,7 +11,13 @@ import { buildModel } from './model.ts';
 export async function trustedModel(job: Job, loaded: LoadedTrace, selection: Selection): Promise<ReplayModel> {
   const { trace } = loaded;
   if (trace.isLive) throw new Unanswerable('A recording can be replayed once it has ended.');
-  const { warnings, withheld } = await findDoubts(job, loaded, selection, await workIn(job, trace, selection));
-  if (withheld.size) throw new Unanswerable(`No prediction can be made. ${warnings.map(({ text }) => text).join(' ')}`);
+  const { warnings, withheld, lacksDevice } = await findDoubts(
+    job,
+    loaded,
+    selection,
+    await workIn(job, trace, selection),
+  );
+  if (withheld.size || lacksDevice)
+    throw new Unanswerable(`No prediction can be made. ${warnings.map(({ text }) => text).join(' ')}`);
   return buildModel(job, loaded, selection);
 }
