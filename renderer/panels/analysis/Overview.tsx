@@ -119,7 +119,11 @@ function Findings({ session, asked }: { session: TraceSession; asked: ReturnType
                       {finding.gainPercent !== undefined && <strong title={caveat}>{describeGain(finding)} </strong>}
                       {finding.advice}{' '}
                       {finding.index !== undefined && finding.gainPercent !== undefined && (
-                        <WhatIfButton title={finding.text} target={targetOf(finding, selection)} range={afterWarmUp} />
+                        <WhatIfButton
+                          title={finding.text}
+                          target={targetOf(finding, selection)}
+                          afterWarmUp={afterWarmUp}
+                        />
                       )}
                     </p>
                   </li>

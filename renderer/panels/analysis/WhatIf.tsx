@@ -19,11 +19,10 @@ import { Answered } from './WindowBar.tsx';
 
 export function WhatIf({ session }: { session: TraceSession }) {
   const { engine, overview } = session;
-  const changes = useWhatIf((state) => state.changes);
+  const { changes, afterWarmUp } = useWhatIf();
+  const replayed = afterWarmUp ?? overview.bounds;
   const range = useSelection((state) => state.range);
-  const asked = useAnswer(
-    useCallback(() => engine.predict(overview.bounds, changes), [engine, overview.bounds, changes]),
-  );
+  const asked = useAnswer(useCallback(() => engine.predict(replayed, changes), [engine, replayed, changes]));
   const ranks = [...new Set(overview.sources.flatMap(({ rank }) => rank ?? []))];
   return (
     <div className="sheet">
@@ -51,6 +50,7 @@ export function WhatIf({ session }: { session: TraceSession }) {
         >
           Add the selection
         </button>
+        {afterWarmUp && <span className="muted">The warm-up is left out.</span>}
       </header>
       <div className="what-if">
         <section aria-label="Changes">

@@ -1,16 +1,18 @@
 import type { Selection } from '../../../electron/protocol/analysis.ts';
 import type { Target } from '../../../electron/protocol/prediction.ts';
-import { selectRange } from '../../state/selection.ts';
 import { whatIf } from '../../state/what-if.ts';
 
-/** `range` is selected first, if the change was found in only a part of the window. */
-export function WhatIfButton({ title, target, range }: { title: string; target: Target; range?: Selection }) {
-  const ask = () => {
-    if (range) selectRange(range, { showStatistics: false });
-    whatIf(title, target);
-  };
+export function WhatIfButton({
+  title,
+  target,
+  afterWarmUp,
+}: {
+  title: string;
+  target: Target;
+  afterWarmUp?: Selection;
+}) {
   return (
-    <button type="button" className="link what-if-button" onClick={ask}>
+    <button type="button" className="link what-if-button" onClick={() => whatIf(title, target, afterWarmUp)}>
       What if…
     </button>
   );

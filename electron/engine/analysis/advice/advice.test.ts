@@ -198,6 +198,8 @@ test('after a warm-up, findings, gains and a comparison are those of a run witho
   const [{ findings, afterWarmUp }, expected] = [await assess(cold), await assess(warm)];
   expect(kindsOf(findings)).toEqual(['warm-up', ...kindsOf(expected.findings)]);
   expect(findings[1].gainPercent).toBe(expected.findings[0].gainPercent);
+  const notesOf = async (range) => (await cold.queries.predict(range, [])).assumptions.join().includes('warm-up');
+  expect([await notesOf(cold.overview.bounds), await notesOf(afterWarmUp)]).toEqual([true, false]);
   expect(afterWarmUp.startNs - cold.overview.bounds.startNs).toBe(91e6);
   const { totals, warnings } = await cold.queries.compare(await profileFor(warm), 'before');
   expect([totals[0].changeNs, warnings]).toEqual([

@@ -20,6 +20,7 @@ import { workIn } from '../devices/device-work.ts';
 import type { Device } from '../devices/devices.ts';
 import { earlierWorkOf } from '../devices/earlier-work.ts';
 import { selectStep, stepsByProcess } from '../devices/steps.ts';
+import { warmUpOf } from '../devices/warm-up.ts';
 import { leadThreadsOf } from '../host/lead-threads.ts';
 import { Dependencies } from './dependencies.ts';
 
@@ -51,6 +52,7 @@ export interface ReplayModel {
   ranks?: RankSummary;
   /** Whether it is less than what was selected. */
   isPart: boolean;
+  hasWarmUp: boolean;
 }
 
 export async function buildModel(
@@ -108,7 +110,9 @@ export async function buildModel(
     throw new Unanswerable(
       'There is nothing to replay: no step or device work, and few or no ops or calls. Samples alone do not show what waits for what. If the program has annotations, --step-by can name its step.',
     );
-  return { loaded, graph, dependencies, window, spans: known, ranks, isPart };
+  const warmUp = await warmUpOf(job, trace);
+  const hasWarmUp = warmUp !== undefined && members.of(warmUp.calls.largest) !== NONE;
+  return { loaded, graph, dependencies, window, spans: known, ranks, isPart, hasWarmUp };
 }
 
 /** A host that runs ahead starts a step while the device still has the work of other steps to do. */

@@ -85,7 +85,7 @@ export const hasPythonStacks = (trace: Trace): boolean => trace.labels.some(({ r
 export const STACK_OVERHEAD =
   'The profiler recorded every Python call, which inflates the host’s time, so a gain on the host may be smaller.';
 
-function assumptionsOf({ loaded: { trace }, ranks, isPart, spans }: ReplayModel, steps: number): string[] {
+function assumptionsOf({ loaded: { trace }, ranks, isPart, hasWarmUp, spans }: ReplayModel, steps: number): string[] {
   const { deviceOps, linkedDeviceOps } = summarize(trace).totals;
   const worldSize = Number(trace.sourcesInOrder[0]?.setUp.get(WORLD_SIZE));
   const notes: [unknown, string][] = [
@@ -97,6 +97,7 @@ function assumptionsOf({ loaded: { trace }, ranks, isPart, spans }: ReplayModel,
       isPart,
       `The trace is large, so only ${steps ? countOf(steps, 'step') : 'a part'} from its middle ${steps > 1 ? 'were' : 'was'} replayed.`,
     ],
+    [hasWarmUp, 'The replayed time holds a warm-up, so the steps after it would gain another share.'],
     [spans.some(({ held }) => held !== undefined), 'The wait for work from before the capture is left out.'],
     [
       trace.labels.some(({ name }) => hasLoaderWorkers(name)),
