@@ -52,15 +52,24 @@ const RECORDING_CHECK_GROUPS = ['recorder', 'sampling'];
 const SHARED = join(ROOT, '../shared');
 
 /**
+ * Runs a script beside whatever comes next.
+ * @param {string} interpreter
+ * @param {string} script
+ * @param {string[]} args
+ */
+async function runAside(interpreter, script, args) {
+  const [status] = await once(spawn(interpreter, [script, ...args], { cwd: ROOT, stdio: 'inherit' }), 'exit');
+  if (status !== 0) throw new TaskError(`${basename(script)} failed.`);
+}
+
+/**
  * @param {string} script
  * @param {string[]} args
  */
 async function runSharedCheck(script, args) {
   const path = join(SHARED, script);
-  if (!existsSync(path)) return console.log(`Skipped: there is no ../shared/${script}.`);
-  const check = spawn('python3', [path, 'node dist/cli.cjs', ...args], { cwd: ROOT, stdio: 'inherit' });
-  const [status] = await once(check, 'exit');
-  if (status !== 0) throw new TaskError(`${basename(script)} failed.`);
+  if (existsSync(path)) await runAside('python3', path, ['node dist/cli.cjs', ...args]);
+  else console.log(`Skipped: there is no ../shared/${script}.`);
 }
 
 /** @param {string[]} args */
@@ -97,15 +106,11 @@ const TASKS = {
     run('biome', ['ci', '--error-on-warnings']);
     run('clang-format', ['--style=file:native/.clang-format', '--dry-run', '-Werror', ...cppSources()]);
     run('tsc', []);
-    const sanitize = async () => {
-      if (process.platform === 'linux') buildSanitized();
-      (await import('./fuzz.mjs')).fuzz();
-    };
     // Each of these keeps only one core busy.
     await Promise.all([
       runSharedCheck('tools/check-traces.py', [join(SHARED, 'traces'), join(SHARED, 'cases')]),
       runSharedCheck('checks/run.py', CHECK_GROUPS),
-      sanitize(),
+      import('./fuzz.mjs').then(({ fuzz }) => fuzz()),
     ]);
     await runSharedCheck('checks/run.py', RECORDING_CHECK_GROUPS);
     vitest([]);
@@ -117,13 +122,18 @@ const TASKS = {
   },
   async 'test:runtimes'(args) {
     await build([...TESTING, 'levelZero', 'perf', 'slurm']);
-    installToolchains();
+    // Installing mostly waits for the network and the disk.
+    const installed = runAside(process.execPath, 'scripts/tasks.mjs', ['toolchains']);
     buildSanitized();
+    await installed;
     buildNvtxPrograms();
     buildSyclProgram();
     vitest(['--mode=runtimes', ...args]);
-    if (!args.length) run('playwright', ['test', '--config=e2e', '--project=runtimes', '--project=slow']);
+    if (args.length) return;
+    vitest(['--mode=sanitizers']);
+    run('playwright', ['test', '--config=e2e', '--project=runtimes', '--project=slow']);
   },
+  toolchains: () => installToolchains(),
   async 'test:spark'(args) {
     await build([]);
     const paths = args.length ? args.map((path) => resolve(userFolder, path)) : [join(ROOT, 'assets/sample.json.gz')];

@@ -1,4 +1,4 @@
-// Records the programs of e2e/programs, which `npm test` builds: plainly, and under each sanitizer.
+// Records the programs of e2e/programs, which `npm test` builds plainly, and `npm run test:runtimes` under each sanitizer too.
 import { spawnSync } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -9,7 +9,8 @@ import { Capture } from '../capture.ts';
 import { listCounters } from '../counters.ts';
 
 export const PLAIN = 'native/build';
-export const BUILDS = process.platform === 'linux' ? [PLAIN, '.cache/tsan', '.cache/asan'] : [];
+const SANITIZED = import.meta.env.MODE === 'test' ? [] : ['.cache/tsan', '.cache/asan'];
+export const BUILDS = process.platform === 'linux' ? [PLAIN, ...SANITIZED] : [];
 
 export const programPath = (name, build = PLAIN) => resolve(join(build, 'programs', name));
 

@@ -9,8 +9,8 @@ import { visitArgs } from '../query/slice-args.ts';
 
 /** A sum, so that the order of its parts does not matter. */
 class Digests extends Map {
-  add(key, ...parts) {
-    this.set(key, (this.get(key) ?? 0) + crc32(parts.join()));
+  add(key, code) {
+    this.set(key, (this.get(key) ?? 0) + code);
   }
 }
 
@@ -23,17 +23,37 @@ export async function answersOf({ loaded, queries, overview, problems }, { isOfE
       ? ''
       : [trace.labelOf(slice).name, slices.timeNs.get(slice) - overview.bounds.startNs, slices.durNs.get(slice)];
   const digests = new Digests();
+  const nameCodes = trace.labels.map(({ name }) => crc32(name));
+  // Numbers in place of text, since this runs for every slice.
+  const numbers = new Float64Array(8);
+  const put = (slice, at) => {
+    numbers[at] = slice === NONE ? NONE : nameCodes[slices.label.get(slice)];
+    numbers[at + 1] = slice === NONE ? 0 : slices.timeNs.get(slice) - overview.bounds.startNs || 0;
+    numbers[at + 2] = slice === NONE ? 0 : slices.durNs.get(slice) || 0;
+  };
+  const codes = new Uint32Array(slices.length);
   const ids = Int32Array.from({ length: slices.length }, (_, id) => id);
   for (const slice of ids) {
     const { name, role } = trace.labelOf(slice);
-    digests.add(name, ref(slice), role, slices.lane.get(slice), ref(slices.parent.get(slice)));
+    put(slice, 0);
+    put(slices.parent.get(slice), 3);
+    [numbers[6], numbers[7]] = [role, slices.lane.get(slice)];
+    codes[slice] = crc32(numbers);
+    digests.add(name, codes[slice]);
     if (isDeviceWork(role))
-      digests.add(`links of ${name}`, ref(slice), ref(launchOf(trace, slice)), ref(opOf(trace, slice)));
+      digests.add(
+        `links of ${name}`,
+        crc32([launchOf(trace, slice), opOf(trace, slice)].map(ref).join(), codes[slice]),
+      );
   }
   if (!isOfExport) {
-    await visitArgs(new Job(), loaded, ids, (args, slice) => digests.add('args', ref(slice), ...args));
+    await visitArgs(new Job(), loaded, ids, (args, slice) => {
+      let text = '';
+      for (const [key, value] of args) text += `${key}=${value},`;
+      digests.add('args', crc32(text, codes[slice]));
+    });
     for (let point = 0; point < flows.length; point++)
-      if (flows.has(point, FlowFlag.Arrives)) digests.add('flows', ...flowInto(trace, point).map(ref));
+      if (flows.has(point, FlowFlag.Arrives)) digests.add('flows', crc32(flowInto(trace, point).map(ref).join()));
   }
   const { devices, findings, warnings } = await queries.assess(overview.bounds);
   const verdicts = [...findings, ...warnings].map(({ kind, timeNs, text }) => [kind, timeNs, isOfExport || text]);
