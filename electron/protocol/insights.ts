@@ -119,7 +119,9 @@ export const describeGain = ({ gainPercent, assumes }: Pick<Finding, 'gainPercen
   gainPercent === undefined ? '' : `Gains ${gainPercent < 0.1 ? 'nothing' : formatPercent(gainPercent)} ${assumes}.`;
 
 export const describeNoFindings = (warnings: unknown[]): string =>
-  warnings.length ? 'None that the trace bears out. See the warnings.' : 'None: nothing here takes any time.';
+  warnings.length
+    ? 'None that the trace bears out. See the warnings.'
+    : 'None: no op, call or device work takes any time here.';
 
 export interface Step extends Breakdown, Pick<DeviceBreakdown, 'beforeSpanNs'> {
   /** Missing for a repetition of a loop that no annotation marks. */

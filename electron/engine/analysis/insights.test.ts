@@ -56,7 +56,10 @@ describe('a small trace', () => {
         unexplainedIdleNs: 5e3,
       },
     ]);
-    expect(warnings.map(({ text }) => text.split(' have')[0])).toEqual(['1 of 5 launches', '1 of 6 device operations']);
+    expect(warnings.map(({ text }) => text.split(/ ha(?:ve|s) /)[0])).toEqual([
+      '1 of 5 launches',
+      '1 of 6 device operations',
+    ]);
   });
 
   test('blames what the launching thread ran, and not the op that ends the gap', async () => {

@@ -16,6 +16,24 @@ export function placeOfFrame(name: string): FramePlace {
   return { func: name.slice(found.index + found[0].length), file: name.slice(0, found.index), line: Number(found[1]) };
 }
 
+const WAITING_FRAMES = [
+  'threading.py wait',
+  'threading.py join',
+  'threading.py _wait_for_tstate_lock',
+  'selectors.py select',
+  'connection.py _recv',
+  'pool.py _handle_tasks',
+  'popen_fork.py poll',
+  'subprocess.py _try_wait',
+  'socket.py accept',
+];
+
+/** Whether a frame of Python's library, as the innermost, means that its thread is blocked. */
+export function isWaitingFrame(name: string): boolean {
+  const { func, file = '' } = placeOfFrame(name);
+  return WAITING_FRAMES.includes(`${file.split(/[/\\]/).at(-1)} ${func}`);
+}
+
 /** The name without its line, which all frames of one function share. */
 export const withoutLine = (name: string): string => frameName({ ...placeOfFrame(name), line: 0 });
 

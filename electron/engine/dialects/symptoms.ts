@@ -58,6 +58,14 @@ export const isPlainFp32Product = (kernel: string): boolean =>
   /_sgemm_|^sgemm|simt_sgemm|_ffma_|_scudnn_|gemmSN|^Cijk_A[a-z]+_B[a-z]+_SB?_/.test(kernel) &&
   !/tf32|xf32|_S_MX_|tensor/i.test(kernel);
 
+/** NVIDIA's libraries name a kernel for the oldest architecture that runs it. Volta brought FP16 matrix units, and Ampere TF32. */
+export const fasterTypeOf = (kernel: string): 'tf32' | 'fp16' | undefined =>
+  /^ampere_|(^|_)sm(8\d|9\d|1\d\d)_|cutlass_80_/.test(kernel)
+    ? 'tf32'
+    : kernel.startsWith('volta_')
+      ? 'fp16'
+      : undefined;
+
 /** A frame in which Python imports a module or shuts down, which it does once. */
 export const isOneOff = test(/<frozen importlib\._bootstrap>\(\d+\): _find_and_load$|(^|: )Py_Finalize(Ex)?$/);
 

@@ -12,6 +12,9 @@ const CONTAINER = /^%?(while|conditional|call)\b/;
 const COLLECTIVE =
   /^%?(all-(reduce|gather|to-all)|reduce-scatter|collective-(permute|broadcast)|ragged-all-to-all|send|recv)\b/;
 
+/** The two halves of a transfer between memory spaces. In the second, the core only waits. A plain `copy` changes a layout. */
+const ASYNC_COPY = /^%?(copy|(dynamic-(update-)?)?slice)-(start|done)\b/;
+
 /** CUDA's copies are named like "MemcpyH2D", and ROCm's like "CopyHostToDevice". */
 const COPY = /^(memcpy|Copy(Host|Device)To(Host|Device)$)/i;
 
@@ -36,7 +39,8 @@ export function hostCategory(name: string, hasCorrelation: boolean): string {
 }
 
 function classify(category: string, name: string): Classification | undefined {
-  return category === TPU_OP ? { role: COLLECTIVE.test(name) ? Role.Communication : Role.Kernel } : undefined;
+  if (category !== TPU_OP) return undefined;
+  return { role: COLLECTIVE.test(name) ? Role.Communication : ASYNC_COPY.test(name) ? Role.Copy : Role.Kernel };
 }
 
 const classifyAs = (category: string, name: string) => classify(category, name) ?? pytorch.classify?.(category, name);

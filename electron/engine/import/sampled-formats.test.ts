@@ -63,6 +63,19 @@ test('speedscope’s events are slices, and a unit that is no time is refused', 
   await expect(open(file('bytes'))).rejects.toThrow('"bytes", is no time');
 });
 
+test('in py-spy’s profile, a thread that is blocked in Python’s library sleeps', async () => {
+  const frames = [
+    { name: 'join', file: '/usr/lib/python3.12/threading.py', line: 9 },
+    { name: 'join', file: 'text.py', line: 3 },
+  ];
+  const profiles = [{ type: 'sampled', unit: 'milliseconds', samples: [[0], [1]], weights: [30, 2] }];
+  const { rows } = await listed(await open({ shared: { frames }, profiles }), 'functions');
+  expect(rows.map(({ cpuNs, waitingNs }) => [cpuNs, waitingNs])).toEqual([
+    [2e6, 0],
+    [0, 30e6],
+  ]);
+});
+
 test('of perf’s events, only the first counter gives samples', async () => {
   const lines = [
     'sched:sched_switch: prev_comm=app',

@@ -17,6 +17,7 @@ test.each([
   [/pprof/, gzipSync(bytes('H\x80\x80\x01\n\x04\x08\x01\x10\x02'))],
   [/Tracy/, bytes('tr\xfdP\x01')],
   [/Tracy/, bytes('tlZ\x04')],
+  [/export_memory_timeline/, bytes('[[1726077563878112, 1726077563891027], [[0, 512], [0, 0]]]')],
   [/Parquet/, bytes('PAR1\x15')],
   [/Linux perf/, bytes('PERFILE2')],
   [/xz -d/, bytes('\xfd7zXZ\0')],

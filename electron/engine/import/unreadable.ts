@@ -40,6 +40,10 @@ const KINDS: [start: string, description: string][] = [
     hex('{"head":{"functionName"'),
     'a CPU profile in the form that V8 had until 2016; load it in DevTools, and save it again',
   ],
+  [
+    `${hex('[[')}(3\\d){16}2c`,
+    'a list of times and sizes, as from PyTorch’s export_memory_timeline; open the trace that export_chrome_trace writes',
+  ],
   [hex('PAR1\x15'), 'a Parquet file, such as a table of an export; query it with DuckDB'],
   [
     hex('PERFILE2'),

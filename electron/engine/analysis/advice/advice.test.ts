@@ -1,6 +1,6 @@
 // Each rule on a trace that has its fault, and on a near miss.
 import { expect, test } from 'vitest';
-import { assess, profileFor } from '../../testing/insights.ts';
+import { assess, listed, profileFor } from '../../testing/insights.ts';
 import { annotation, frame, H100, kindsOf, launch, launched, onDevice, ran, step } from '../../testing/pytorch.ts';
 import { call, kernel, op, open, openPath, writeTemp, X } from '../../testing/traces.ts';
 
@@ -98,7 +98,21 @@ function starting(firstsUs) {
   });
 }
 
+/** Steps of which some stall for 4 ms on a kernel of their own. */
+const tuning = (isNew) =>
+  hostThen((ts, id, at) =>
+    isNew(at) ? [call('cudaLaunchKernel', ts, 4000, id), kernel(`conv_${at}`, ts + 4000, 900, id)] : [],
+  );
+
+const migrating = (name) => hostThen((ts) => [kernel(name, ts + 5100, 2000, undefined, { cat: 'gpu_memcpy', tid: 9 })]);
+
 const CASES = {
+  'new-kernels': [tuning(() => true), tuning((at) => at === 3), /5 calls such as cudaLaunchKernel take 20 ms.*Pad/],
+  'page-migrations': [
+    migrating('Memcpy HtoD (Unified)'),
+    migrating('Memcpy HtoD'),
+    /5 migrations.*cudaMemPrefetchAsync/,
+  ],
   'warm-up': [
     starting([90_000, 50, 50, 50]),
     starting([90_000, 90_000, 90_000, 90_000]),
@@ -281,4 +295,46 @@ test('without steps, the allocations of a loop’s last pass count too', async (
   ];
   const { findings } = await assess(await open([...times(5, pass), ...pass(5).slice(0, 3)]));
   expect(findings.find(({ kind }) => kind === 'allocations').text).toMatch(/^4 calls/);
+});
+
+test('a warm-up is at the start, is found under autocast, and is no allocation', async () => {
+  const hasWarmUp = async (events) => kindsOf((await assess(await open(events))).findings).includes('warm-up');
+  const cold = starting([90_000, 50, 50, 50]);
+  const traces = [
+    [...cold, op('aten::linear', 1, 89_998)],
+    [...cold, call('cudaMalloc', 1, 80_000, 99)],
+    tuning(() => true),
+    tuning((at) => at === 2),
+  ];
+  expect(await Promise.all(traces.map(hasWarmUp))).toEqual([true, false, false, false]);
+});
+
+test('a kernel’s name shows faster units on a device whose peaks are unknown', async () => {
+  const adviceOn = async (name) => {
+    const { traceEvents } = steps((ts, id) => launched(name, ts + 1, 9990, id));
+    const { findings } = await assess(await open(onDevice('Some GPU', traceEvents)));
+    return findings.find(({ kind }) => kind === 'plain-fp32')?.advice;
+  };
+  expect(
+    await Promise.all(['ampere', 'volta', 'maxwell'].map((family) => adviceOn(`${family}_sgemm_128x64_tn`))),
+  ).toEqual([
+    expect.stringContaining('set_float32_matmul_precision'),
+    expect.stringContaining('with float16'),
+    undefined,
+  ]);
+});
+
+test('launches without any device work give no advice, no gain and no rate', async () => {
+  const trace = await open(
+    steps((ts, id) => [
+      ...ran('aten::mm', product(4096), ts + 1, 0, id).slice(0, 2),
+      call('cudaDeviceSynchronize', ts + 10, 9000, id + 1),
+    ]),
+  );
+  const { findings } = await assess(trace);
+  expect(findings.map(({ advice, gainPercent }) => [advice.startsWith('Record the device'), gainPercent])).toEqual(
+    findings.map(() => [true, undefined]),
+  );
+  expect([findings.length > 0, (await listed(trace, 'roofline')).rows]).toEqual([true, []]);
+  await expect(trace.queries.predict(trace.overview.bounds, [])).rejects.toThrow('did not record the device');
 });

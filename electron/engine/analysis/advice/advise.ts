@@ -17,6 +17,8 @@ import { graphBreaks } from './graph-breaks.ts';
 import { lateStart } from './late-start.ts';
 import { launchBound } from './launch-bound.ts';
 import { misalignedShapes } from './misaligned-shapes.ts';
+import { newKernels } from './new-kernels.ts';
+import { pageMigrations } from './page-migrations.ts';
 import { pageableCopies } from './pageable-copies.ts';
 import { plainFp32 } from './plain-fp32.ts';
 import { recompilation } from './recompilation.ts';
@@ -35,6 +37,8 @@ const RULES: Rule[] = [
   graphBreaks,
   garbageCollection,
   allocations,
+  newKernels,
+  pageMigrations,
   unfusedOptimiser,
   plainFp32,
   misalignedShapes,
@@ -92,10 +96,14 @@ export async function advise(asked: Case, plain: Candidate[], model: ReplayModel
   const timeOf = (some: SliceId[]) => some.reduce((ns, slice) => ns + trace.slices.durNs.get(slice), 0);
   const isMostlyCovered = (some: SliceId[]) =>
     2 * timeOf(some.filter((slice) => isCovered(slice, NONE, 0) !== undefined)) > timeOf(some);
+  const hasMigrations = advised.some(({ kind }) => kind === 'page-migrations');
   let count = 0;
   for (const candidate of plain) {
     if (count === PLAIN_FINDINGS || (count && 100 * candidate.timeNs < MIN_SHARE_PERCENT * spanNs)) break;
-    const own = covered.length && candidate.subject !== undefined ? await candidate.evidence?.() : undefined;
+    const own =
+      covered.length && (candidate.subject !== undefined || (candidate.kind === 'copies' && hasMigrations))
+        ? await candidate.evidence?.()
+        : undefined;
     if (own && isMostlyCovered([...own.members])) continue;
     told.push(await withGain(candidate));
     count++;

@@ -42,7 +42,7 @@ const BY_KIND: Record<string, Plain> = {
     ...HALVED,
   },
   'self-time': {
-    advice: 'That time is outside the slices that it holds. Make that code faster, or run it less often.',
+    advice: 'Make it faster, or call it less often.',
   },
   'sampled-work': { advice: 'Make it faster, or call it less often. The flame graph shows what it calls.', ...HALVED },
   'sampled-wait': { advice: 'Speed up what it waits for, or do other work meanwhile.', ...HALVED },

@@ -1,7 +1,7 @@
 import { Role } from '../../../protocol/roles.ts';
-import { isPlainFp32Product } from '../../dialects/symptoms.ts';
+import type { SliceId } from '../../../protocol/units.ts';
+import { fasterTypeOf, isPlainFp32Product } from '../../dialects/symptoms.ts';
 import { labelTable } from '../../model/derived.ts';
-import type { DeviceWork } from '../devices/device-work.ts';
 import { visitOps } from '../devices/device-work.ts';
 import { nameIn, time } from '../findings/finding.ts';
 import { Group } from '../groups.ts';
@@ -16,11 +16,18 @@ const plainLabels = labelTable(({ role, name }) => Number(role === Role.Kernel &
 
 export const plainFp32: Rule = async ({ job, loaded, trace, works }) => {
   const slices = new Group();
-  const peaksIn = ({ device }: DeviceWork) => peaksOf(loaded, device.model).peaks;
-  const able = plainLabels(trace).includes(1) ? works.filter((work) => peaksIn(work).fp16 ?? peaksIn(work).bf16) : [];
-  await visitOps(job, trace, able, (op, ns) => plainLabels(trace)[trace.slices.label.get(op)] && slices.add(op, ns));
+  const [isPlain, types] = [plainLabels(trace), new Set<string>()];
+  for (const work of isPlain.includes(1) ? works : []) {
+    const { peaks } = peaksOf(loaded, work.device.model);
+    const byPeaks = peaks.tf32 ? 'tf32' : (peaks.fp16 ?? peaks.bf16) ? 'fp16' : undefined;
+    const typeOf = (op: SliceId) => byPeaks ?? fasterTypeOf(trace.labelOf(op).name);
+    await visitOps(job, trace, [work], (op, ns) => {
+      const type = isPlain[trace.slices.label.get(op)] ? typeOf(op) : undefined;
+      if (type && types.add(type)) slices.add(op, ns);
+    });
+  }
   if (!slices.count) return undefined;
-  const hasTf32 = able.every((work) => peaksIn(work).tf32);
+  const hasTf32 = !types.has('fp16');
   return {
     kind: 'plain-fp32',
     text: `Matrix products and convolutions such as ${nameIn(trace, trace.labelOf(slices.largest))} take ${time(slices.totalNs)} in plain FP32, though the device has faster units for narrower types.`,

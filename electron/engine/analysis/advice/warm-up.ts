@@ -1,26 +1,26 @@
 import type { Selection } from '../../../protocol/analysis.ts';
-import { formatCount } from '../../../protocol/units.ts';
+import { formatCount, formatDuration } from '../../../protocol/units.ts';
 import { NONE } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Job } from '../../query/job.ts';
 import { callersOf, launchOf } from '../../query/links.ts';
 import { wholeOf } from '../../query/outline.ts';
 import { inWindow } from '../devices/host-window.ts';
-import { warmUpOf } from '../devices/warm-up.ts';
+import { firstUsesOf } from '../devices/warm-up.ts';
 import { type Candidate, nameIn, time } from '../findings/finding.ts';
 import type { Group } from '../groups.ts';
 import { inSource } from './rule.ts';
 
 /** The warm-up as a finding, if a window holds it, and the part of the window that follows it. */
 export async function warmUpIn(job: Job, trace: Trace, selection: Selection) {
-  const warmUp = await warmUpOf(job, trace);
+  const { warmUp } = await firstUsesOf(job, trace);
   if (!warmUp || !inWindow(trace, selection)(warmUp.calls.largest)) return undefined;
   const { device, calls, steady } = warmUp;
   const hasRest = steady && selection.step === undefined && steady.startNs < selection.endNs;
   const rest = hasRest ? { ...selection, startNs: steady.startNs } : undefined;
   const longest = `${nameIn(trace, trace.labelOf(calls.largest))}${inSource(trace, calls.largest)}`;
   const others = rest
-    ? `The other findings are of the time after it, from ${time(rest.startNs - wholeOf(trace).startNs)}.`
+    ? `The other findings are of the time after it, from ${formatDuration(rest.startNs - wholeOf(trace).startNs, 3)}.`
     : 'The shares and gains of the other findings are of a time that includes it.';
   const where =
     calls.count > 1

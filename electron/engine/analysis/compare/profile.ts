@@ -8,7 +8,7 @@ import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { workIn } from '../devices/device-work.ts';
 import { devicesOf } from '../devices/devices.ts';
 import { stepsByProcess } from '../devices/steps.ts';
-import { warmUpOf } from '../devices/warm-up.ts';
+import { firstUsesOf } from '../devices/warm-up.ts';
 import { faultsOf } from '../findings/warnings.ts';
 import { measureLoop, measureSteps, measureWhole } from './measure-devices.ts';
 import { measureHostLoop, measureHostSteps, measureHostWhole } from './measure-host.ts';
@@ -25,7 +25,7 @@ export interface Profiled {
 export async function profileOf(job: Job, loaded: LoadedTrace, asked?: StepChoice): Promise<Profiled> {
   const { trace } = loaded;
   const bounds = wholeOf(trace);
-  const steady = asked ? undefined : (await warmUpOf(job, trace))?.steady;
+  const steady = asked ? undefined : (await firstUsesOf(job, trace)).warmUp?.steady;
   const choice = asked ?? (steady && [[steady.first, steady.last]]);
   const steps = chosenSteps(trace, choice);
   const works = await workIn(job, trace, bounds);

@@ -1,14 +1,15 @@
 // A kernel's first use can cost a thousand times its later uses: its code is loaded, a library starts, or an algorithm is chosen.
 import { isKernel, Role } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
+import { isDeviceAllocation, isFree } from '../../dialects/symptoms.ts';
 import { remember } from '../../import/remember.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
 import { derived } from '../../model/derived.ts';
 import type { Trace } from '../../model/trace.ts';
 import { type Job, SharedResult } from '../../query/job.ts';
-import { callersOf, launchOf } from '../../query/links.ts';
+import { callersOf, callsWithin, launchOf } from '../../query/links.ts';
 import { wholeOf } from '../../query/outline.ts';
-import { Group } from '../groups.ts';
+import { type Group, Groups } from '../groups.ts';
 import { loopsOf } from '../loops/repetitions.ts';
 import { breakDown } from './breakdown.ts';
 import { type DeviceWork, wholeWork, workDuring } from './device-work.ts';
@@ -27,6 +28,15 @@ const MIN_SHARE = 0.1;
 /** So many later launches of a kernel are searched for a call with the first call's name. */
 const MAX_LATER = 50;
 
+/** A warm-up lasts at most so many steps, or half of the trace's. */
+const MAX_WARM_STEPS = 2;
+
+interface Stall {
+  device: Device;
+  call: SliceId;
+  idleNs: Nanoseconds;
+}
+
 export interface WarmUp {
   /** The device that loses most. */
   device: Device;
@@ -36,28 +46,49 @@ export interface WarmUp {
   steady?: { startNs: Nanoseconds; first: number; last: number };
 }
 
-const known = derived(() => new SharedResult<WarmUp | undefined>());
+interface FirstUses {
+  /** Missing if the capture began after the program had warmed up. */
+  warmUp?: WarmUp;
+  /** The slow first calls of later steps, if several steps have some. */
+  recurring: SliceId[];
+}
 
-/** Nothing if the capture began after the program had warmed up. */
-export const warmUpOf = (job: Job, trace: Trace): Promise<WarmUp | undefined> =>
-  known(trace).get(job, () => findWarmUp(job, trace));
+const known = derived(() => new SharedResult<FirstUses>());
 
-async function findWarmUp(job: Job, trace: Trace): Promise<WarmUp | undefined> {
-  const found = [];
+export const firstUsesOf = (job: Job, trace: Trace): Promise<FirstUses> =>
+  known(trace).get(job, () => findFirstUses(job, trace));
+
+async function findFirstUses(job: Job, trace: Trace): Promise<FirstUses> {
+  const stalls: Stall[] = [];
   for (const device of trace.isLive ? [] : devicesOf(trace))
-    found.push({ device, calls: await slowFirstCalls(job, trace, await wholeWork(trace, device)) });
-  const [worst] = found.toSorted((a, b) => b.calls.totalNs - a.calls.totalNs);
-  const whole = wholeOf(trace);
-  if (!worst?.calls.count || worst.calls.totalNs < MIN_SHARE * (whole.endNs - whole.startNs)) return undefined;
-  // A kernel that is new in a late step, as for a new shape, does not make the steps before it a warm-up.
+    for (const stall of await slowFirstCalls(job, trace, await wholeWork(trace, device))) stalls.push(stall);
+  if (!stalls.length) return { recurring: [] };
   const starts = await startsOfSteps(job, trace);
-  const middleNs = starts[starts.length >> 1]?.startNs ?? Number.NEGATIVE_INFINITY;
-  const endsNs = found.flatMap(({ calls }) => Array.from(calls.members, (call) => trace.slices.endNs(call)));
-  const endNs = endsNs.reduce((last, ns) => (ns <= middleNs ? Math.max(last, ns) : last), Number.NEGATIVE_INFINITY);
-  const isEarly = trace.slices.endNs(worst.calls.largest) <= endNs;
-  const [first, last] = [starts.find(({ startNs }) => startNs >= endNs), starts.at(-1)];
-  if (!isEarly || !first || !last) return worst;
-  return { ...worst, steady: { startNs: first.startNs, first: first.number, last: last.number } };
+  const stepOf = ({ call }: Stall) =>
+    Math.max(
+      0,
+      starts.findLastIndex(({ startNs }) => startNs < trace.slices.endNs(call)),
+    );
+  const stalled = new Set(stalls.map(stepOf));
+  // A loop's first repetition can be a prefill, or start after the first stalls, so a warm-up may start in the second.
+  let warmSteps = !stalled.has(0) && stalled.has(1) ? 1 : 0;
+  while (stalled.has(warmSteps)) warmSteps++;
+  if (warmSteps > Math.max(MAX_WARM_STEPS, starts.length / 2)) warmSteps = 0;
+  const later = stalls.filter((stall) => stepOf(stall) >= warmSteps);
+  const recurring = new Set(later.map(stepOf)).size > 1 ? later.map(({ call }) => call) : [];
+
+  const byDevice = new Groups<Device>();
+  for (const stall of stalls) if (stepOf(stall) < warmSteps) byDevice.of(stall.device).add(stall.call, stall.idleNs);
+  const [[device, calls] = []] = byDevice.largestFirst;
+  const [whole, laterNs] = [
+    wholeOf(trace),
+    later.reduce((ns, one) => ns + (one.device === device ? one.idleNs : 0), 0),
+  ];
+  if (!device || !calls || calls.totalNs < Math.max(MIN_SHARE * (whole.endNs - whole.startNs), laterNs))
+    return { recurring };
+  const [first, last] = [starts[warmSteps], starts.at(-1)];
+  const steady = first && last && { startNs: first.startNs, first: first.number, last: last.number };
+  return { warmUp: { device, calls, steady }, recurring };
 }
 
 /** The first rank's steps or, without steps, the repetitions of its loop. */
@@ -73,7 +104,7 @@ async function startsOfSteps(job: Job, trace: Trace) {
 }
 
 /** For each kernel, the outermost op around its first launch if that op is slow, or else the launch if that is slow. */
-async function slowFirstCalls(job: Job, trace: Trace, work: DeviceWork): Promise<Group> {
+async function slowFirstCalls(job: Job, trace: Trace, work: DeviceWork): Promise<Stall[]> {
   const { label, durNs } = trace.slices;
   const runsByKernel: SliceId[][] = [];
   await job.forEach(work.ops, (op) => {
@@ -95,10 +126,11 @@ async function slowFirstCalls(job: Job, trace: Trace, work: DeviceWork): Promise
   /** The longest stall in a call of the same name and thread that launches no new kernel. */
   const recurringNs = (call: SliceId) =>
     remember(recurring, `${trace.trackOf(call).id} ${label.get(call)}`, async () => {
-      const isLike = (other: SliceId) => label.get(other) === label.get(call) && !firstCalls.has(other);
+      // Under autocast, an op holds a second op of its own name.
+      const isFirst = (other: SliceId) => [other, ...callersOf(trace, other)].some((one) => firstCalls.has(one));
       const others: SliceId[] = [];
       await job.forEach(trace.trackOf(call).order.sorted.view(), (other) => {
-        if (isLike(other) && isLong(other)) others.push(other);
+        if (label.get(other) === label.get(call) && isLong(other) && !isFirst(other)) others.push(other);
       });
       let longestNs = 0;
       for (const other of others) longestNs = Math.max(longestNs, await idleDuring(job, trace, work, other));
@@ -113,15 +145,24 @@ async function slowFirstCalls(job: Job, trace: Trace, work: DeviceWork): Promise
         const [later = own] = callsAround(run);
         return label.get(later) === label.get(own) && MIN_RATIO * durNs.get(later) <= durNs.get(own);
       });
-    const call = op !== undefined && isLong(op) && isFastLater(op) ? op : launch;
+    const call = op !== undefined && isLong(op) && isFastLater(op) && !mostlyAllocates(trace, op) ? op : launch;
     if (call === undefined || !isLong(call) || stalls.has(call)) continue;
     const idleNs = await idleDuring(job, trace, work, call);
     if (2 * idleNs > durNs.get(call) && idleNs > 2 * (await recurringNs(call))) stalls.set(call, idleNs);
   }
-  const calls = new Group();
-  for (const [call, idleNs] of stalls)
-    if (!callersOf(trace, call).some((outer) => stalls.has(outer))) calls.add(call, idleNs);
-  return calls;
+  return Array.from(stalls, ([call, idleNs]) => ({ device: work.device, call, idleNs })).filter(
+    ({ call }) => !callersOf(trace, call).some((outer) => stalls.has(outer)),
+  );
+}
+
+/** An allocator that grows can stall any step. */
+function mostlyAllocates(trace: Trace, op: SliceId): boolean {
+  let ns = 0;
+  for (const call of callsWithin(trace, op)) {
+    const { name } = trace.labelOf(call);
+    if (isDeviceAllocation(name) && !isFree(name)) ns += trace.slices.durNs.get(call);
+  }
+  return 2 * ns > trace.slices.durNs.get(op);
 }
 
 async function idleDuring(job: Job, trace: Trace, { device, history }: DeviceWork, call: SliceId) {

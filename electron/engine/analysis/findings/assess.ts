@@ -14,7 +14,7 @@ import { buildModel } from '../predict/model.ts';
 import { describeOutcome, predict } from '../predict/predict.ts';
 import { assessDevice } from './device-findings.ts';
 import type { Candidate } from './finding.ts';
-import { summarizeHost } from './host-summary.ts';
+import { RECORD_THE_DEVICE, summarizeHost } from './host-summary.ts';
 import { findEpisodes } from './idioms.ts';
 import { assessRanks } from './straggler.ts';
 import { findDoubts } from './warnings.ts';
@@ -24,8 +24,6 @@ const MAX_REPLAYED = 1_000_000;
 
 /** A device that computes for this share of its time, and has work for half of the window, is well used. */
 const HEALTHY_SHARE = 0.95;
-
-const RECORD_THE_DEVICE = 'Record the device too, to see what the host waits for.';
 
 const IDLE_KINDS = ['waiting-for-host', 'queued', 'unexplained-idle'];
 

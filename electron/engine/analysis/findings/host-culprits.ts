@@ -121,7 +121,7 @@ export class HostCulprits {
           : `in ${this.nameOf(name)}, outside any op or call`;
       const remedy = {
         // The whole calls shrink, though the device waits for only a part of them.
-        assumes: isOp(role) ? 'if those calls took half as long' : 'if it took half as long',
+        assumes: isOp(role) ? 'if those calls took half as long' : 'if that host code took half as long',
         edit: () => ({ factorOf: this.scalingCulprits(name === NONE ? undefined : group.members, 0.5) }),
       };
       const meanwhile = name === NONE && group.range ? describeMeanwhile(this.trace, group.largest, group.range) : '';

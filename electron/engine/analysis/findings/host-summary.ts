@@ -1,6 +1,7 @@
 // For a window with no device work.
 import type { NameId, Selection } from '../../../protocol/analysis.ts';
 import type { HostThread } from '../../../protocol/insights.ts';
+import { Role } from '../../../protocol/roles.ts';
 import { countOf, type Nanoseconds, type TrackId } from '../../../protocol/units.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
 import { UNFINISHED } from '../../model/tables.ts';
@@ -18,12 +19,15 @@ import { collectiveWaitsIn } from '../host/host-collectives.ts';
 import { leadThreadsByRun, leadThreadsOf, sleepLabels } from '../host/lead-threads.ts';
 import { threadWalker } from '../host/walk-thread.ts';
 import { slicesNamed } from '../labelled.ts';
+import { hasAllocations } from '../memory/ledger.ts';
 import type { FactorOf } from '../predict/edits.ts';
 import { type Candidate, nameIn, timeAndShare } from './finding.ts';
 import { assessSamples } from './sampled-findings.ts';
 
 const MAX_THREADS = 8;
 const MAX_NAMES = 5;
+
+export const RECORD_THE_DEVICE = 'Record the device too, since without its work the trace cannot show what to change.';
 
 export async function summarizeHost(job: Job, trace: Trace, window: Selection) {
   const names = threadNames(trace, window);
@@ -34,7 +38,8 @@ export async function summarizeHost(job: Job, trace: Trace, window: Selection) {
   const folded = new FoldedTime(trace);
   const candidates = [];
   for (const tracks of leads) candidates.push(...(await assessThreads(job, trace, folded, window, tracks)));
-  if (!candidates.length) {
+  // The few annotations of a memory snapshot say nothing of where the time goes.
+  if (!candidates.length && !hasAllocations(trace)) {
     const tracks = [...names.keys()].map((id) => trace.track(id) as SliceTrack);
     candidates.push(...(await assessThreads(job, trace, folded, window, tracks, false)));
   }
@@ -88,9 +93,10 @@ async function assessThreads(
       text: `${nameIn(trace, itemAt(trace.labels, name))} has ${timeAndShare(selfNs, allNs)} of ${whose}, in ${countOf(count, 'slice')}.`,
       evidence: () => slicesNamed(new Job(), trace, selection, name),
       remedy: {
-        assumes: 'if that time were halved',
+        assumes: 'if its self time were halved',
         edit: () => ({ factorOf: scalingSelfTime(trace, name, !countsSleep) }),
       },
+      ...(itemAt(trace.labels, name).role === Role.BlockingCall && { advice: RECORD_THE_DEVICE, remedy: undefined }),
     }),
   );
   if (!waits.count) return candidates;

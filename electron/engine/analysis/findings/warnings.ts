@@ -62,7 +62,7 @@ export interface Doubts {
   warnings: Candidate[];
   /** For a device whose findings the evidence does not bear: those on its idle time, or all. */
   withheld: Map<Device, 'idle' | 'all'>;
-  /** Whether the host waits for a device that was not recorded. */
+  /** Whether the program uses a device that was not recorded. */
   lacksDevice: boolean;
 }
 
@@ -91,6 +91,8 @@ export async function findDoubts(
     : '';
   const unknown = works.length ? undefined : describeUnknownDevice(trace);
   const unseen = await describeUnseenDevice(job, trace);
+  const lacksDevice =
+    Boolean(unseen) || (lost.blindRuns.size > 0 && !summarize(trace).totals.deviceOps && !trace.isLive);
   const warnings = [
     ...(unknown ? [warning('unknown-device-work', unknown)] : []),
     ...(unseen ? [warning('unrecorded-device', unseen)] : []),
@@ -104,7 +106,7 @@ export async function findDoubts(
     ...(await warnOfEarlyStarts(job, trace, works)),
     ...warnOfSharedIds(trace, works, withheld),
   ];
-  return { warnings, withheld, lacksDevice: Boolean(unseen) };
+  return { warnings, withheld, lacksDevice };
 }
 
 /**
@@ -211,7 +213,7 @@ async function warnOfOrphans(job: Job, trace: Trace, works: DeviceWork[]): Promi
     : earlier === orphans.count
       ? ' They come first on their streams, and were most likely launched before the capture.'
       : '';
-  const text = `${formatCount(orphans.count)} of ${all} have no launch in the trace, and are unattributed.${cause}`;
+  const text = `${formatCount(orphans.count)} of ${all} ${orphans.count > 1 ? 'have no launch in the trace, and are' : 'has no launch in the trace, and is'} unattributed.${cause}`;
   return [warning('missing-launches', text, orphans)];
 }
 

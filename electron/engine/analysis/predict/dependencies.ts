@@ -21,6 +21,9 @@ import { threadWalker } from '../host/walk-thread.ts';
 /** From a launch's start to the start of its work on an idle device, besides the call itself. */
 const LAUNCH_NS = 10_000;
 
+/** A launch that takes longer does more than the usual, such as loading its kernel or submitting a graph. */
+const MIN_SLOW_LAUNCH_NS = 100_000;
+
 /** Between two operations that are queued on one stream. */
 const QUEUED_GAP_NS = 1500;
 
@@ -111,11 +114,24 @@ export class Dependencies implements EdgeListener {
       const slackNs = timeNs - graph.timeNs(from);
       const lagNs =
         from === last ? slackNs : Math.min(slackNs, unexplainedNs + (edge === Edge.Gap ? QUEUED_GAP_NS : LAUNCH_NS));
-      if (edge === Edge.Inside) this.addPiece(members.slice.get(owner), NONE, slackNs);
-      if (edge === Edge.Inside) this.link(from, Link.Own, 0);
-      else this.link(from, edge === Edge.Gap ? Link.Order : Link.Launch, lagNs);
+      const inLaunchNs = from === last && edge === Edge.Launch ? this.timeInSlowLaunch(graph, from, slackNs) : 0;
+      if (edge === Edge.Inside) {
+        this.addPiece(members.slice.get(owner), NONE, slackNs);
+        this.link(from, Link.Own, 0);
+      } else if (inLaunchNs) {
+        this.addPiece(members.slice.get(memberOf(from)), NONE, inLaunchNs);
+        this.link(from, Link.Own, slackNs - inLaunchNs);
+      } else this.link(from, edge === Edge.Gap ? Link.Order : Link.Launch, lagNs);
     }
     this.earlyEnds.push(this.pieces.ns.length);
+  }
+
+  /** The part of an operation's delay that is spent inside a slow launch, and so shrinks with that launch. */
+  private timeInSlowLaunch(graph: Graph, launchStart: Node, delayNs: Nanoseconds): Nanoseconds {
+    const launch = memberOf(launchStart);
+    const ns = Math.min(delayNs, graph.members.endNs.get(launch) - graph.timeNs(launchStart));
+    const isAlone = !graph.members.blocks.get(launch) && this.offers.every(({ edge }) => edge !== Edge.Inside);
+    return ns >= MIN_SLOW_LAUNCH_NS && isAlone ? ns : 0;
   }
 
   /** A node on a thread, or the end of a device operation. Only the time after its last wait is its own work. */

@@ -20,7 +20,7 @@ import { workIn } from '../devices/device-work.ts';
 import type { Device } from '../devices/devices.ts';
 import { earlierWorkOf } from '../devices/earlier-work.ts';
 import { selectStep, stepsByProcess } from '../devices/steps.ts';
-import { warmUpOf } from '../devices/warm-up.ts';
+import { firstUsesOf } from '../devices/warm-up.ts';
 import { leadThreadsOf } from '../host/lead-threads.ts';
 import { Dependencies } from './dependencies.ts';
 
@@ -110,7 +110,7 @@ export async function buildModel(
     throw new Unanswerable(
       'There is nothing to replay: no step or device work, and few or no ops or calls. Samples alone do not show what waits for what. If the program has annotations, --step-by can name its step.',
     );
-  const warmUp = await warmUpOf(job, trace);
+  const { warmUp } = await firstUsesOf(job, trace);
   const hasWarmUp = warmUp !== undefined && members.of(warmUp.calls.largest) !== NONE;
   return { loaded, graph, dependencies, window, spans: known, ranks, isPart, hasWarmUp };
 }

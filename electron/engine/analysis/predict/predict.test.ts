@@ -212,3 +212,12 @@ test('a few calls amid a long run of other slices are not replayed as the run', 
   await expect(ask(await open([...calls, ...reads]))).rejects.toThrow(/nothing to replay/);
   expect((await ask(await open(calls))).measuredNs).toBe(30_000);
 });
+
+test('a slow launch that gets faster starts its own kernel sooner', async () => {
+  const trace = await open([
+    step(1, 1000, 5000),
+    call('cudaGraphLaunch', 1000, 4000, 1),
+    kernel('gemm', 5005, 2000, 1),
+  ]);
+  expect([await stepUs(trace), await stepUs(trace, named('cudaGraphLaunch', 0.25))]).toEqual([6005, 3005]);
+});

@@ -118,7 +118,7 @@ function assumptionsOf({ loaded: { trace }, ranks, isPart, hasWarmUp, spans }: R
     ],
     [
       linkedDeviceOps < deviceOps,
-      `${countOf(deviceOps - linkedDeviceOps, 'device operation')} without a launch keep the gap before them.`,
+      `Gaps are kept before the ${countOf(deviceOps - linkedDeviceOps, 'device operation')} without a launch.`,
     ],
   ];
   return notes.flatMap(([applies, text]) => (applies ? text : []));

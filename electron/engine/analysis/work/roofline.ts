@@ -8,6 +8,7 @@ import { clipName } from '../../query/names.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import type { Question } from '../analysis.ts';
 import { declareAnalysis } from '../analysis.ts';
+import { devicesOf } from '../devices/devices.ts';
 import type { Row } from '../groups.ts';
 import { modelledLabels } from './context.ts';
 import { peakFor, peaksOf, ratesOf } from './rates.ts';
@@ -95,6 +96,8 @@ async function explain({ job, loaded, trace, shared }: Question, rows: RooflineR
   if (rows.length && isOnHost)
     sentences.push('There is no device work, so the times are those of the ops on the host.');
   else if (rows.length) sentences.push(describeWhole(rows, allNs));
+  if (!isOnHost && !devicesOf(trace).length)
+    sentences.push('The ops launch device work that was not recorded, so they have no rates.');
   if (groups.length && !rows.length && !(await hasShapes(job, loaded)))
     sentences.push(`The ops have no shapes. ${HOW_TO_RECORD_SHAPES}`);
   if (uncapturedNs > TRIFLE * allNs && modelledLabels(trace).includes(1))

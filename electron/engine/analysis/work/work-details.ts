@@ -12,7 +12,7 @@ import { anchorOf, classOf, factsOfCalls, modelledLabels, outermostFinder, place
 import { opsOfCall } from './op-calls.ts';
 import { peakFor, peaksOf, ratesOf } from './rates.ts';
 import { replaysOf } from './replays.ts';
-import { HOST_MODEL } from './work-done.ts';
+import { HOST_MODEL, runsOnHost } from './work-done.ts';
 
 /** For a device operation or an op. Nothing for any other slice, or if nothing is known. */
 export async function workDetails(job: Job, loaded: LoadedTrace, slice: SliceId): Promise<WorkDetails | undefined> {
@@ -56,7 +56,7 @@ function measure(loaded: LoadedTrace, { work, model }: CallFacts, ops: SliceId[]
     ({ streams }) => longest !== undefined && streams.includes(trace.trackOf(longest)),
   );
   const deviceNs = ops.reduce((sum, op) => sum + durNs.get(op), 0);
-  const ns = device ? deviceNs : devicesOf(trace).length ? 0 : durNs.get(call);
+  const ns = device ? deviceNs : runsOnHost(trace) ? durNs.get(call) : 0;
   const kernel = longest === undefined ? undefined : trace.labelOf(longest);
   if (!work || kernel?.role === Role.Copy) return {};
   const { peaks } = peaksOf(loaded, device?.model ?? HOST_MODEL);

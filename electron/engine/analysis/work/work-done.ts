@@ -2,13 +2,16 @@
 
 import type { Selection } from '../../../protocol/analysis.ts';
 import type { Step } from '../../../protocol/insights.ts';
+import { isApiCall } from '../../../protocol/roles.ts';
 import type { Nanoseconds } from '../../../protocol/units.ts';
 import type { Peaks } from '../../../protocol/work.ts';
 import { isMatrixKind } from '../../../protocol/work.ts';
+import { isLaunch } from '../../dialects/registry.ts';
 import type { CallFacts } from '../../dialects/work/models.ts';
 import type { Work } from '../../dialects/work/op-model.ts';
 import { remember } from '../../import/remember.ts';
 import { itemAt, NONE } from '../../model/columns.ts';
+import { derived } from '../../model/derived.ts';
 import type { Job } from '../../query/job.ts';
 import type { LoadedTrace } from '../../store/loaded-trace.ts';
 import { visitOps, workIn } from '../devices/device-work.ts';
@@ -69,10 +72,15 @@ class CallGroups {
 
 export const HOST_MODEL = 'CPU';
 
+/** If launches were recorded without their device, an op's time on the host is not the time of its work. */
+export const runsOnHost = derived(
+  (trace) => !devicesOf(trace).length && !trace.labels.some(({ role, name }) => isApiCall(role) && isLaunch(name)),
+);
+
 export async function workDone(job: Job, loaded: LoadedTrace, selection: Selection): Promise<WorkDone> {
   const { trace } = loaded;
   const [groups, known] = [new CallGroups(), new Map<string, CallFacts>()];
-  const isOnHost = !devicesOf(trace).length;
+  const isOnHost = runsOnHost(trace);
   const replays = await replaysOf(loaded);
   const done = { groups: groups.all, isOnHost, allNs: 0, uncapturedNs: 0, hasCaptures: replays.graphs.length > 0 };
   if (isOnHost) {
@@ -130,7 +138,7 @@ export async function workOfSteps(job: Job, loaded: LoadedTrace, steps: Step[]):
       for (const [call, facts] of calls.facts.entries())
         add(sums, facts, calls.workOf(call), itemAt(calls.deviceNs, call), peaks, calls.typeOf(call));
       sums.allNs = calls.allNs;
-    } else if (!devicesOf(trace).length) {
+    } else if (runsOnHost(trace)) {
       const { peaks } = peaksOf(loaded, HOST_MODEL);
       for (const facts of await factsOfCalls(job, loaded, await hostCallsIn(job, trace, window), known))
         add(sums, facts, facts.work, 0, peaks, facts.work?.type ?? '');

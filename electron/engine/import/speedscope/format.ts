@@ -1,5 +1,6 @@
 // speedscope's own format, as py-spy writes it. Samples have weights and no times, so they are laid end to end.
-import { frameName } from '../../dialects/frames.ts';
+import { STATES } from '../../../protocol/samples.ts';
+import { frameName, isWaitingFrame } from '../../dialects/frames.ts';
 import { NONE } from '../../model/columns.ts';
 import { UNFINISHED } from '../../model/tables.ts';
 import { NotATrace } from '../../model/trace-error.ts';
@@ -38,6 +39,8 @@ export const speedscope: Format = {
         line: Number(memberOf(frame, 'line')) || 0,
       }),
     );
+    // The format has no states, so with py-spy's --idle only the innermost frame tells that a thread waits.
+    const waits = names.map(isWaitingFrame);
     // py-spy writes the frames last, so a file that is cut off has lost their names.
     const nameOf = (frame: unknown) => names[Number(frame)] || `Frame ${textOf(frame)}`;
     const tree = new StackTree<unknown>(collector.writer, (frame) => [
@@ -63,8 +66,9 @@ export const speedscope: Format = {
       let startNs = toNs(memberOf(profile, 'startValue') ?? 0);
       for (let sample = 0; sample < Math.min(samples.length, weights.length); sample++) {
         const weightNs = toNs(weights[sample]);
-        if (weightNs)
-          collector.add(thread, { startNs, weightNs, stack: tree.find(listOf(samples[sample])), position: 0 });
+        const frames = listOf(samples[sample]);
+        const state = waits[Number(frames.at(-1))] ? STATES.asleep : undefined;
+        if (weightNs) collector.add(thread, { startNs, weightNs, stack: tree.find(frames), state, position: 0 });
         startNs += weightNs || 0;
       }
     }

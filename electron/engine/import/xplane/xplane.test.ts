@@ -91,6 +91,15 @@ test('ops that touch in picoseconds do not overlap in nanoseconds', async () => 
   expect((await trace.slice('first')).slice.durNs).toBe(10);
 });
 
+test('a TPU’s wait for a transfer is no compute', async () => {
+  const ops = [
+    ['copy-done.2', 100, 50],
+    ['copy.1', 200, 7],
+  ];
+  const { devices } = await assess(await open(planeOf('/device:TPU:0', { 'XLA Ops': ops })));
+  expect(devices).toMatchObject([{ computeNs: 7, exposedCopyNs: 50 }]);
+});
+
 test('ROCm’s copies are no compute', async () => {
   const lines = { 'Stream #7(MemcpyOther)': [['CopyDeviceToDevice', 100, 50]], 'Stream #1': [['CopyKernel', 200, 7]] };
   expect((await assess(await open(planeOf('/device:GPU:0', lines)))).devices).toMatchObject([{ computeNs: 7 }]);
