@@ -82,6 +82,7 @@ export interface EngineQueries {
   listing(name: string, selection: Selection): Promise<AnalysisRows | undefined>;
   workDetails(slice: SliceId): Promise<WorkDetails | undefined>;
   assess(selection: Selection): Promise<Assessment | undefined>;
+  cancelAssess(): void;
   /** In the order of the keys of their table. */
   steps(selection?: Selection): Promise<Step[] | undefined>;
   adjacentStep(timeNs: number, direction: 1 | -1, near?: SliceId): SliceRef | undefined;

@@ -31,6 +31,7 @@ export function analysisAnswers(page: Page) {
     workDetails: (slice) => page.latest('work details', (job) => workDetails(job, page.loaded, slice)),
     assess: (selection) =>
       page.latest('assess', async (job) => (await insights.shared(job, assess, selection)).assessment),
+    cancelAssess: () => page.cancel('assess'),
     steps: (selection = wholeOf(trace)) => page.latest('steps', (job) => insights.shared(job, listSteps, selection)),
     adjacentStep(timeNs, direction, near) {
       const step = adjacentStep(trace, timeNs, direction, near);

@@ -23,6 +23,8 @@ export function useAssessment(session: TraceSession) {
       return assessment && { ...assessment, selection, elapsedMs: performance.now() - startedAt };
     }, [engine, selection]),
   );
+  // On a large trace, an Overview that nobody looks at would take half of the engine's time from the view that is open.
+  useEffect(() => () => void engine.cancelAssess().catch(() => {}), [engine]);
   const { answer, isStale } = asked;
   useEffect(() => {
     if (!follows || isStale) return undefined;

@@ -40,15 +40,15 @@ export const argsOfEvent = (json: string): Map<string, string> =>
   toMap(JSON.parse(addon.listArgs(windowOf(Buffer.from(json), true), Int32Array.of(0))));
 
 export function chromeNumbers(text: ByteSource): NumbersReader {
-  const source = new ReadAhead(text);
+  // Fresh memory for each batch would cost as much as a quarter of the decoding.
+  const [source, scratch] = [new ReadAhead(text), Buffer.allocUnsafe(2 * NUMBERS_BATCH_BYTES)];
   return async (positions, keys, numbers) => {
     for (let at = 0, end = 0; at < positions.length; ) {
       const untilByte = itemAt(positions, at) + NUMBERS_BATCH_BYTES;
       while (end < positions.length && itemAt(positions, end) < untilByte) end++;
       const rows = numbers.subarray(at * keys.length);
-      at += await decodeAt(source, positions.subarray(at, end), (window, begins) =>
-        addon.readNumbers(window, begins, keys, rows),
-      );
+      const decode = (window: ByteWindow, begins: Int32Array) => addon.readNumbers(window, begins, keys, rows);
+      at += await decodeAt(source, positions.subarray(at, end), decode, scratch);
     }
   };
 }
@@ -67,23 +67,24 @@ async function decodeAt(
   source: ReadAhead,
   positions: Float64Array,
   decode: (window: ByteWindow, begins: Int32Array) => number,
+  scratch?: Buffer,
 ): Promise<number> {
   const first = itemAt(positions, 0);
   const begins = new Int32Array(positions.map((position) => position - first));
   for (let size = FIRST_TRY_BYTES + (begins.at(-1) ?? 0); size <= 4 * addon.maxRecordBytes; size *= 4) {
     const bytes = await source.read(first, size);
-    const count = decode(windowOf(bytes, bytes.length < size), begins);
+    const count = decode(windowOf(bytes, bytes.length < size, scratch), begins);
     if (count) return count;
     if (bytes.length < size) break;
   }
   throw new TraceError('the event is no longer where it was in the file');
 }
 
-const windowOf = (bytes: Buffer, endsFile: boolean): ByteWindow => ({
-  bytes: Buffer.concat([bytes], bytes.length + addon.padding),
-  length: bytes.length,
-  endsFile,
-});
+function windowOf(bytes: Buffer, endsFile: boolean, scratch?: Buffer): ByteWindow {
+  const size = bytes.length + addon.padding;
+  const padded = scratch && scratch.length >= size ? scratch.subarray(0, size) : Buffer.allocUnsafe(size);
+  return { bytes: padded.fill(0, bytes.copy(padded)), length: bytes.length, endsFile };
+}
 
 function toMap(lists: Listed[]): Map<string, string> {
   const args = new Map<string, string>();
