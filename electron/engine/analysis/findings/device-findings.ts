@@ -31,6 +31,8 @@ const MIN_EXPLAINED_GAP_NS = 100_000;
 /** Collectives that wait this many times as long as they transfer would gain little from a faster transfer. */
 const MIN_WAIT_RATIO = 3;
 
+const NO_USE_SENDING_LESS = 'Sending less would not shorten this wait.';
+
 /** One sweep gives a device's breakdown and all that there is to say about it. `rankWait` needs other open ranks. */
 export async function assessDevice(
   job: Job,
@@ -114,12 +116,13 @@ export async function assessDevice(
     State.Communicating,
     (amount, slice) =>
       `${name} communicates for ${amount} with no compute to hide it. The worst, ${lasts(slice, 'exposedCommunicationNs')}${wait}.${late}`,
-    wait || late
-      ? {
-          advice: `${late ? 'Find out why other ranks come late' : 'Open that rank’s trace too, to see why it is late'}. Sending less would not shorten this wait.`,
-          remedy: undefined,
-        }
-      : {},
+    {
+      ...(late && { advice: `Find out why other ranks come late. ${NO_USE_SENDING_LESS}` }),
+      ...(wait && {
+        advice: `Open that rank’s trace too, to see why it is late. ${NO_USE_SENDING_LESS}`,
+        remedy: undefined,
+      }),
+    },
   );
   tell(
     'copies',
