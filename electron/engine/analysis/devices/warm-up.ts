@@ -1,3 +1,4 @@
+// Slow first uses of kernels are a warm-up at the start of a trace, and a fault if they go on.
 import type { Nanoseconds, SliceId } from '../../../protocol/units.ts';
 import { derived } from '../../model/derived.ts';
 import type { Trace } from '../../model/trace.ts';
