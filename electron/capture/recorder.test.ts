@@ -179,8 +179,8 @@ describe.skipIf(!BUILDS.length)('the recorder', () => {
     expect(threadsOf(await record('annotated c11')).map(({ name }) => name)).toEqual(['Main thread', 'by prctl']);
   });
 
-  test('records a program built with AddressSanitizer', async () => {
-    const trace = await record([programPath('annotated', '.cache/asan'), 'child']);
+  test.for(BUILDS.filter((build) => build.endsWith('asan')))('records a sanitized program of %s', async (build) => {
+    const trace = await record([programPath('annotated', build), 'child']);
     expect(countNames(trace)).toEqual({ child: 10 });
   });
 
