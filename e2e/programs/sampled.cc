@@ -71,6 +71,30 @@ template <class Number>
   usleep(250'000);
 }
 
+static int64_t nowNs() {
+  timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+template <int Half>
+[[gnu::noinline]] void spinUntil(int64_t timeNs) {
+  while (nowNs() < timeNs) work::inlined(1000 + Half);
+}
+
+template <int Half>
+[[gnu::noinline]] void sleepUntil(int64_t timeNs) {
+  const timespec time{timeNs / 1'000'000'000, timeNs % 1'000'000'000};
+  sink = clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, nullptr) + Half;
+}
+
+// For a second and a half, calls each function for half of every period.
+static void keepStep(int rate, void (*first)(int64_t), void (*second)(int64_t)) {
+  const int64_t periodNs = 1'000'000'000 / rate, startNs = nowNs();
+  for (int64_t timeNs = startNs; timeNs < startNs + 1'500'000'000; timeNs += periodNs)
+    first(timeNs + periodNs / 2), second(timeNs + periodNs);
+}
+
 // As many containers do.
 static void forbidPerfEvents() {
   sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
@@ -99,6 +123,10 @@ int main(int count, char** words) {
     work::inlined(atol(words[2]));
     clock_gettime(CLOCK_MONOTONIC, &to);
     printf("%f\n", to.tv_sec - from.tv_sec + (to.tv_nsec - from.tv_nsec) / 1e9);
+  }
+  if (scenario == "in-step") {
+    keepStep(atoi(words[2]), spinUntil<1>, spinUntil<2>);
+    keepStep(atoi(words[2]), sleepUntil<1>, sleepUntil<2>);
   }
   if (scenario == "crowded") wakeInCrowd();
   if (scenario == "hang") pause();

@@ -47,6 +47,14 @@ describe.skipIf(!canSample || !canCount)('the sampler', () => {
     );
   });
 
+  test('sees both halves of a loop that repeats at the rate of the samples', async () => {
+    const named = await functionsOf(await record('sampled in-step 250', { ...SAMPLED, sampleRate: 250 }));
+    for (const [name, column] of Object.entries({ spinUntil: 'cpuNs', sleepUntil: 'waitingNs' })) {
+      const [first, second] = [1, 2].map((half) => named(`void ${name}<${half}>`)?.[column] ?? 0);
+      expect(Math.abs(first / (first + second) - 0.5), name).toBeLessThan(0.2);
+    }
+  });
+
   test('tells waiting for a core from running', async () => {
     const trace = await record(['taskset', '-c', '0', programPath('sampled'), 'threads', '3', '0.2'], SAMPLED);
     const { cpuNs, readyNs } = (await functionsOf(trace))('work::spin');

@@ -13,6 +13,7 @@
 #include "../recorder/clock.h"
 #include "../recorder/include/warpline.h"
 #include "process_tree.h"
+#include "varying_period.h"
 
 namespace warpline {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 constexpr int64_t kFlushNs = 25'000'000;
 
 // After a longer time without a tick, as in a job that was suspended, the rest is left without samples.
-constexpr int64_t kMaxWeightNs = 250'000'000;
+constexpr int64_t kMaxMissedNs = 250'000'000;
 
 volatile sig_atomic_t gIsOver = false;
 
@@ -55,13 +56,18 @@ bool isWanted(const Header& header) {
          timeNs < header.untilNs;
 }
 
+void tickEvery(const File& timer, int64_t periodNs, int64_t lastTickNs) {
+  const auto spec = [](int64_t ns) { return timespec{ns / 1'000'000'000, ns % 1'000'000'000}; };
+  const itimerspec ticks{.it_interval = spec(periodNs), .it_value = spec(lastTickNs + periodNs)};
+  timerfd_settime(timer, TFD_TIMER_ABSTIME, &ticks, nullptr);
+}
+
 void sample(Spool& spool, int64_t periodNs) {
   const Header& header = spool.header();
   const File poller(epoll_create1(EPOLL_CLOEXEC)), timer(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK));
   int64_t tickNs = readClock(CLOCK_MONOTONIC), flushedNs = tickNs;
-  const auto spec = [](int64_t ns) { return timespec{ns / 1'000'000'000, ns % 1'000'000'000}; };
-  const itimerspec ticks{.it_interval = spec(periodNs), .it_value = spec(tickNs + periodNs)};
-  timerfd_settime(timer, TFD_TIMER_ABSTIME, &ticks, nullptr);
+  VaryingPeriod period(periodNs);
+  tickEvery(timer, period.ns(), tickNs);
   epoll_event events[64] = {{.events = EPOLLIN}};
   epoll_ctl(poller, EPOLL_CTL_ADD, timer, events);
 
@@ -75,11 +81,16 @@ void sample(Spool& spool, int64_t periodNs) {
     for (const epoll_event& event : std::span(events, std::max(0, count))) {
       if (event.data.ptr) static_cast<SampledThread*>(event.data.ptr)->drain(event.events & EPOLLHUP);
     }
-    int64_t missed;
-    if (read(timer, &missed, sizeof missed) < 0) continue;
-    tickNs += missed * periodNs;
-    if (!tree.tick(tickNs, std::min(missed * periodNs, std::max(periodNs, kMaxWeightNs)), isWanted(header)))
-      return;
+    int64_t expired;
+    if (read(timer, &expired, sizeof expired) < 0) continue;
+    tickNs += expired * period.ns();
+    const int64_t missedNs = std::min((expired - 1) * period.ns(), kMaxMissedNs);
+    period.countSample();
+    if (period.isChangeDue()) {
+      period.change();
+      tickEvery(timer, period.ns(), tickNs);
+    }
+    if (!tree.tick(tickNs, missedNs + period.ns(), isWanted(header))) return;
     if (tickNs - flushedNs < kFlushNs) continue;
     writer.flush();
     flushedNs = tickNs;

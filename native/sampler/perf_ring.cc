@@ -1,11 +1,14 @@
 #include "perf_ring.h"
 
 #include <asm/perf_regs.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include <atomic>
 #include <bit>
+
+#include "../recorder/clock.h"
 
 namespace warpline {
 namespace {
@@ -37,19 +40,6 @@ struct SampleRecord {
   uint64_t stackBytes;
 };
 
-void tellSample(const char* bytes, PerfRing::Listener& listener) {
-  SampleRecord sample;
-  memcpy(&sample, bytes, sizeof sample);
-  if (sample.header.size < sizeof sample || sample.abi != PERF_SAMPLE_REGS_ABI_64) return;
-  Registers registers{.areAllKnown = true};
-  for (size_t at = 0; at < std::size(kRegisters); ++at)
-    registers.values[at] =
-        sample.registers[std::popcount(kRegisterMask & ((uint64_t{1} << kRegisters[at]) - 1))];
-  uint64_t copied = 0;
-  if (sample.stackBytes) memcpy(&copied, bytes + sizeof sample + sample.stackBytes, sizeof copied);
-  listener.onSample(sample.timeNs, registers, {bytes + sizeof sample, copied});
-}
-
 }  // namespace
 
 std::unique_ptr<PerfRing> PerfRing::open(pid_t tid, int64_t periodNs, std::string& refusal) {
@@ -78,7 +68,7 @@ std::unique_ptr<PerfRing> PerfRing::open(pid_t tid, int64_t periodNs, std::strin
   File file(descriptor);
   void* mapped = mmap(nullptr, getpagesize() + kRingBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (mapped != MAP_FAILED)
-    return std::unique_ptr<PerfRing>(new PerfRing(std::move(file), request.exclude_kernel, mapped));
+    return std::unique_ptr<PerfRing>(new PerfRing(std::move(file), request.exclude_kernel, mapped, periodNs));
   refusal =
       "Some running threads have no native stacks, since each needs 132 KiB of locked memory. Raise "
       "`ulimit -l` or kernel.perf_event_mlock_kb.";
@@ -86,6 +76,32 @@ std::unique_ptr<PerfRing> PerfRing::open(pid_t tid, int64_t periodNs, std::strin
 }
 
 PerfRing::~PerfRing() { munmap(page_, getpagesize() + kRingBytes); }
+
+void PerfRing::tellSample(const char* bytes, Listener& listener) {
+  SampleRecord sample;
+  memcpy(&sample, bytes, sizeof sample);
+  if (sample.header.size < sizeof sample || sample.abi != PERF_SAMPLE_REGS_ABI_64) return;
+  Registers registers{.areAllKnown = true};
+  for (size_t at = 0; at < std::size(kRegisters); ++at)
+    registers.values[at] =
+        sample.registers[std::popcount(kRegisterMask & ((uint64_t{1} << kRegisters[at]) - 1))];
+  uint64_t copied = 0;
+  if (sample.stackBytes) memcpy(&copied, bytes + sizeof sample + sample.stackBytes, sizeof copied);
+  listener.onSample(sample.timeNs, startNextPeriod(sample.timeNs), registers,
+                    {bytes + sizeof sample, copied});
+}
+
+// Returns the CPU time until the next sample. A change restarts the kernel's timer, so a change long after a
+// sample would favour the code that follows a sleep.
+int64_t PerfRing::startNextPeriod(int64_t sampleNs) {
+  period_.countSample();
+  const int64_t lateNs = readClock(CLOCK_MONOTONIC) - sampleNs;
+  if (!period_.isChangeDue() || lateNs > period_.ns() / 10) return period_.ns();
+  period_.change();
+  const int64_t periodNs = period_.ns();
+  ioctl(file, PERF_EVENT_IOC_PERIOD, &periodNs);
+  return lateNs + periodNs;
+}
 
 void PerfRing::drain(Listener& listener) {
   static char whole[1 << 16];

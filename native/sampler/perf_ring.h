@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "address_space.h"
+#include "varying_period.h"
 
 namespace warpline {
 
@@ -12,7 +13,8 @@ namespace warpline {
 class PerfRing {
  public:
   struct Listener {
-    virtual void onSample(int64_t timeNs, const Registers& registers, std::span<const char> stack) = 0;
+    virtual void onSample(int64_t timeNs, int64_t weightNs, const Registers& registers,
+                          std::span<const char> stack) = 0;
     virtual void onSwitchIn(int64_t timeNs) = 0;
     virtual void onSwitchOut(int64_t timeNs, bool isPreempted) = 0;
     virtual void onCodeMapped() = 0;
@@ -24,18 +26,26 @@ class PerfRing {
 
   void drain(Listener& listener);
 
+  // The period can change only if the ring is drained right after a sample.
+  bool wantsPromptDrain() const { return period_.isChangeDue(); }
+
   // It is ready to read after each sample.
   const File file;
   // A user without privileges gets no sample while the thread runs in the kernel.
   const bool missesKernel;
 
  private:
-  PerfRing(File file, bool missesKernel, void* mapped)
+  PerfRing(File file, bool missesKernel, void* mapped, int64_t periodNs)
       : file(std::move(file)),
         missesKernel(missesKernel),
-        page_(static_cast<perf_event_mmap_page*>(mapped)) {}
+        page_(static_cast<perf_event_mmap_page*>(mapped)),
+        period_(periodNs) {}
+
+  void tellSample(const char* bytes, Listener& listener);
+  int64_t startNextPeriod(int64_t sampleNs);
 
   perf_event_mmap_page* page_;
+  VaryingPeriod period_;
 };
 
 }  // namespace warpline

@@ -57,13 +57,13 @@ void SampledThread::drain(bool hasEnded) {
 }
 
 void SampledThread::tickWithRing(int64_t tickNs, int64_t weightNs) {
-  // Only Python's frames must be read at once. A hang-up is reported whatever is asked for.
-  if (wakesSampler_ != process_.hasPython()) {
+  ring_->drain(*this);
+  // Python's frames must be read at once. A hang-up is reported whatever is asked for.
+  if (wakesSampler_ != (process_.hasPython() || ring_->wantsPromptDrain())) {
     wakesSampler_ = !wakesSampler_;
     epoll_event wanted{.events = wakesSampler_ ? EPOLLIN : 0u, .data = {.ptr = this}};
     epoll_ctl(process_.sampling.poller, EPOLL_CTL_MOD, ring_->file, &wanted);
   }
-  ring_->drain(*this);
   const int64_t periodNs = process_.sampling.periodNs;
   // The sampler itself can have taken the thread's core, but only after the tick.
   if (state_ == ThreadState::Running || stateSinceNs_ >= tickNs) {
@@ -159,11 +159,12 @@ SampledThread::Look SampledThread::look() {
   return Look::Asleep;
 }
 
-void SampledThread::onSample(int64_t timeNs, const Registers& registers, std::span<const char> copy) {
+void SampledThread::onSample(int64_t timeNs, int64_t weightNs, const Registers& registers,
+                             std::span<const char> copy) {
   const bool isLate = readClock(CLOCK_MONOTONIC) - timeNs > kLatestReadNs;
   const auto stack = process_.stackOf(tid_, &registers, copy);
   if (isLate && !stack->python.empty()) stack->native.clear();
-  addRunning(timeNs, process_.sampling.periodNs, stack);
+  addRunning(timeNs, weightNs, stack);
 }
 
 void SampledThread::onSwitchIn(int64_t timeNs) {

@@ -12,14 +12,16 @@ class SampledThread : PerfRing::Listener {
   SampledThread(SampledProcess& process, pid_t tid);
   virtual ~SampledThread();
 
-  // `weightNs` is the time since the last tick. Returns false once the thread has ended.
+  // `weightNs` is the time until the next tick, plus that of any missed ticks. Returns false once the thread
+  // has ended.
   bool tick(int64_t tickNs, int64_t weightNs);
 
   // For when its ring is ready, or has been hung up.
   void drain(bool hasEnded);
 
  private:
-  void onSample(int64_t timeNs, const Registers& registers, std::span<const char> stack) override;
+  void onSample(int64_t timeNs, int64_t weightNs, const Registers& registers,
+                std::span<const char> stack) override;
   void onSwitchIn(int64_t timeNs) override;
   void onSwitchOut(int64_t timeNs, bool isPreempted) override;
   void onCodeMapped() override { process_.space.markChanged(); }
