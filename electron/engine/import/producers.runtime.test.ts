@@ -7,6 +7,7 @@ import Connection from 'libsql';
 import { afterEach, expect, test, vi } from 'vitest';
 import { writeFolder } from '../testing/formats.ts';
 import { listed } from '../testing/insights.ts';
+import { rowsOf } from '../testing/sql.ts';
 import { openPath } from '../testing/traces.ts';
 
 const tool = (path) => resolve('.cache/toolchains', path);
@@ -56,9 +57,13 @@ test('perf, and samply’s conversion of the same recording', async () => {
   const folder = writeFolder({});
   const run = runner(folder);
   run('perf', 'record', '-q', '-g', '-e', 'cpu-clock', '--', ...BUSY);
-  writeFileSync(join(folder, 'perf.txt'), run('perf', 'script', '-F', '+pid', '--ns'));
+  const script = run('perf', 'script', '-F', '+pid', '--ns');
+  writeFileSync(join(folder, 'perf.txt'), script);
   const count = Number(/SAMPLE events:\s+(\d+)/.exec(run('perf', 'report', '--stats'))[1]);
-  expect(await samplesIn(folder, 'perf.txt')).toBe(count);
+  const trace = await openPath(join(folder, 'perf.txt'));
+  expect(await rowsOf(trace, 'select time_ns from stack_samples')).toHaveLength(count);
+  // Now and then perf prints a sample without any frame.
+  expect(trace.totals.stackSamples).toBe(script.match(/cpu-clock: *\n\t/g).length);
   run(tool('samplers/bin/samply'), 'import', 'perf.data', '--save-only', '-o', 'profile.json.gz');
   const { threads } = JSON.parse(gunzipSync(readFileSync(join(folder, 'profile.json.gz'))));
   expect(await samplesIn(folder, 'profile.json.gz')).toBe(

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { PROFILES } from '../../../e2e/bench/formats/samples.mjs';
 import { expectRoundTrip, expectSurvivesDamage, PUBLIC, publicTest } from '../testing/formats.ts';
 import { listed } from '../testing/insights.ts';
+import { rowsOf } from '../testing/sql.ts';
 import { open, openPath, writeTemp } from '../testing/traces.ts';
 
 const timesOf = async (trace, key = 'cpuNs') =>
@@ -104,6 +105,11 @@ describe('perf script', () => {
   test('without a rate, all threads get one gap, which is called a guess', async () => {
     const trace = await open([10, 20, 30, 40].map((ms) => sample(7, ms, 'cycles')).join('') + sleepy('cycles'));
     expect([await timesOf(trace), trace.problems]).toEqual([{ work: 40, wake: 20 }, { 'guessed-interval': 1 }]);
+  });
+
+  test('a sample without frames is kept, but does not count as having a stack', async () => {
+    const trace = await open(sample(7, 10, 'cycles', '') + sample(7, 20, 'cycles'));
+    expect([(await rowsOf(trace, 'from stack_samples')).length, trace.totals.stackSamples]).toEqual([2, 1]);
   });
 
   test('only events that count time give samples, on each kind of core', async () => {
