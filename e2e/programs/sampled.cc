@@ -118,11 +118,9 @@ int main(int count, char** words) {
     for (int made = 0; made < atoi(words[2]); ++made) threads.emplace_back(work::spin, atof(words[3]));
   }
   if (scenario == "turns") {
-    timespec from, to;
-    clock_gettime(CLOCK_MONOTONIC, &from);
+    const int64_t startNs = nowNs();
     work::inlined(atol(words[2]));
-    clock_gettime(CLOCK_MONOTONIC, &to);
-    printf("%f\n", to.tv_sec - from.tv_sec + (to.tv_nsec - from.tv_nsec) / 1e9);
+    printf("%f\n", (nowNs() - startNs) / 1e9);
   }
   if (scenario == "in-step") {
     keepStep(atoi(words[2]), spinUntil<1>, spinUntil<2>);

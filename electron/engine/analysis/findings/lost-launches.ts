@@ -2,6 +2,7 @@ import type { Selection } from '../../../protocol/analysis.ts';
 import { isApiCall } from '../../../protocol/roles.ts';
 import type { Nanoseconds, SliceId, TimeRange } from '../../../protocol/units.ts';
 import { isLaunch } from '../../dialects/registry.ts';
+import { countWhere } from '../../model/bisect.ts';
 import { NONE } from '../../model/columns.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { Process } from '../../model/tracks.ts';
@@ -74,15 +75,7 @@ function captureTest(trace: Trace, process: Process): (timeNs: Nanoseconds) => b
     const calls = callsWithEffect(trace, effect, process).filter((call) => trace.trackOf(call).process === process);
     return calls.map((call) => trace.slices.timeNs.get(call));
   });
-  const countBy = (timesNs: Nanoseconds[], timeNs: Nanoseconds) => {
-    let [low, high] = [0, timesNs.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((timesNs[middle] ?? 0) <= timeNs) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
+  const countBy = (timesNs: Nanoseconds[], timeNs: Nanoseconds) => countWhere(timesNs, (ns) => ns <= timeNs);
   const openAtStart = Number((ends[0] ?? Number.POSITIVE_INFINITY) < (begins[0] ?? Number.POSITIVE_INFINITY));
   return (timeNs) => openAtStart + countBy(begins, timeNs) > countBy(ends, timeNs);
 }

@@ -1,6 +1,7 @@
 // Collectives that run on the host, as gloo's and MPI's do.
 import type { Nanoseconds, SliceId, TimeRange } from '../../../protocol/units.ts';
 import { isHostCollective, isLocalOp } from '../../dialects/communication.ts';
+import { countWhere } from '../../model/bisect.ts';
 import { NONE } from '../../model/columns.ts';
 import { derived } from '../../model/derived.ts';
 import type { Trace } from '../../model/trace.ts';
@@ -51,12 +52,8 @@ export function collectiveWaitsOf(trace: Trace, track: SliceTrack): CollectiveWa
 /** The waits that overlap a range, cut to it. */
 export function collectiveWaitsIn(trace: Trace, track: SliceTrack, { startNs, endNs }: TimeRange): CollectiveWait[] {
   const waits = collectiveWaitsOf(trace, track);
-  let [low, high] = [0, waits.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((waits[middle]?.endNs ?? 0) <= startNs) low = middle + 1;
-    else high = middle;
-  }
+  const low = countWhere(waits, (wait) => wait.endNs <= startNs);
+  let high = low;
   while ((waits[high]?.startNs ?? endNs) < endNs) high++;
   return waits
     .slice(low, high)

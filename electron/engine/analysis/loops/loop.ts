@@ -9,6 +9,7 @@ import { TraceError } from '../../model/trace-error.ts';
 import type { Job } from '../../query/job.ts';
 import { comparableName, comparableNameIds } from '../../query/names.ts';
 import { isChosen, mean } from '../compare/measured.ts';
+import { median } from '../median.ts';
 import {
   alternate,
   countLike,
@@ -18,7 +19,6 @@ import {
   isEvenInTime,
   isRoughlyEven,
   marksMorePasses,
-  medianOf,
 } from './rhythm.ts';
 
 const MAX_CANDIDATES = 64;
@@ -94,7 +94,7 @@ class Sequence {
       const stride = evenStride(places, length);
       if (stride) {
         const edges = everyNth(places, stride);
-        return uneven && medianOf(gapsOf(edges)) < MIN_PASS_LENGTH ? uneven : { name, stride, edges };
+        return uneven && median(gapsOf(edges)) < MIN_PASS_LENGTH ? uneven : { name, stride, edges };
       }
       // The passes of a mixture of experts differ in length, but each has the same first and last kernel.
       if ([...candidates.values()].some((other) => other !== places && alternate(places, other))) {
@@ -112,7 +112,7 @@ class Sequence {
    * that a prefill lacks, and two runs would then keep different passes.
    */
   async widestLike(found: Anchor): Promise<Anchor> {
-    const [{ stride }, count, usual] = [found, this.countOf(found.name), medianOf(gapsOf(found.edges))];
+    const [{ stride }, count, usual] = [found, this.countOf(found.name), median(gapsOf(found.edges))];
     const peers = this.present.filter((name) => this.countOf(name) >= count && this.countOf(name) < 2 * count);
     const scoreOf = ({ edges }: Anchor) => 2 * countLike(edges, usual) - edges.length;
     let best = found;

@@ -1,5 +1,6 @@
 // Whether a name comes back evenly. `places` are where the name is in a sequence of `count` slices.
 import type { Nanoseconds } from '../../../protocol/units.ts';
+import { median } from '../median.ts';
 
 const MIN_REPETITIONS = 2;
 
@@ -23,8 +24,6 @@ const MIN_COVERAGE = 0.5;
 export const gapsOf = (values: Int32Array | number[]): Float64Array =>
   Float64Array.from({ length: values.length - 1 }, (_, at) => (values[at + 1] ?? 0) - (values[at] ?? 0));
 
-export const medianOf = (values: Float64Array): number => values.toSorted()[values.length >> 1] ?? 0;
-
 export const everyNth = <List extends Int32Array | Float64Array>(list: List, stride: number, from = 0) =>
   list.filter((_, at) => at % stride === from) as List;
 
@@ -32,7 +31,7 @@ const isClose = (gap: number, usual: number) => Math.abs(gap - usual) <= Math.ma
 
 /** How many of the gaps are close to their median, or 0 if too few are. */
 function countRegular(gaps: Float64Array): number {
-  const usual = medianOf(gaps);
+  const usual = median(gaps);
   const { length } = gaps.filter((gap) => isClose(gap, usual));
   return length >= MIN_REGULAR_SHARE * gaps.length ? length : 0;
 }
@@ -42,7 +41,7 @@ export function evenStride(places: Int32Array, count: number): number {
   const gaps = gapsOf(places);
   for (let stride = 1; stride <= MAX_STRIDE && gaps.length >= MIN_REPETITIONS * stride; stride++) {
     const lengths = gapsOf(everyNth(places, stride));
-    if (countRegular(lengths) * medianOf(lengths) < MIN_COVERAGE * count) continue;
+    if (countRegular(lengths) * median(lengths) < MIN_COVERAGE * count) continue;
     // Sums of several random gaps look even too, so each gap must come back in its turn.
     const turns = Array.from({ length: stride }, (_, turn) => everyNth(gaps, stride, turn));
     if (turns.every(countRegular)) return stride;
@@ -54,7 +53,7 @@ export function evenStride(places: Int32Array, count: number): number {
 export function marksMorePasses(places: Int32Array, others: Int32Array): boolean {
   const [gaps, otherGaps] = [gapsOf(places), gapsOf(others)];
   const count = countRegular(gaps);
-  return count > 0 && countRegular(otherGaps) > count && isClose(medianOf(otherGaps), medianOf(gaps));
+  return count > 0 && countRegular(otherGaps) > count && isClose(median(otherGaps), median(gaps));
 }
 
 const coversEnough = (places: Int32Array, count: number) =>
@@ -68,7 +67,7 @@ export const countLike = (places: Int32Array, usual: number): number =>
   gapsOf(places).filter((gap) => gap <= MAX_LENGTH_RATIO * usual && usual <= MAX_LENGTH_RATIO * gap).length;
 
 export const isRoughlyEven = (places: Int32Array, count: number): boolean =>
-  coversEnough(places, count) && countLike(places, medianOf(gapsOf(places))) >= MIN_LIKE_SHARE * (places.length - 1);
+  coversEnough(places, count) && countLike(places, median(gapsOf(places))) >= MIN_LIKE_SHARE * (places.length - 1);
 
 /** Whether the other name runs exactly once in each repetition of the first. */
 export function alternate(places: Int32Array, others: Int32Array): boolean {

@@ -1,6 +1,6 @@
+import { lastWhere } from '../../model/bisect.ts';
 import { remember } from '../remember.ts';
 import type { Wire } from '../wire.ts';
-import { lastWhere } from './last-where.ts';
 
 export const BOOTTIME = 6;
 

@@ -1,3 +1,4 @@
+import { lastWhere } from '../../model/bisect.ts';
 import { RecordSet } from '../../model/record-set.ts';
 import { TraceError } from '../../model/trace-error.ts';
 import type { ArgsReader } from '../args-reader.ts';
@@ -6,7 +7,6 @@ import { ReadAhead } from '../source/read-ahead.ts';
 import { isBadWire, Wire } from '../wire.ts';
 import type { Args } from './annotations.ts';
 import type { InternedStrings } from './interned.ts';
-import { lastWhere } from './last-where.ts';
 import { enterPacket, readPacket } from './packet.ts';
 import { type DeflatedBlock, HEADER_BYTES, inflate } from './packet-stream.ts';
 import { Activities, renameArgs } from './rocm.ts';

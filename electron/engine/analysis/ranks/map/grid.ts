@@ -2,6 +2,7 @@ import { PART_KEYS } from '../../../../protocol/insights.ts';
 import { MAP_KEYS, type MapFigure, type MapRank } from '../../../../protocol/rank-map.ts';
 import type { Nanoseconds, TimeRange } from '../../../../protocol/units.ts';
 import { groupBy } from '../../../import/remember.ts';
+import { countWhere } from '../../../model/bisect.ts';
 import { itemAt } from '../../../model/columns.ts';
 import type { Process } from '../../../model/tracks.ts';
 import type { Job } from '../../../query/job.ts';
@@ -82,13 +83,7 @@ export class Grid {
   locate(party: Party, timeNs: Nanoseconds): { row: GridRow; step: number } | undefined {
     const row = this.rowOf(party);
     if (!row) return undefined;
-    let [low, high] = [0, row.spans.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (itemAt(row.spans, middle).endNs <= timeNs) low = middle + 1;
-      else high = middle;
-    }
-    const span = row.spans[low];
+    const span = row.spans[countWhere(row.spans, ({ endNs }) => endNs <= timeNs)];
     return span && span.startNs <= timeNs ? { row, step: span.step } : undefined;
   }
 

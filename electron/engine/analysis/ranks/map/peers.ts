@@ -1,9 +1,7 @@
 import { remember } from '../../../import/remember.ts';
 import { itemAt } from '../../../model/columns.ts';
+import { lowMedian } from '../../median.ts';
 import type { Grid, GridFigure, GridRow } from './grid.ts';
-
-/** Of two in the middle, the smaller, so that the slower of two ranks stands out. */
-export const lowMedian = (sorted: Float64Array): number => sorted[(sorted.length - 1) >> 1] ?? 0;
 
 /** Ranks that do the same work, and what is typical of them in each step. */
 export class Peers {
@@ -33,9 +31,9 @@ export class Peers {
     const all = remember(this.known, figure, () =>
       this.grid.steps.map((_, at) => {
         const cells = Float64Array.from(this.rows, (row) => this.grid.get(figure, row, at));
-        const values = cells.filter((value) => !Number.isNaN(value)).sort();
+        const values = cells.filter((value) => !Number.isNaN(value));
         const typical = lowMedian(values);
-        return { typical, scatter: lowMedian(values.map((value) => Math.abs(value - typical)).sort()) };
+        return { typical, scatter: lowMedian(values.map((value) => Math.abs(value - typical))) };
       }),
     );
     return itemAt(all, step);

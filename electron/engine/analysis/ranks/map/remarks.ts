@@ -6,9 +6,8 @@ import { countOf, formatPercent } from '../../../../protocol/units.ts';
 import { groupBy } from '../../../import/remember.ts';
 import { itemAt } from '../../../model/columns.ts';
 import { time } from '../../findings/finding.ts';
-import { median } from '../../median.ts';
+import { lowMedian, median } from '../../median.ts';
 import type { Grid, GridFigure, GridRow } from './grid.ts';
-import { lowMedian } from './peers.ts';
 import { type Suspect, sumOf } from './slow-ranks.ts';
 
 /** Groups or stages whose own work differs by this share of a step are worth a sentence. */
@@ -37,8 +36,7 @@ export function describeLinks(links: Suspect[] | undefined): string[] {
 
 export function describePipeline(grid: Grid, stages: GridRow[][]): string[] {
   if (stages.length < 2) return [];
-  const typical = (figure: GridFigure, rows: GridRow[]) =>
-    lowMedian(Float64Array.from(rows, (row) => grid.mean(figure, row)).sort());
+  const typical = (figure: GridFigure, rows: GridRow[]) => lowMedian(rows.map((row) => grid.mean(figure, row)));
   const totalOf = (figure: GridFigure) => sumOf(grid.rows.map((row) => grid.mean(figure, row)));
   const workNs = stages.map((rows) => typical('workNs', rows));
   const [mostNs, leastNs] = [Math.max(...workNs), Math.min(...workNs)];

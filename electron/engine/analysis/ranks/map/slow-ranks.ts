@@ -5,8 +5,9 @@ import { groupBy } from '../../../import/remember.ts';
 import { itemAt } from '../../../model/columns.ts';
 import { time } from '../../findings/finding.ts';
 import { keyOfLargest } from '../../groups.ts';
+import { lowMedian } from '../../median.ts';
 import type { Grid, GridFigure, GridRow } from './grid.ts';
-import { lowMedian, type Peers } from './peers.ts';
+import type { Peers } from './peers.ts';
 import type { TimeByName } from './rank-records.ts';
 
 /** A rank is steadily slow if its median excess is this share of a step, and this many times the scatter of its peers'. */
@@ -60,14 +61,11 @@ interface SlowRank {
 
 export function findSlowRanks(grid: Grid, peers: Peers, isStaged: boolean): Suspect[] {
   const excessesOf = (row: GridRow) => row.spans.map(({ step }) => peers.excess('workNs', row, step));
-  const steadyNs = peers.rows.map((row) => lowMedian(Float64Array.from(excessesOf(row)).sort()));
-  const stepNs = lowMedian(Float64Array.from(grid.steps, (_, step) => peers.usual('stepNs', step).typical).sort());
+  const steadyNs = peers.rows.map((row) => lowMedian(excessesOf(row)));
+  const stepNs = lowMedian(grid.steps.map((_, step) => peers.usual('stepNs', step).typical));
   const isAmongFew = peers.rows.length < MIN_PEERS_FOR_SCATTER;
   const leastNs = MIN_STEP_SHARE * stepNs;
-  const steadyBarNs = Math.max(
-    leastNs,
-    isAmongFew ? 0 : MIN_SCATTERS * lowMedian(Float64Array.from(steadyNs, Math.abs).sort()),
-  );
+  const steadyBarNs = Math.max(leastNs, isAmongFew ? 0 : MIN_SCATTERS * lowMedian(steadyNs.map(Math.abs)));
   const barOf = (step: number) =>
     isAmongFew
       ? MIN_SHARE_AMONG_FEW * stepNs
